@@ -1,0 +1,43 @@
+function(shardgp_sources variable)
+  list(TRANSFORM ARGN APPEND "/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Everything but MPI and the command line.
+shardgp_sources(library_sources core linalg kernels likelihoods inference optim metrics io train analysis api)
+add_library(shardgp_library STATIC ${library_sources})
+add_library(shardgp::shardgp ALIAS shardgp_library)
+set_target_properties(shardgp_library PROPERTIES OUTPUT_NAME shardgp)
+target_include_directories(shardgp_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
+target_include_directories(shardgp_library SYSTEM PRIVATE
+  ${HIGHWAY_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR})
+target_link_libraries(shardgp_library
+  PUBLIC Eigen3::Eigen
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json Boost::headers HDF5::HDF5 LAPACK::LAPACK
+          OpenMP::OpenMP_CXX Threads::Threads ${HIGHWAY_LIBRARY} ${XXHASH_LIBRARY})
+# Scalable vectors have no size, so they cannot be array elements; Arm uses NEON.
+target_compile_definitions(shardgp_library PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")
+set_source_files_properties(core/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS SHARDGP_VERSION="${PROJECT_VERSION}")
+
+# What the program, the tests and the benchmarks need in order to see inside the library.
+add_library(shardgp_internals INTERFACE)
+target_include_directories(shardgp_internals INTERFACE .)
+target_link_libraries(shardgp_internals INTERFACE shardgp_library fmt::fmt)
+
+shardgp_sources(program_sources mpi cli)
+add_executable(shardgp ${program_sources})
+set_target_properties(shardgp PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(shardgp PRIVATE
+  shardgp_internals Boost::program_options nlohmann_json::nlohmann_json
+  $<$<NOT:$<BOOL:${SHARDGP_SMPI}>>:MPI::MPI_CXX>)
+
+foreach(target shardgp_library shardgp)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
+    # GCC 12 warns wrongly inside std::string (its bug 105329).
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow>
+    $<$<BOOL:${SHARDGP_WERROR}>:-Werror>)
+  target_precompile_headers(${target} PRIVATE <Eigen/Core> <fmt/core.h> <filesystem> <map> <variant>)
+endforeach()

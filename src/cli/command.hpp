@@ -1,0 +1,55 @@
+#pragma once
+
+#include "cli/console.hpp"
+#include "core/team.hpp"
+#include "train/option_value.hpp"
+#include "train/options.hpp"
+
+namespace shardgp {
+
+constexpr int exit_stopped = 75;
+
+/// One option of a command.
+struct Argument {
+  std::string name;
+  std::string placeholder;  ///< empty for a switch
+  std::string help;
+  std::string fallback = {};
+  bool required = false;
+  bool several = false;  ///< it takes more than one word
+};
+
+/// A command's options as they were given, and where to run it.
+struct Invocation {
+  Settings given;
+  Team& team;
+  const Console& console;
+
+  [[nodiscard]] bool has(const std::string& name) const { return given.contains(name); }
+  [[nodiscard]] OptionValue value(const std::string& name, const std::string& fallback = "") const {
+    return {name, has(name) ? given.at(name) : fallback};
+  }
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string usage;
+  std::string notes;  ///< shown under the options; it ends with an example
+  std::vector<Argument> arguments;
+  std::string positional;  ///< the argument that may be given without its name
+  int (*run)(const Invocation&);
+};
+
+Command train_command();
+Command predict_command();
+Command evaluate_command();
+Command inspect_command();
+Command generate_command();
+Command convert_command();
+
+/// Refuses unknown, repeated, stray and missing arguments. Several words become one list.
+Settings parse_arguments(const Command& command, const Names& words);
+std::string help_text(const Command& command);
+
+}  // namespace shardgp

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+
+#include "core/errors.hpp"
+
+namespace shardgp {
+
+/// Standard output and error. Only one rank's console speaks.
+class Console {
+ public:
+  explicit Console(bool speaks) : speaks_(speaks) {}
+
+  void print(const std::string& text) const { write(stdout, text); }
+  void say(const std::string& line) const { write(stdout, line + '\n'); }
+  void warn(const std::string& line) const { write(stderr, "shardgp: warning: " + line + '\n'); }
+  void error(const std::string& line) const { write(stderr, "shardgp: error: " + line + '\n'); }
+
+  [[nodiscard]] Notify notices() const {
+    return [this](const std::string& line) { say(line); };
+  }
+  [[nodiscard]] Notify warnings() const {
+    return [this](const std::string& line) { warn(line); };
+  }
+
+ private:
+  // A log that cannot be written is no reason to end a job.
+  void write(std::FILE* stream, const std::string& text) const {
+    if (!speaks_) return;
+    std::ignore = std::fputs(text.c_str(), stream);
+    std::ignore = std::fflush(stream);
+  }
+
+  bool speaks_;
+};
+
+}  // namespace shardgp

@@ -1,0 +1,65 @@
+#include "analysis/problems.hpp"
+#include "cli/command.hpp"
+#include "io/convert.hpp"
+
+// The commands that make tables.
+namespace shardgp {
+namespace {
+
+Argument out_argument() {
+  return {"out", "FILE", "HDF5 if it ends in .h5, and otherwise CSV", "", true};
+}
+
+void report(const Invocation& call, Index rows) {
+  const std::string& out = call.given.at("out");
+  if (!is_stream(out)) call.console.say(fmt::format("Wrote {} rows to {}.", rows, out));
+}
+
+int generate(const Invocation& call) {
+  const Recipe recipe{call.given.at("problem"), call.value("rows").integer(1),
+                      static_cast<std::uint64_t>(call.value("seed", "0").integer(0)),
+                      call.value("noise", "auto").unless_auto(&OptionValue::number, 1e100, true),
+                      call.value("extra-features", "0").integer(0, 10'000)};
+  generate_table(recipe, call.given.at("out"), call.team);
+  report(call, recipe.rows);
+  return 0;
+}
+
+int convert(const Invocation& call) {
+  report(call, convert_table(call.value("data").list(), call.given.at("out"), call.team,
+                             call.console.warnings()));
+  return 0;
+}
+
+}  // namespace
+
+Command generate_command() {
+  std::string notes = "Problems:\n";
+  for (const auto& [name, about] : list_problems())
+    notes += fmt::format("  {:<10} {}\n", name, about);
+  return {"generate",
+          "Write a synthetic table",
+          "PROBLEM --rows N --out FILE [options]",
+          notes + "\nExample:\n  shardgp generate borehole --rows 100000 --out train.csv",
+          {{"problem", "PROBLEM", "one of those below", "", true},
+           {"rows", "N", "how many", "", true},
+           out_argument(),
+           {"seed", "S", "another seed gives other rows", "0"},
+           {"noise", "SD", "the noise's standard deviation", "the problem's own"},
+           {"extra-features", "K", "add features that have no effect", "0"}},
+          "problem",
+          generate};
+}
+
+Command convert_command() {
+  return {"convert",
+          "Join tables into one chunked HDF5 file, which is read without parsing",
+          "--data FILE... --out FILE.h5",
+          "Example:\n  shardgp convert --data part-*.csv --out table.h5",
+          {{"data", "FILE...", "CSV or HDF5 files with the same columns", "", true, true},
+           out_argument()},
+          "",
+          convert};
+}
+
+}  // namespace shardgp

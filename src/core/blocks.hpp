@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <variant>
+
+#include "core/errors.hpp"
+#include "core/matrix.hpp"
+#include "core/text.hpp"
+
+namespace shardgp {
+
+/// Named pieces of plain data: the form in which models and training state are written to files
+/// and sent between ranks. Names are paths, such as `targets/0/q/0/mean`.
+class Blocks {
+ public:
+  using Value = std::variant<Index, double, std::string, Names, Vector, Matrix>;
+
+  void set(const std::string& name, Value value) { values_[name] = std::move(value); }
+  [[nodiscard]] bool has(const std::string& name) const { return values_.contains(name); }
+
+  template <class T>
+  [[nodiscard]] const T& get(const std::string& name) const {
+    const auto found = values_.find(name);
+    const T* value = found == values_.end() ? nullptr : std::get_if<T>(&found->second);
+    if (value == nullptr) fail(Fault::data, "the saved entry '{}' is missing or malformed", name);
+    return *value;
+  }
+
+  /// Adds all of `part` under `folder/`.
+  void nest(const std::string& folder, Blocks part);
+  void merge(Blocks other) { values_.merge(other.values_); }
+  /// What is under `folder/`, with that prefix removed.
+  [[nodiscard]] Blocks part(const std::string& folder) const;
+  /// The parts `folder/0`, `folder/1` and so on.
+  [[nodiscard]] std::vector<Blocks> numbered(const std::string& folder) const;
+
+  [[nodiscard]] const std::map<std::string, Value>& values() const { return values_; }
+  [[nodiscard]] bool empty() const { return values_.empty(); }
+
+  [[nodiscard]] std::string to_bytes() const;
+  static Blocks from_bytes(std::string_view bytes);
+  /// Of all names, types, shapes and values.
+  [[nodiscard]] std::uint64_t checksum() const;
+
+ private:
+  std::map<std::string, Value> values_;
+};
+
+/// State lists its members once, as `template <class Self, class Field> static void
+/// fields(Self& self, Field field) { field("name", self.member); ... }`. These two then save and
+/// restore it. Members that are flags or enumerations are stored as integers.
+template <class State>
+Blocks save_fields(const State& state) {
+  Blocks blocks;
+  State::fields(state, [&]<class T>(const char* name, const T& member) {
+    if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+      blocks.set(name, static_cast<Index>(member));
+    } else {
+      blocks.set(name, member);
+    }
+  });
+  return blocks;
+}
+
+template <class State>
+State load_fields(const Blocks& blocks) {
+  State state;
+  State::fields(state, [&]<class T>(const char* name, T& member) {
+    if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+      member = static_cast<T>(blocks.get<Index>(name));
+    } else {
+      member = blocks.get<T>(name);
+    }
+  });
+  return state;
+}
+
+}  // namespace shardgp

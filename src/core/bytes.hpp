@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace shardgp {
+
+/// An array of plain values as bytes, for a hash or a message between ranks.
+template <class Array>
+std::string_view bytes_of(const Array& array) {
+  using Value = std::remove_cvref_t<decltype(*array.data())>;
+  static_assert(std::is_trivially_copyable_v<Value>);
+  return {reinterpret_cast<const char*>(array.data()),
+          static_cast<std::size_t>(array.size()) * sizeof(Value)};
+}
+
+template <class Value>
+std::vector<Value> from_bytes(std::string_view bytes) {
+  std::vector<Value> values(bytes.size() / sizeof(Value));
+  if (!values.empty()) std::memcpy(values.data(), bytes.data(), values.size() * sizeof(Value));
+  return values;
+}
+
+/// XXH64.
+std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0);
+
+}  // namespace shardgp

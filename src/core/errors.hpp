@@ -1,0 +1,31 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <exception>
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "shardgp/error.hpp"
+
+namespace shardgp {
+
+template <class... Args>
+[[noreturn]] void fail(Fault fault, fmt::format_string<Args...> format, Args&&... args) {
+  throw Error(fault, fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// Any exception, as an `Error`.
+inline Error as_error(const std::exception& exception) {
+  if (const auto* error = dynamic_cast<const Error*>(&exception)) return *error;
+  if (dynamic_cast<const std::bad_alloc*>(&exception) != nullptr) {
+    return {Fault::internal, "out of memory; use --memory, more nodes or fewer inducing points"};
+  }
+  return {Fault::internal, exception.what()};
+}
+
+/// Where the library sends a sentence for the user. It never prints by itself.
+using Notify = std::function<void(const std::string&)>;
+
+}  // namespace shardgp

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace shardgp {
+
+/// Each use of randomness has a stream of its own, so that none disturbs another.
+enum class Stream : std::uint8_t { batches, subsample, inducing, monte_carlo, generate };
+
+/// Random numbers as a pure function of (seed, stream, a, b): there is no state to save, and the
+/// rank that asks makes no difference.
+class KeyedRandom {
+ public:
+  KeyedRandom(std::uint64_t seed, Stream stream, std::uint64_t substream = 0)
+      : key_{seed, (substream << 8U) | static_cast<std::uint64_t>(stream)} {}
+
+  [[nodiscard]] std::array<std::uint64_t, 2> bits(std::int64_t a, std::int64_t b = 0) const;
+
+  /// Uniform on the open interval (0, 1).
+  [[nodiscard]] double uniform(std::int64_t a, std::int64_t b = 0) const;
+
+  /// Two independent standard normal draws.
+  [[nodiscard]] std::array<double, 2> normals(std::int64_t a, std::int64_t b = 0) const;
+
+ private:
+  std::array<std::uint64_t, 2> key_;
+};
+
+}  // namespace shardgp

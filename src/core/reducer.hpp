@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace shardgp {
+
+/// The collective operations of a group of ranks. This base class is a group of one.
+class Reducer {
+ public:
+  Reducer() = default;
+  Reducer(const Reducer&) = delete;
+  Reducer& operator=(const Reducer&) = delete;
+  virtual ~Reducer() = default;
+
+  [[nodiscard]] virtual int rank() const { return 0; }
+  [[nodiscard]] virtual int size() const { return 1; }
+
+  /// Replaces `values` on every rank with their sum over the ranks.
+  virtual void sum(std::span<double> /*values*/) {}
+  /// Replaces `bytes` on every rank with those of rank `from`.
+  virtual void broadcast(std::string& /*bytes*/, int /*from*/) {}
+  /// Every rank's bytes, in rank order, on rank 0; nothing on the others.
+  virtual std::vector<std::string> gather(std::string bytes) { return {std::move(bytes)}; }
+
+  /// Seconds since a fixed moment. On a simulated cluster this is the simulated time.
+  [[nodiscard]] virtual double now() const {
+    const auto since = std::chrono::steady_clock::now().time_since_epoch();
+    return std::chrono::duration<double>(since).count();
+  }
+};
+
+}  // namespace shardgp

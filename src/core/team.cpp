@@ -1,0 +1,120 @@
+#include "core/team.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/bytes.hpp"
+
+namespace shardgp {
+namespace {
+
+constexpr double slice_seconds = 0.25;  // mpirun may allow only a second between TERM and KILL
+
+using ControlWord = std::array<double, Team::control_size>;
+
+}  // namespace
+
+bool Team::run_slice(const Work& work) {
+  try {
+    const double end = now() + slice_seconds;
+    while (work()) {
+      if (now() > end) return true;
+    }
+  } catch (const std::exception& exception) {
+    error_ = as_error(exception);
+  }
+  return false;
+}
+
+// Sums `buffer`, whose tail is the control word, and says whether any rank has work left.
+bool Team::meet(bool unfinished, std::span<double> buffer) {
+  enum Slot { work_left, failed, stop, checkpoint };
+  const auto control = buffer.last<control_size>();
+  control[work_left] = unfinished ? 1 : 0;
+  control[failed] = error_ ? 1 : 0;
+  control[stop] = (stop_ && stop_()) || now() >= deadline_ ? 1 : 0;
+  control[checkpoint] = std::exchange(wants_checkpoint_, false) ? 1 : 0;
+  {
+    const Profile::Scope scope(profile_, Phase::allreduce);
+    reducer_.sum(buffer);
+  }
+  stopping_ = stopping_ || control[stop] > 0;
+  checkpoint_requested_ = checkpoint_requested_ || control[checkpoint] > 0;
+  if (control[failed] > 0) throw_first_error();
+  if (control[work_left] > 0 && stopping_) throw Stopped();
+  return control[work_left] > 0;
+}
+
+void Team::throw_first_error() {
+  const auto error = std::exchange(error_, std::nullopt);
+  const std::string first =
+      combine(error ? static_cast<char>(error->fault()) + std::string(error->what()) : "",
+              [](const auto& all) { return *std::ranges::find_if_not(all, &std::string::empty); });
+  throw Error(static_cast<Fault>(first[0]), first.substr(1));
+}
+
+void Team::work_through(const Work& work) {
+  ControlWord control{};
+  bool unfinished = true;
+  do {
+    unfinished = unfinished && run_slice(work);
+  } while (meet(unfinished, control));
+}
+
+void Team::sum_after(const Work& work, const std::function<void()>& pack, Vector& buffer) {
+  const bool unfinished = run_slice(work);
+  if (!unfinished) pack();
+  if (!meet(unfinished, elements(buffer))) return;
+  work_through([&] { return unfinished && work(); });
+  pack();
+  meet(false, elements(buffer));
+}
+
+void Team::each(const std::function<void()>& action) {
+  work_through([&] {
+    action();
+    return false;
+  });
+}
+
+void Team::leader(const std::function<void()>& action) {
+  each([&] {
+    if (leads()) action();
+  });
+}
+
+Blocks Team::from_leader(const std::function<Blocks()>& make) {
+  Blocks blocks;
+  leader([&] { blocks = make(); });
+  if (size() == 1) return blocks;
+  std::string bytes = blocks.to_bytes();
+  reducer_.broadcast(bytes, 0);
+  return Blocks::from_bytes(bytes);
+}
+
+void Team::stop_if_asked() {
+  each([] {});
+  if (stopping_) throw Stopped();
+}
+
+void Team::share(std::span<double> values) {
+  if (!leads()) std::ranges::fill(values, 0);
+  reducer_.sum(values);
+}
+
+std::string Team::combine(std::string bytes,
+                          const std::function<std::string(const std::vector<std::string>&)>& fold) {
+  const auto all = gather(std::move(bytes));
+  std::string result = leads() ? fold(all) : "";
+  reducer_.broadcast(result, 0);
+  return result;
+}
+
+std::string Team::concatenate(std::string bytes) {
+  return combine(std::move(bytes), [](const auto& parts) { return join(parts, ""); });
+}
+
+bool Team::take_checkpoint_request() { return std::exchange(checkpoint_requested_, false); }
+
+}  // namespace shardgp

@@ -1,0 +1,127 @@
+#include "core/text.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace shardgp {
+
+std::string_view trim(std::string_view text) {
+  const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string_view without_bom(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+std::string lowercase(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return result;
+}
+
+std::string join(const Names& items, std::string_view separator) {
+  std::string result;
+  for (const std::string& item : items) {
+    if (&item != items.data()) result += separator;
+    result += item;
+  }
+  return result;
+}
+
+Names split_list(std::string_view text) {
+  Names items;
+  std::string item;
+  bool quoted = false;
+  for (std::size_t i = 0; i <= text.size(); ++i) {
+    if (i == text.size() || (text[i] == ',' && !quoted)) {
+      if (!trim(item).empty()) items.emplace_back(trim(item));
+      item.clear();
+    } else if (text[i] != '"') {
+      item += text[i];
+    } else if (quoted && text.substr(i).starts_with("\"\"")) {
+      item += text[i++];
+    } else {
+      quoted = !quoted;
+    }
+  }
+  return items;
+}
+
+std::string join_list(const Names& items) {
+  Names safe = items;
+  for (std::string& item : safe) {
+    if (item.find_first_of(",\"") != std::string::npos) item = in_quotes(item);
+  }
+  return join(safe, ",");
+}
+
+std::string in_quotes(std::string_view text) {
+  std::string result = "\"";
+  for (const char c : text) result.append(c == '"' ? 2 : 1, c);
+  return result + '"';
+}
+
+std::string shown(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  std::string result(text.substr(0, longest));
+  std::ranges::replace_if(
+      result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return fmt::format("'{}{}'", result, text.size() > longest ? "..." : "");
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const char* end = text.data() + text.size();
+  const auto result = fast_float::from_chars(text.data(), end, value);
+  if (result.ec == std::errc::invalid_argument || result.ptr != end) return std::nullopt;
+  return value;
+}
+
+std::optional<std::int64_t> parse_integer(std::string_view text) {
+  std::int64_t exact = 0;
+  const char* end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, exact);
+  if (result.ec == std::errc() && result.ptr == end) return exact;
+  const auto value = parse_number(text);
+  if (!value || *value != std::floor(*value) || std::abs(*value) > 0x1p62) return std::nullopt;
+  return static_cast<std::int64_t>(*value);
+}
+
+std::optional<bool> parse_flag(std::string_view text) {
+  const std::string word = lowercase(text);
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+  return std::nullopt;
+}
+
+std::optional<std::size_t> find_name(const Names& names, std::string_view wanted, bool numbers) {
+  auto found = std::ranges::find(names, wanted);
+  if (found == names.end()) {
+    const auto alike = [lower = lowercase(wanted)](const auto& n) { return lowercase(n) == lower; };
+    if (std::ranges::count_if(names, alike) == 1) found = std::ranges::find_if(names, alike);
+  }
+  if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
+  const auto number = numbers ? parse_integer(wanted) : std::nullopt;
+  if (!number || *number < 1 || *number > std::ssize(names)) return std::nullopt;
+  return static_cast<std::size_t>(*number - 1);
+}
+
+std::string some_of(const Names& names) {
+  constexpr std::size_t most = 20;
+  Names first;
+  for (std::size_t i = 0; i < std::min(most, names.size()); ++i) first.push_back(shown(names[i]));
+  if (names.size() > most) first.push_back(fmt::format("and {} more", names.size() - most));
+  return join(first);
+}
+
+}  // namespace shardgp

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace shardgp {
+
+using Names = std::vector<std::string>;
+
+std::string_view trim(std::string_view text);
+std::string_view without_bom(std::string_view text);
+std::string lowercase(std::string_view text);
+std::string join(const Names& items, std::string_view separator = ", ");
+
+/// Splits at commas and trims. Double quotes protect a comma; `join_list` is the inverse.
+Names split_list(std::string_view text);
+std::string join_list(const Names& items);
+
+/// In double quotes, with those inside doubled.
+std::string in_quotes(std::string_view text);
+
+/// Users' text for a message: in single quotes, shortened, without control characters.
+std::string shown(std::string_view text);
+
+/// The whole of `text` as a number, which may be NaN or infinite.
+std::optional<double> parse_number(std::string_view text);
+
+/// The whole of `text` as an integer. `1e6` is one.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+/// true/false, yes/no, on/off or 1/0.
+std::optional<bool> parse_flag(std::string_view text);
+
+/// The position of a column given by name (exactly, or else in any letter case) or, if
+/// `numbers`, by its number counted from 1.
+std::optional<std::size_t> find_name(const Names& names, std::string_view wanted, bool numbers);
+
+/// The first few names, for a message.
+std::string some_of(const Names& names);
+
+}  // namespace shardgp

@@ -1,0 +1,49 @@
+#include <cmath>
+
+#include "inference/conjugate.hpp"
+#include "inference/objective.hpp"
+
+namespace shardgp {
+namespace {
+
+// Two passes, and no n × m matrix. The first finds the best q. The second is an ordinary pass at
+// that q; since q is optimal, its change with θ adds nothing to the gradient. G does not depend
+// on q, so the second pass does not sum it again.
+class Collapsed final : public Objective {
+ public:
+  Collapsed(const Gp& gp, const Setting& setting) : team_(*setting.team), pass_(gp, setting) {}
+
+  void evaluate(Point& at, Rows& rows, Index step, Want want, Evaluation& out) override {
+    Whitened& q = at.q[0];
+    q.mean.setZero();
+    RowPass::Worker& first = pass_.run(at, rows, step, {.variances = false, .grams = true});
+    out.value = first.value;
+    if (!std::isfinite(out.value)) return;
+    gram_.swap(first.sums.gram);
+    const bool solved = set_optimal(first.sums.p, gram_[0], q);
+
+    // A rank that failed still joins the second pass, and its NaN tells the others.
+    const auto spoil = [](RowPass::Worker& worker) { worker.value = NAN; };
+    RowPass::Worker& second =
+        pass_.run(at, rows, step, {.gradient = want == Want::gradient},
+                  solved ? -q.divergence() : NAN, solved ? RowPass::Extra() : spoil);
+    out.value = second.value;
+    if (!std::isfinite(out.value) || want != Want::gradient) return;
+    gram_.swap(second.sums.gram);
+    pass_.finish(at, second.sums, out.gradient);
+    team_.share(elements(out.gradient));  // the line search branches on it
+  }
+
+ private:
+  Team& team_;
+  RowPass pass_;
+  std::vector<Matrix> gram_;
+};
+
+}  // namespace
+
+std::unique_ptr<Objective> make_collapsed(const Gp& gp, const Setting& setting) {
+  return std::make_unique<Collapsed>(gp, setting);
+}
+
+}  // namespace shardgp

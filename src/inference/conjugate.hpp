@@ -1,0 +1,20 @@
+#pragma once
+
+#include "inference/point.hpp"
+
+/// Closed forms for a row term that is quadratic in f and linear in s.
+namespace shardgp {
+
+/// Sets T from the lower triangle of Λ = S⁻¹. False if Λ is not positive definite.
+[[nodiscard]] bool set_precision(const Matrix& precision, Matrix& factor);
+
+/// S r
+Vector times_covariance(const Matrix& factor, const ConstView& r);
+
+/// The best q, from p and the lower triangle of G at μ = 0: Λ = I − 2G and μ = S p.
+[[nodiscard]] bool set_optimal(const ConstView& p, const Matrix& gram, Whitened& q);
+
+/// Σ h s = tr(S G): what a pass without variances leaves out. `spare` is overwritten.
+double variance_term(const Matrix& factor, const Matrix& gram, Matrix& spare);
+
+}  // namespace shardgp

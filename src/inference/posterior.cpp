@@ -1,0 +1,84 @@
+#include "inference/posterior.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/threads.hpp"
+#include "inference/row_pass.hpp"
+#include "linalg/simd.hpp"
+
+namespace shardgp {
+namespace {
+
+Predictive in_data_units(const Predictive& p, const Target& target) {
+  const auto restore = [&](double y) { return target.centre + target.scale * y; };
+  const double variance = target.scale * target.scale * p.variance;
+  if (!target.log) return {restore(p.mean), variance, restore(p.lower), restore(p.upper)};
+  const double mean = std::exp(restore(p.mean) + variance / 2);  // of a log-normal distribution
+  return {mean, mean * mean * std::expm1(variance), std::exp(restore(p.lower)),
+          std::exp(restore(p.upper))};
+}
+
+}  // namespace
+
+Posterior::Posterior(Fitted fitted) : fitted_(std::move(fitted)), layer_(fitted_.gp->prior()) {
+  Point& point = fitted_.point;
+  const simd::FlushSubnormals flush;
+  if (!layer_.set_prior(fitted_.gp->parameters().constrain(point.theta), point.nugget,
+                        point.jitter)) {
+    fail(Fault::data, "the covariance of the model's inducing inputs cannot be factorised");
+  }
+  layer_.set_posterior(point.q, {.variances = point.q[0].factor.size() > 0});
+}
+
+Predictions Posterior::predict(const Chunk& rows, Placement placement, bool intervals,
+                               int threads) const {
+  const Target& target = spec().target;
+  const bool observed = placement.target != Placement::absent;
+  const Index count = rows.count();
+  Predictions out;
+  out.numbers.resize(
+      count, target.labels.empty() ? Index{Predictions::column_count} : std::ssize(target.labels));
+  out.log_density.resize(observed ? count : 0);
+
+  on_threads(threads, [&](int thread) {
+    const simd::FlushSubnormals flush;
+    Tile tile;
+    SparseLayer::Workspace work;
+    const Index size = tile_rows(layer_.inducing());
+    const Index end = count * (thread + 1) / threads;
+    for (Index first = count * thread / threads; first < end; first += size) {
+      encode_tile(spec(), placement, rows, first, std::min(size, end - first), tile);
+      layer_.forward(*tile.x, work);
+      describe(tile, work.q, intervals, first, out);
+      if (!observed) continue;
+      View density(&out.log_density[first], tile.count(), 1);
+      fitted_.gp->likelihood().log_predictive(layer_.values(), tile, work.q, density);
+      density.array() -= std::log(target.scale);
+      if (target.log) density.array() -= target.centre + target.scale * (*tile.y).array();
+    }
+  });
+  return out;
+}
+
+void Posterior::describe(const Tile& tile, const Marginals& q, bool intervals, Index first,
+                         Predictions& out) const {
+  const Likelihood& likelihood = fitted_.gp->likelihood();
+  if (const auto* classifier = dynamic_cast<const Classification*>(&likelihood)) {
+    Matrix probabilities(tile.count(), out.numbers.cols());
+    classifier->probabilities(q, view(probabilities));
+    out.numbers.middleRows(first, tile.count()) = probabilities;
+    return;
+  }
+  const Target& target = spec().target;
+  std::vector<Predictive> observations(tile.count());
+  dynamic_cast<const Regression&>(likelihood)
+      .predict(layer_.values(), tile, q, intervals, observations);
+  for (Index i = 0; i < tile.count(); ++i) {
+    const Predictive y = in_data_units(observations[i], target);
+    out.numbers.row(first + i) << y.mean, y.variance, y.lower, y.upper,
+        target.centre + target.scale * q.mean(i), target.scale * target.scale * q.variance(i);
+  }
+}
+
+}  // namespace shardgp

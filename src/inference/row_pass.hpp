@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+
+#include "core/team.hpp"
+#include "inference/sparse_layer.hpp"
+
+namespace shardgp {
+
+/// Where and how a model's passes run.
+struct Setting {
+  Team* team = nullptr;
+  Placement placement;
+  int threads = 1;
+  std::uint64_t seed = 0;
+};
+
+/// Rows in a tile.
+Index tile_rows(Index m);
+
+/// One pass over rows: tiles go to threads in a fixed order, and one allreduce adds up what all
+/// threads of all ranks have summed.
+class RowPass {
+ public:
+  /// A thread's memory and sums. After `run`, the first holds the totals over all ranks.
+  struct Worker {
+    Tile tile;
+    SparseLayer::Workspace work;
+    Marginals slopes;
+    LayerSums sums;
+    double value = 0;
+    std::array<double, 5> tallies{};  ///< more sums, for the caller's own use
+  };
+  using Extra = std::function<void(Worker&)>;
+
+  RowPass(const Gp& gp, const Setting& setting);
+
+  /// Prepares the layer, and sums the row terms of `rows` and as much as `detail` asks for. It
+  /// adds `offset` from rank 0 alone, so that all ranks get the same value to the last bit. The
+  /// value is NaN if Kmm cannot be factorised. `extra` is called for each tile after `forward`
+  /// and the row terms, and before `backward`.
+  Worker& run(Point& at, Rows& rows, Index step, Detail detail, double offset = 0,
+              const Extra& extra = {});
+
+  /// Completes the gradient of the last pass, and turns it into one by θ.
+  void finish(const Point& at, LayerSums& sums, Vector& gradient);
+
+ private:
+  bool advance(Rows& rows, const Extra& extra);
+  void process(Worker& worker, const Extra& extra) const;
+  void pack();
+  void unpack();
+
+  const Gp& gp_;
+  Setting setting_;
+  SparseLayer layer_;
+  std::vector<Worker> workers_;
+  Vector values_, wire_;
+  bool backward_ = false;
+  const Chunk* chunk_ = nullptr;
+  Index done_ = 0;  // rows of the chunk
+};
+
+}  // namespace shardgp

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "inference/covariance.hpp"
+#include "linalg/products.hpp"
+
+namespace shardgp {
+
+/// How much of the work below a pass does.
+struct Detail {
+  bool variances = true;     ///< false takes s as 0
+  bool grams = false;        ///< sum G
+  bool gradient = false;     ///< by the hyperparameters and Z; needs `variances`
+  bool unexplained = false;  ///< the row term has a slope c
+};
+
+/// Sums over rows.
+struct LayerSums {
+  Vector gradient;           ///< by the values of all parameters
+  Matrix p;                  ///< m × Q
+  std::vector<Matrix> gram;  ///< the lower triangle of each G
+  Matrix gram_c;             ///< and of Gᶜ
+};
+
+/// q(f) at a tile of inputs, and the gradients back through it. docs/method.md has the notation.
+///
+/// With L Lᵀ = Kmm + jitter·I, K = k(Z, X) and A = L⁻¹K, each latent function has at row i
+///
+///     f = aᵀμ + mean(x)       d = k(x, x) − aᵀa       v = s + d = k(x, x) + aᵀ(S − I) a.
+///
+/// Given g, h and c, the objective's derivatives by f, v and d, and with V = L⁻ᵀ(S − I) A:
+///
+///     p = A g       G = A diag(h) Aᵀ       Gᶜ = A diag(c) Aᵀ
+///     ∂K   = L⁻ᵀμ gᵀ + 2 V diag(h) − 2 L⁻ᵀA diag(c)       ∂k(x, x) = h + c
+///     ∂Kmm = −½ L⁻ᵀ B L⁻¹,  B the symmetric matrix with the lower triangle of
+///            μ pᵀ + 2 (S − I) G − 2 Gᶜ.
+///
+/// V also gives v = k(x, x) + kᵀV, so for the ELBO, where c = 0, a tile of t rows costs three
+/// products: A (m²t flops), V (2m²t) and G (m²t).
+class SparseLayer {
+ public:
+  /// One thread's memory. `q` holds the result of `forward`.
+  struct Workspace {
+    Marginals q;
+    Buffer prior_variance, k, a, dk, spare;
+    std::vector<Buffer> v;
+    KernelScratch kernel;
+    double kernel_seconds = 0;
+  };
+
+  explicit SparseLayer(const Prior& prior) : prior_(prior), covariance_(prior) {}
+
+  /// The m³ work before a pass. It may raise `jitter`, and returns false if none helps.
+  [[nodiscard]] bool set_prior(const Vector& values, const Vector& nugget, double& jitter);
+  void set_posterior(std::span<const Whitened> q, Detail detail);
+
+  void clear(LayerSums& sums) const;
+  void forward(const ConstView& x, Workspace& work) const;
+  /// `dx` (d × t) receives the gradient by the inputs, unless it is empty.
+  void backward(const ConstView& x, const Marginals& slopes, Workspace& work, LayerSums& sums,
+                View dx = no_gradient()) const;
+  /// The m³ work after a pass: completes `sums.gradient` with the part through Kmm.
+  void finish(LayerSums& sums);
+
+  [[nodiscard]] const Vector& values() const { return values_; }
+  [[nodiscard]] Index inducing() const { return prior_.m; }
+  /// Of the products with m × m matrices in `forward` and `backward`.
+  [[nodiscard]] double flops_per_row() const;
+
+ private:
+  void kernel_gradient(const ConstView& x, const Marginals& slopes, Workspace& work,
+                       KernelGradient out) const;
+
+  const Prior& prior_;
+  InducingCovariance covariance_;
+  Vector values_, nugget_;
+  double jitter_ = -1;  // of the current factor
+  Detail detail_;
+  Matrix l_inverse_, mu_, alpha_, square_;  // alpha = L⁻ᵀμ
+  std::vector<Matrix> s_minus_i_;
+  Multiplier whiten_, unwhiten_;
+  std::vector<Multiplier> to_variance_;  // L⁻ᵀ(S − I) for a gradient, or else T
+};
+
+}  // namespace shardgp

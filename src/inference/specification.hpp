@@ -1,0 +1,101 @@
+#pragma once
+
+#include <string>
+
+#include "core/matrix.hpp"
+#include "core/rows.hpp"
+#include "core/text.hpp"
+
+namespace shardgp {
+
+/// The inputs, and how they map to the model's units: (x − centre)/scale.
+struct Features {
+  Names names;
+  Vector centre;
+  Vector scale;
+  Vector spread;  ///< the standard deviation in the model's units; 1 for a constant column
+
+  template <class Self, class Field>
+  static void fields(Self& self, Field field) {
+    field("names", self.names);
+    field("centre", self.centre);
+    field("scale", self.scale);
+    field("spread", self.spread);
+  }
+};
+
+/// One target, and how it maps to the model's units: (y − centre)/scale, after a logarithm if
+/// `log` is set. A label maps to its position in `labels`.
+struct Target {
+  std::string name;
+  bool log = false;
+  double centre = 0;
+  double scale = 1;
+  double level = 0;     ///< where the mean function starts, in the model's units
+  double variance = 1;  ///< where the kernel's variance starts, in the model's units
+  Names labels;
+  Vector codes;  ///< the number that a table reader gives for each label
+  std::string noise_column;
+  bool noise_is_sd = false;
+  double typical_noise = 0;  ///< the noise column's root mean square (sd) or mean (variance)
+
+  /// NaN for a label that training never saw.
+  [[nodiscard]] double encode(double y) const;
+
+  template <class Self, class Field>
+  static void fields(Self& self, Field field) {
+    field("name", self.name);
+    field("log", self.log);
+    field("centre", self.centre);
+    field("scale", self.scale);
+    field("level", self.level);
+    field("variance", self.variance);
+    field("labels", self.labels);
+    field("codes", self.codes);
+    field("noise_column", self.noise_column);
+    field("noise_is_sd", self.noise_is_sd);
+    field("typical_noise", self.typical_noise);
+  }
+};
+
+/// The choices that make one model.
+struct Design {
+  std::string method = "svgp";  ///< svgp, sgpr, fitc, dtc, pep or exact
+  std::string bound = "standard";
+  double pep_alpha = 0.5;
+  std::string kernel = "rbf";
+  std::string likelihood = "gaussian";
+  std::string mean = "zero";
+  Index inducing = 0;  ///< m
+
+  template <class Self, class Field>
+  static void fields(Self& self, Field field) {
+    field("method", self.method);
+    field("bound", self.bound);
+    field("pep_alpha", self.pep_alpha);
+    field("kernel", self.kernel);
+    field("likelihood", self.likelihood);
+    field("mean", self.mean);
+    field("inducing", self.inducing);
+  }
+};
+
+/// Everything about a model that training does not change.
+struct Specification {
+  Features features;
+  Target target;
+  Design design;
+};
+
+/// Where a chunk holds a model's target and known noise. Its features always come first.
+struct Placement {
+  static constexpr Index absent = -1;
+  Index target = absent;
+  Index noise = absent;
+};
+
+/// Fills `tile` with `count` rows of `chunk`, from `first` on, in the model's units.
+void encode_tile(const Specification& spec, Placement placement, const Chunk& chunk, Index first,
+                 Index count, Tile& tile);
+
+}  // namespace shardgp

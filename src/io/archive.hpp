@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/blocks.hpp"
+#include "io/file.hpp"
+
+namespace shardgp {
+
+/// Raise this whenever the entries of a model or a checkpoint change, and migrate the older
+/// versions in `read_archive`.
+constexpr int format_version = 1;
+
+/// A model or checkpoint file: `Blocks` as HDF5 datasets, with a checksum of their content.
+struct Archive {
+  std::string kind;  ///< "model" or "checkpoint"
+  Blocks blocks;
+};
+
+/// Replaces `path` atomically. The file that it replaces lives on as `keep_as`, if that is given.
+void write_archive(const Path& path, const std::string& kind, const Blocks& blocks,
+                   const Path& keep_as = {});
+
+/// What `read_archive` throws for a file that is not as it was written.
+struct Damaged : Error {
+  explicit Damaged(const std::string& message) : Error(Fault::data, message) {}
+};
+
+/// Returns exactly what was written, or throws.
+Archive read_archive(const Path& path);
+
+std::string hdf5_version();
+
+}  // namespace shardgp

@@ -1,0 +1,46 @@
+#include "io/convert.hpp"
+
+#include "io/table.hpp"
+#include "io/table_writer.hpp"
+
+namespace shardgp {
+
+Index convert_table(const Names& inputs, const Path& output, Team& team, const Notify& notice) {
+  refuse_overwriting(output, inputs);
+  Table table(inputs, team);
+  table.count_rows(team);
+
+  Words words;
+  std::vector<Field> fields;
+  std::vector<OutputColumn> columns;
+  for (std::size_t c = 0; c < table.names().size(); ++c) {
+    const std::string& name = table.names()[c];
+    if (name.empty()) {
+      notice(fmt::format("Column {} has no name, and is left out.", c + 1));
+      continue;
+    }
+    table.require_unique(c);
+    const bool text = table.holds_words(c);
+    if (text) notice(fmt::format("Column {} is stored as text.", shown(name)));
+    fields.push_back({c, text});
+    columns.push_back({name, text ? &words : nullptr});
+  }
+
+  const auto writer = TableWriter::to(output, columns);
+  team.leader([&] { writer->open(); });
+  Chunk chunk;
+  Index done = 0;
+  team.work_through([&] {
+    if (!team.leads()) return false;  // only the rank that read a word knows what its code means
+    words = {};
+    table.read(done, std::min(rows_per_chunk(std::ssize(fields)), table.rows() - done), fields,
+               chunk, words);
+    writer->append(writer->encode(*chunk.cells));
+    done += chunk.count();
+    return done < table.rows();
+  });
+  team.leader([&] { writer->commit(); });
+  return table.rows();
+}
+
+}  // namespace shardgp

@@ -1,0 +1,108 @@
+#include "io/csv_source.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/errors.hpp"
+
+namespace shardgp {
+namespace {
+
+constexpr Index smallest_piece = Index{1} << 18;
+constexpr Index most_pieces = Index{1} << 14;
+
+}  // namespace
+
+CsvSource::CsvSource(const Path& path)
+    : Source(path),
+      layout_(csv::detect_layout(path)),
+      bytes_(File::for_reading(path).size() - layout_.data_offset),
+      piece_bytes_(std::max(smallest_piece, bytes_ / most_pieces)) {}
+
+Index CsvSource::pieces() const { return (bytes_ + piece_bytes_ - 1) / piece_bytes_; }
+
+CsvSource::Count CsvSource::count(Index piece) const {
+  const char delimiter = layout_.syntax.delimiter;
+  const Index begin = layout_.data_offset + piece * piece_bytes_;
+  csv::Lines lines(path(), layout_.syntax.newline, piece == 0 ? begin : begin - 1);
+  std::string_view line;
+  if (piece > 0) lines.next(line);  // the end of a line that the piece before owns
+
+  Count result;
+  result.cases[1].open = 1;
+  for (Index offset = lines.offset(); offset < begin + piece_bytes_ && lines.next(line);
+       offset = lines.offset(), ++result.lines) {
+    const bool filler = csv::is_filler(line, delimiter);
+    const bool has_quotes = line.find('"') != std::string_view::npos;
+    for (Count::Case& c : result.cases) {
+      if (c.open == 0 && filler) continue;
+      if (c.open == 0 && c.records++ == 0) {
+        c.first_offset = offset;
+        c.first_line = result.lines;
+      }
+      if (has_quotes) c.open = csv::ends_in_quotes(line, delimiter, c.open != 0) ? 1 : 0;
+    }
+  }
+  return result;
+}
+
+void CsvSource::link(std::span<const Count> counts) {
+  Index line = layout_.data_line;
+  Index open = 0;
+  for (const Count& count : counts) {
+    const Count::Case& c = count.cases[open];
+    if (c.records > 0) starts_.push_back({rows_, c.first_offset, line + c.first_line});
+    rows_ += c.records;
+    line += count.lines;
+    open = c.open;
+  }
+}
+
+std::string_view CsvSource::record(Index row) {
+  if (!records_ || row != next_row_) {
+    const Start& start = *(std::ranges::upper_bound(starts_, row, {}, &Start::row) - 1);
+    if (!records_ || next_row_ > row || next_row_ < start.row) {
+      records_ = std::make_unique<csv::Records>(path(), layout_.syntax, start.offset, start.line);
+      next_row_ = start.row;
+    }
+  }
+  std::string_view text;
+  for (; next_row_ <= row; ++next_row_) {
+    if (!records_->next(text)) fail(Fault::data, "{} changed while it was read", path().string());
+  }
+  return text;
+}
+
+std::string CsvSource::place() const {
+  return fmt::format("{}, line {}", path().string(), records_->line());
+}
+
+std::string CsvSource::locate(Index row) {
+  record(row);
+  return place();
+}
+
+double CsvSource::value(const Field& field, Words& words) const {
+  const std::string_view cell = cells_[field.column];
+  const auto number = csv::number_in(cell, layout_.syntax.decimal_comma);
+  if (number && std::isfinite(*number)) return *number;
+  if (number || !field.label || marks_missing(cell) || cell.find('\0') != std::string_view::npos) {
+    refuse_cell(place(), field.column, cell);
+  }
+  return words.code(csv::unescape(cell));
+}
+
+void CsvSource::read(Index first, std::span<const Field> fields, View out, Words& words) {
+  const std::size_t width = names().size();
+  for (Index i = 0; i < out.cols(); ++i) {
+    csv::split(record(first + i), layout_.syntax.delimiter, cells_);
+    while (cells_.size() > width && cells_.back().empty()) cells_.pop_back();
+    if (cells_.size() != width) {
+      fail(Fault::data, "{}: the row has {} cells, but the table has {} columns; mend or remove it",
+           place(), cells_.size(), width);
+    }
+    for (Index f = 0; f < out.rows(); ++f) out(f, i) = value(fields[f], words);
+  }
+}
+
+}  // namespace shardgp

@@ -1,0 +1,70 @@
+#include "io/description.hpp"
+
+#include <algorithm>
+
+namespace shardgp {
+namespace {
+
+// In one plain sentence, from the mean of d/σ². Half of that is what the trace term costs a row.
+std::string advice(const std::map<std::string, double>& findings, Index m) {
+  const double ratio = findings.at("unexplained_to_noise");
+  const double share = 100 * findings.at("unexplained_share");
+  const std::string facts = fmt::format(
+      "the {} inducing points leave {:.2g}% of the prior variance unexplained, which is {:.2g} "
+      "times the noise variance",
+      m, share, ratio);
+  constexpr double noticeable = 0.02;
+  return ratio > noticeable ? fmt::format("More inducing points would help: {}.", facts)
+                            : fmt::format("More inducing points are unlikely to help: {}.", facts);
+}
+
+Json describe(const SavedModel::Entry& entry) {
+  const auto& [gp, point] = entry.fitted;
+  const auto& [features, target, design] = gp->spec();
+  Json json = {{"steps", entry.steps}, {"objective", nullptr}, {"jitter", point.jitter}};
+  if (target.log) json["transform"] = "log";
+  if (!target.labels.empty()) json["classes"] = target.labels;
+  for (const auto& [name, value] : gp->hyperparameters(point)) {
+    const bool per_feature = name.ends_with("lengthscale") || name.ends_with("slope") ||
+                             name.ends_with("period") || name.ends_with("frequency");
+    json["hyperparameters"][name] = value.size() == 1 && !per_feature
+                                        ? Json(value[0])
+                                        : Json(std::vector(value.begin(), value.end()));
+  }
+  for (const auto& [name, value] : entry.findings) json[name] = value;
+  if (entry.findings.contains("unexplained_share")) {
+    json["advice"] = advice(entry.findings, design.inducing);
+  }
+  return json;
+}
+
+}  // namespace
+
+Json describe(const SavedModel& model) {
+  const Design& design = model.spec().design;
+  Json json = {{"method", design.method}};
+  if (design.method == "pep") json["pep_alpha"] = design.pep_alpha;
+  if (design.method == "sgpr" || design.method == "svgp") json["bound"] = design.bound;
+  json.update({{"kernel", design.kernel},
+               {"likelihood", design.likelihood},
+               {"mean", design.mean},
+               {"inducing", design.inducing},
+               {"rows", model.rows},
+               {"features", model.spec().features.names}});
+  Index steps = 0;
+  double objective = 0;
+  Json targets;
+  for (const SavedModel::Entry& entry : model.targets) {
+    steps = std::max(steps, entry.steps);
+    objective += entry.findings.contains("objective") ? entry.findings.at("objective") : NAN;
+    targets[entry.fitted.gp->spec().target.name] = describe(entry);
+  }
+  json.update({{"steps", steps}, {"objective", objective}, {"targets", targets}});
+  return json;
+}
+
+std::string json_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace shardgp

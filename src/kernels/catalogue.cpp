@@ -1,0 +1,105 @@
+#include "kernels/catalogue.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/composite.hpp"
+
+namespace shardgp {
+namespace {
+
+struct Row {
+  const char* name;
+  const char* keys;
+  KernelMaker* make;
+};
+
+constexpr auto table = std::to_array<Row>({
+    {"rbf", "variance, lengthscale, ard, columns", make_rbf},
+    {"matern12", "variance, lengthscale, ard, columns", make_matern12},
+    {"matern32", "variance, lengthscale, ard, columns", make_matern32},
+    {"matern52", "variance, lengthscale, ard, columns", make_matern52},
+    {"rational-quadratic", "variance, lengthscale, alpha, ard, columns", make_rational_quadratic},
+    {"rq", "variance, lengthscale, alpha, ard, columns", make_rational_quadratic},
+    {"periodic", "variance, period, lengthscale, columns", make_periodic},
+    {"cosine", "variance, period, columns", make_cosine},
+    {"spectral-mixture", "components, variance, period, lengthscale, columns",
+     make_spectral_mixture},
+    {"linear", "variance, columns", make_linear},
+    {"polynomial", "variance, degree, offset, columns", make_polynomial},
+    {"constant", "variance, columns", make_constant},
+    {"white", "variance, columns", make_white},
+});
+
+std::vector<Index> chosen_columns(const Expression& call, const Names& features) {
+  std::vector<Index> chosen;
+  for (const std::string& word : call.words("columns")) {
+    const auto found = find_name(features, word, true);
+    if (!found) {
+      call.refuse(fmt::format("{} is not a feature; they are {}", shown(word), some_of(features)),
+                  "columns");
+    }
+    if (std::ranges::count(chosen, *found) > 0)
+      call.refuse(shown(word) + " is repeated", "columns");
+    chosen.push_back(static_cast<Index>(*found));
+  }
+  return chosen;
+}
+
+class Builder {
+ public:
+  KernelPtr build(const Expression& node, const KernelContext& context, bool alone) {
+    if (node.kind() == Expression::Kind::call) return leaf(node, context, alone);
+    const bool sum = node.kind() == Expression::Kind::sum;
+    std::vector<KernelPtr> parts;
+    Names seen;
+    for (const Expression& part : node.parts()) {
+      KernelContext inner = context;
+      if (sum) {
+        inner.variance /= static_cast<double>(node.parts().size());
+        // Equal terms that started equal would stay equal.
+        inner.reach *= std::pow(0.2, std::ranges::count(seen, part.canonical()));
+        seen.push_back(part.canonical());
+      } else if (!parts.empty()) {
+        inner.variance = inner.variance_unit = 1;  // the first factor carries the target's units
+      }
+      parts.push_back(build(part, inner, false));
+    }
+    return sum ? sum_of(std::move(parts)) : product_of(std::move(parts));
+  }
+
+ private:
+  KernelPtr leaf(const Expression& call, KernelContext context, bool alone) {
+    const Row& row = call.look_up(table);
+    if (!alone) context.prefix += fmt::format(".{}.{}", ++leaves_, row.name);
+    if (!call.has("columns")) return row.make(call, context);
+    const std::vector<Index> chosen = chosen_columns(call, context.features);
+    context.unit = context.unit(chosen).eval();
+    context.spread = context.spread(chosen).eval();
+    if (context.sample_x.size() > 0) context.sample_x = context.sample_x(chosen, Eigen::all).eval();
+    return on_columns(row.make(call, context), chosen);
+  }
+
+  int leaves_ = 0;
+};
+
+}  // namespace
+
+KernelPtr make_kernel(const Expression& expression, const KernelContext& context) {
+  return Builder().build(expression, context, true);
+}
+
+void check_kernel(const Expression& expression) {
+  if (expression.kind() == Expression::Kind::call) std::ignore = expression.look_up(table);
+  for (const Expression& part : expression.parts()) check_kernel(part);
+}
+
+Names kernel_names() {
+  Names names;
+  for (const Row& row : table) names.emplace_back(row.name);
+  return names;
+}
+
+}  // namespace shardgp

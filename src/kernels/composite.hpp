@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernels/kernel.hpp"
+
+namespace shardgp {
+
+KernelPtr sum_of(std::vector<KernelPtr> parts);
+KernelPtr product_of(std::vector<KernelPtr> parts);
+
+/// `kernel`, shown only the features `chosen`.
+KernelPtr on_columns(KernelPtr kernel, std::vector<Index> chosen);
+
+}  // namespace shardgp

@@ -1,0 +1,70 @@
+#include "kernels/periodogram.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+namespace shardgp {
+namespace {
+
+constexpr Index points_per_peak = 4;
+constexpr Index most_cycles = 500;
+
+// Peaks as (power, frequency), the highest first.
+std::vector<std::pair<double, double>> peaks(const Eigen::ArrayXd& x, Eigen::ArrayXd y) {
+  const double range = x.maxCoeff() - x.minCoeff();
+  if (range == 0) return {};
+  const Eigen::ArrayXd centred = x - x.mean();
+  y -= y.mean() + centred * (centred * y).sum() / centred.square().sum();
+
+  // Each row's phasor turns by a fixed angle from one frequency to the next.
+  const double spacing = 1 / (points_per_peak * range);
+  const Eigen::ArrayXd angle = 2 * std::numbers::pi * spacing * centred;
+  const Eigen::ArrayXd cos = angle.cos();
+  const Eigen::ArrayXd sin = angle.sin();
+  Eigen::ArrayXd re = y;
+  Eigen::ArrayXd im = 0 * y;
+  Vector power(points_per_peak * std::min(most_cycles, x.size() / 2));
+  for (double& p : power) {
+    p = re.sum() * re.sum() + im.sum() * im.sum();
+    const Eigen::ArrayXd turned = re * cos - im * sin;
+    im = re * sin + im * cos;
+    re = turned;
+  }
+  std::vector<std::pair<double, double>> found;
+  for (Index i = 1; i + 1 < power.size(); ++i) {
+    if (power[i] > power[i - 1] && power[i] >= power[i + 1]) {
+      found.emplace_back(power[i], static_cast<double>(i) * spacing);
+    }
+  }
+  std::ranges::sort(found, std::greater());
+  return found;
+}
+
+}  // namespace
+
+Matrix strongest_frequencies(const KernelContext& context, Index count) {
+  Matrix result(count, context.dims());
+  for (Index c = 0; c < context.dims(); ++c) {
+    std::vector<std::pair<double, double>> found;
+    if (context.sample_y.size() > 0) found = peaks(context.sample_x.row(c), context.sample_y);
+    for (Index q = 0; q < count; ++q) {
+      const double evenly = static_cast<double>(q + 1) / (4 * context.spread[c]);
+      result(q, c) = q < std::ssize(found) ? found[q].second : evenly;
+    }
+  }
+  return result;
+}
+
+Vector starting_periods(const Expression& call, const KernelContext& context) {
+  if (call.has("period")) return KernelContext::per_feature(call, "period", context.unit);
+  return strongest_frequencies(context, 1).transpose().cwiseInverse();
+}
+
+Slice add_frequency(const KernelContext& context, const Vector& start) {
+  // A unit step turns the phase by a tenth of a cycle over one standard deviation.
+  return context.parameters->add_free(context.prefix + ".frequency", start,
+                                      context.unit.cwiseInverse(),
+                                      0.1 * context.spread.cwiseInverse());
+}
+
+}  // namespace shardgp

@@ -1,0 +1,30 @@
+#include "kernels/catalogue.hpp"
+#include "kernels/stationary.hpp"
+#include "linalg/simd.hpp"
+
+namespace shardgp {
+namespace {
+
+// φ = exp(−r²/2)
+class Rbf final : public Stationary {
+ public:
+  using Stationary::Stationary;
+
+ private:
+  void profile(Strip strip) const override {
+    simd::scaled_exp(strip.slope, -0.5, strip.variance, strip.k);
+    strip.slope = -0.5 * strip.k;
+  }
+};
+
+}  // namespace
+
+KernelPtr make_rbf(const Expression& call, const KernelContext& context) {
+  return std::make_unique<Rbf>(call, context);
+}
+
+KernelPtr rbf_with(Slice variance, Slice lengthscale) {
+  return std::make_unique<Rbf>(variance, lengthscale);
+}
+
+}  // namespace shardgp

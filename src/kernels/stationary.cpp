@@ -1,0 +1,77 @@
+#include "kernels/stationary.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "linalg/simd.hpp"
+
+namespace shardgp {
+
+Slice Stationary::add_lengthscale(const Expression& call, const KernelContext& context) {
+  const std::string name = context.prefix + ".lengthscale";
+  // Two typical rows are √2d standard deviations apart.
+  const Vector start = context.reach * std::sqrt(context.dims()) * context.spread;
+  if (!call.flag("ard").value_or(true)) {
+    return context.parameters->add_positive(name,
+                                            call.positive("lengthscale").value_or(start.mean()));
+  }
+  const bool given = call.has("lengthscale");
+  return context.parameters->add_positive(
+      name, given ? KernelContext::per_feature(call, "lengthscale", context.unit) : start,
+      context.unit);
+}
+
+Stationary::Stationary(const Expression& call, const KernelContext& context)
+    : ConstantDiagonal(context.add_variance(call)), lengthscale_(add_lengthscale(call, context)) {}
+
+void Stationary::cross(const KernelInputs& in, View k, KernelScratch& scratch) const {
+  auto& [inverse, z, x, slope, by_shape, dz, moment, dx] = scratch.arrays;
+  const Index m = k.rows();
+  const Index t = k.cols();
+  const Index d = in.x.rows();
+  inverse.shape(d);
+  for (Index c = 0; c < d; ++c) {
+    inverse(c) = 1 / in.values[lengthscale_.offset + c % lengthscale_.size];
+  }
+  z.shape(m, d) = in.z * (*inverse).col(0).asDiagonal();
+  x.shape(d, t) = (*inverse).col(0).asDiagonal() * in.x;
+  slope.shape(m, t);
+  by_shape.shape(shape_.size * m, t);
+  const double shape = shape_.size > 0 ? in.values[shape_.offset] : 0;
+
+  constexpr Index width = 8;
+  for (Index first = 0; first < t; first += width) {
+    const auto strip = [&](View a) { return columns(a, first, std::min(width, t - first)); };
+    simd::squared_distances(*z, strip(*x), strip(*slope));
+    profile({variance(in), shape, strip(*slope), strip(k), strip(*by_shape)});
+  }
+}
+
+// With δₖ = (zₖ − xₖ)/ℓₖ: ∂r²/∂zₖ = 2δₖ/ℓₖ = −∂r²/∂xₖ and ∂r²/∂ℓₖ = −2δₖ²/ℓₖ.
+void Stationary::cross_backward(const KernelInputs& in, const ConstView& k, const ConstView& dk,
+                                KernelScratch& scratch, KernelGradient out) const {
+  auto& [inverse, z, x, slope, by_shape, dz, moment, dx] = scratch.arrays;
+  const Index d = in.x.rows();
+  variance_backward(in, k, dk, out);
+  if (shape_.size > 0) out.values[shape_.offset] += simd::dot(*by_shape, dk);
+
+  simd::distance_moments(*z, *x, dk, *slope, dz.zeros(k.rows(), d), moment.zeros(d));
+  for (Index c = 0; c < d; ++c) {
+    out.z.col(c) += 2 * inverse(c) * (*dz).col(c);
+    out.values[lengthscale_.offset + c % lengthscale_.size] -= 2 * inverse(c) * moment(c);
+  }
+  if (!out.wants_x()) return;
+  (*slope).array() *= dk.array();
+  weighted_offsets(*z, *x, *slope, dx.shape(d, k.cols()));
+  out.x -= (2 * (*inverse).col(0)).asDiagonal() * *dx;
+}
+
+void weighted_offsets(const ConstView& z, const ConstView& x, const ConstView& w, View out) {
+  for (Index i = 0; i < x.cols(); ++i) {
+    for (Index k = 0; k < x.rows(); ++k) {
+      out(k, i) = (w.col(i).array() * (z.col(k).array() - x(k, i))).sum();
+    }
+  }
+}
+
+}  // namespace shardgp

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "kernels/context.hpp"
+
+namespace shardgp {
+
+/// k = variance · φ(r²), with r² = Σₖ (zₖ − xₖ)² / lengthscaleₖ². A subclass supplies φ.
+class Stationary : public ConstantDiagonal {
+ public:
+  Stationary(const Expression& call, const KernelContext& context);
+  Stationary(Slice variance, Slice lengthscale)
+      : ConstantDiagonal(variance), lengthscale_(lengthscale) {}
+
+  /// Declares the lengthscales, from the arguments `lengthscale` and `ard`.
+  static Slice add_lengthscale(const Expression& call, const KernelContext& context);
+
+  void cross(const KernelInputs& in, View k, KernelScratch& scratch) const final;
+  void cross_backward(const KernelInputs& in, const ConstView& k, const ConstView& dk,
+                      KernelScratch& scratch, KernelGradient out) const final;
+
+ protected:
+  /// A few columns of a tile, small enough to stay in the first-level cache.
+  struct Strip {
+    double variance;
+    double shape;
+    View slope;     ///< r² on entry; ∂k/∂r² on return
+    View k;         ///< to be filled
+    View by_shape;  ///< ∂k/∂shape, to be filled if φ has a shape parameter
+  };
+  virtual void profile(Strip strip) const = 0;
+
+  void set_shape(Slice shape) { shape_ = shape; }
+
+ private:
+  Slice lengthscale_;
+  Slice shape_;
+};
+
+/// out(k, i) = Σⱼ w(j, i) (z(j, k) − x(k, i)): what `simd::distance_moments` leaves out.
+void weighted_offsets(const ConstView& z, const ConstView& x, const ConstView& w, View out);
+
+}  // namespace shardgp

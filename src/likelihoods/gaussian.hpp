@@ -1,0 +1,46 @@
+#pragma once
+
+#include "likelihoods/catalogue.hpp"
+
+namespace shardgp {
+
+/// y = f + noise of variance σ², which is learned, known for each row, or the sum of the two.
+///
+/// All the sparse methods differ only in this row term. With e = (y − f)² + s and ν = σ² + αd,
+///
+///     ℓ = −½ log 2πν − e/2ν − penalty(d/σ²)
+///
+/// where the penalty of u is u/2 (Titsias), ½ log(1 + u) (the tight bound), 0 (DTC) or
+/// (1 − α)/2α · log(1 + αu) (Power EP, which at α = 1 is FITC). ℓ is quadratic in f and linear in
+/// s, so the best q(u) has a closed form.
+class Gaussian final : public Regression {
+ public:
+  Gaussian(const Expression& call, const LikelihoodContext& context);
+
+  [[nodiscard]] bool uses_unexplained() const override {
+    return approximation_.penalty != Approximation::Penalty::trace;
+  }
+  double row_terms(const Vector& values, const Tile& tile, const Marginals& q, Marginals& slopes,
+                   Vector& gradient) const override;
+  void log_predictive(const Vector& values, const Tile& tile, const Marginals& q,
+                      View out) const override;
+  void predict(const Vector& values, const Tile& tile, const Marginals& q, bool intervals,
+               std::span<Predictive> out) const override;
+
+  /// The learned part of σ², and where it lies; empty if there is none.
+  [[nodiscard]] Slice learned() const { return variance_; }
+  /// σ² of row i.
+  [[nodiscard]] double noise(const Vector& values, const Tile& tile, Index i) const {
+    return variance_.of(values).sum() + (known_ ? tile.noise(i) : 0);
+  }
+
+ private:
+  Slice variance_;
+  bool known_;
+  Approximation approximation_;
+};
+
+/// Declares `likelihood.variance`, starting at the argument `variance` or a tenth of the target's.
+Slice add_noise_variance(const Expression& call, const LikelihoodContext& context);
+
+}  // namespace shardgp

@@ -1,0 +1,97 @@
+#include "likelihoods/quadrature.hpp"
+
+#include <limits>
+
+namespace shardgp::quadrature {
+namespace {
+
+constexpr double reach = 8;  // standard deviations
+
+// Calls visit(f, df) at each node, from `reach` below both the mean and the feature to above.
+void sinh_nodes(const Normal& q, Feature feature, double du, auto visit) {
+  const double width = std::clamp(feature.width, 1e-12 * q.sd, q.sd);
+  const double low = std::asinh((std::min(q.mean - feature.at, 0.0) - reach * q.sd) / width);
+  const double high = std::asinh((std::max(q.mean - feature.at, 0.0) + reach * q.sd) / width);
+  if (!std::isfinite(high - low)) return;
+  for (auto i = static_cast<int>(std::floor(low / du)); i * du < high + du; ++i) {
+    const double grown = std::exp(i * du);
+    visit(feature.at + width * (grown - 1 / grown) / 2, du * width * (grown + 1 / grown) / 2);
+  }
+}
+
+// The orthonormal Hermite polynomials of degrees n and n − 1.
+std::array<double, 2> hermite(double x) {
+  double current = 1;
+  double previous = 0;
+  for (int k = 0; k < hermite_order; ++k) {
+    const double next = (x * current - std::sqrt(k) * previous) / std::sqrt(k + 1);
+    previous = current;
+    current = next;
+  }
+  return {current, previous};
+}
+
+std::array<Node, hermite_order> find_hermite_nodes() {
+  std::array<Node, hermite_order> nodes{};
+  for (int found = 0; found < hermite_order; ++found) {
+    // From the right of all roots, Newton's method falls to the largest that is not divided out.
+    double x = 2 * std::sqrt(hermite_order);
+    for (int iteration = 0; iteration < 200; ++iteration) {
+      const auto [value, lower] = hermite(x);
+      double poles = 0;
+      for (int j = 0; j < found; ++j) poles += 1 / (x - nodes[j].x);
+      x -= value / (std::sqrt(hermite_order) * lower - value * poles);
+    }
+    nodes[found] = {x, 1 / (hermite_order * special::square(hermite(x)[1]))};
+  }
+  return nodes;
+}
+
+}  // namespace
+
+const std::array<Node, hermite_order>& hermite_nodes() {
+  static const auto nodes = find_hermite_nodes();
+  return nodes;
+}
+
+double expectation(const Normal& q, const special::Function& g, Feature feature) {
+  double sum = 0;
+  if (feature.width > q.sd || !(std::abs(feature.at - q.mean) < reach * q.sd)) {
+    for (const auto& [x, weight] : hermite_nodes()) {
+      if (weight > 1e-12) sum += weight * g(q.mean + q.sd * x);
+    }
+    return sum;
+  }
+  sinh_nodes(q, feature, 0.15, [&](double f, double df) {
+    if (std::abs(f - q.mean) > reach * q.sd) return;
+    sum += df * std::exp(special::log_normal_pdf(f - q.mean, q.variance())) * g(f);
+  });
+  return sum;
+}
+
+double log_expectation(const Normal& q, const special::Function& log_g,
+                       const special::Function& slope, std::optional<Feature> peak) {
+  const auto log_joint = [&](double f) {
+    return log_g(f) + special::log_normal_pdf(f - q.mean, q.variance());
+  };
+  if (!peak || peak->width > q.sd || std::abs(peak->at - q.mean) > reach * q.sd) {
+    const auto descent = [&](double f) { return (f - q.mean) / q.variance() - slope(f); };
+    const double mode = special::crossing(descent, q.mean, q.sd);
+    const double nudge = 1e-4 * q.sd;
+    const double curvature = (descent(mode + nudge) - descent(mode - nudge)) / (2 * nudge);
+    peak = Feature{mode, curvature > 0 ? 1 / std::sqrt(curvature) : q.sd};
+  }
+  double top = std::numeric_limits<double>::lowest();
+  double sum = 0;
+  sinh_nodes(q, *peak, 0.1, [&](double f, double df) {
+    const double value = log_joint(f);
+    if (value > top) {
+      sum *= std::exp(top - value);
+      top = value;
+    }
+    if (std::isfinite(value)) sum += df * std::exp(value - top);
+  });
+  return top + std::log(sum);
+}
+
+}  // namespace shardgp::quadrature

@@ -1,0 +1,55 @@
+#include "likelihoods/scalar.hpp"
+
+namespace shardgp::scalar {
+namespace {
+
+// The least whole y ≥ 0 with cdf(y) ≥ level: gallop out from `guess`, then bisect.
+double count_quantile(const special::Function& cdf, double level, double guess) {
+  constexpr double largest = 0x1p52;
+  double high = std::min(std::round(guess), largest);
+  double low = high;
+  const bool reached = cdf(high) >= level;
+  for (double step = 1 + std::floor(std::sqrt(high) / 8); high < largest; step *= 2) {
+    if (reached) {
+      high = low;
+      low = std::max(low - step, -1.0);
+      if (low < 0 || cdf(low) < level) break;
+    } else {
+      low = high;
+      high += step;
+      if (cdf(high) >= level) break;
+    }
+  }
+  while (high - low > 1) {
+    const double middle = std::floor((low + high) / 2);
+    (cdf(middle) >= level ? high : low) = middle;
+  }
+  return high;
+}
+
+}  // namespace
+
+double quantile(const special::Function& cdf, double level, Support support, Moments moments) {
+  const auto [mean, variance] = moments;
+  const double z = level < 0.5 ? -z95 : z95;
+  const double sd = std::sqrt(variance);
+  if (!std::isfinite(mean + sd)) return support == Support::real || z > 0 ? z * INFINITY : 0;
+  // Search where the support is the whole line, from the quantile of a matching normal.
+  const auto search = [&](auto to_y, double centre, double spread) {
+    const auto excess = [&](double u) { return cdf(to_y(u)) - level; };
+    return to_y(special::crossing(excess, centre + z * spread, spread / 4));
+  };
+  if (support == Support::real) return search(std::identity(), mean, sd);
+  if (support == Support::unit_interval) {
+    const double spread = std::min(sd / (mean * (1 - mean)), 3.0);
+    return search(special::sigmoid, std::log(mean / (1 - mean)), spread);
+  }
+  const double spread = std::sqrt(std::log1p(special::square(sd / mean)));
+  const double centre = std::log(mean) - spread * spread / 2;
+  if (support == Support::count) {
+    return count_quantile(cdf, level, mean > 0 ? std::exp(centre + z * spread) : 0);
+  }
+  return search([](double u) { return std::exp(u); }, centre, spread);
+}
+
+}  // namespace shardgp::scalar

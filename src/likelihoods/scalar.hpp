@@ -1,0 +1,134 @@
+#pragma once
+
+#include "likelihoods/catalogue.hpp"
+#include "likelihoods/quadrature.hpp"
+
+/// Turns a density of one latent value into a `Likelihood`. The density is a struct that is made
+/// from the likelihood's one parameter θ (0 if it has none), and has:
+///
+///     Term constant(y)     the part of log p(y | f) without f, and its derivative by θ
+///     Term varying(y, f)   the rest, and its derivatives by f and θ
+///     Expected expected(y, q)   optional: the expectation of `varying` in closed form
+///     Feature locate(y)    the f at which p(y | f) peaks, and the width of that peak
+///     Moments moments(q)   of y, when f ~ q
+///     double cdf(y, f)
+///     support, heavy_tailed    constants
+namespace shardgp::scalar {
+
+using quadrature::Feature;
+using quadrature::Normal;
+
+struct Term {
+  double value = 0;
+  double by_f = 0;
+  double by_parameter = 0;
+};
+
+struct Expected : Term {
+  double by_variance = 0;
+};
+
+struct Moments {
+  double mean;
+  double variance;
+};
+
+/// Of exp f.
+inline Moments log_normal_moments(const Normal& q) {
+  const double mean = std::exp(q.mean + q.variance() / 2);
+  return {mean, mean * mean * std::expm1(q.variance())};
+}
+
+/// The y at which `cdf` reaches `level`; for counts, the least such y.
+double quantile(const special::Function& cdf, double level, Support support, Moments moments);
+
+/// The derivatives are those of the quadrature sum itself, so they are exact for the objective
+/// that is reported.
+template <class Density>
+Expected expected(const Density& density, double y, const Normal& q) {
+  if constexpr (requires { density.expected(y, q); }) {
+    return density.expected(y, q);
+  } else {
+    Expected sum;
+    for (const auto& [x, weight] : quadrature::hermite_nodes()) {
+      const Term term = density.varying(y, q.mean + q.sd * x);
+      sum.value += weight * term.value;
+      sum.by_f += weight * term.by_f;
+      sum.by_parameter += weight * term.by_parameter;
+      sum.by_variance += weight * term.by_f * x;
+    }
+    sum.by_variance /= 2 * q.sd;
+    return sum;
+  }
+}
+
+template <class Density, class Base>
+class Trained : public Base {
+ public:
+  explicit Trained(Slice parameter = {}) : parameter_(parameter) {}
+
+  double row_terms(const Vector& values, const Tile& tile, const Marginals& q, Marginals& slopes,
+                   Vector& gradient) const final {
+    const Density p = density(values);
+    double sum = 0;
+    double by_parameter = 0;
+    for (Index i = 0; i < tile.count(); ++i) {
+      const double w = tile.weight(i);
+      const Term fixed = p.constant(tile.y(i));
+      const Expected rest = expected(p, tile.y(i), {q.mean(i), q.variance(i)});
+      sum += w * (fixed.value + rest.value);
+      by_parameter += w * (fixed.by_parameter + rest.by_parameter);
+      slopes.mean(i) = w * rest.by_f;
+      slopes.variance(i) = w * rest.by_variance;
+    }
+    parameter_.of(gradient).array() += by_parameter;
+    return sum;
+  }
+
+  void log_predictive(const Vector& values, const Tile& tile, const Marginals& q,
+                      View out) const final {
+    const Density p = density(values);
+    for (Index i = 0; i < tile.count(); ++i) {
+      const double y = tile.y(i);
+      std::optional<Feature> peak;
+      if constexpr (Density::heavy_tailed) peak = p.locate(y);
+      out(i) = p.constant(y).value + quadrature::log_expectation(
+                                         {q.mean(i), q.variance(i)},
+                                         [&](double f) { return p.varying(y, f).value; },
+                                         [&](double f) { return p.varying(y, f).by_f; }, peak);
+    }
+  }
+
+ protected:
+  [[nodiscard]] virtual Density density(const Vector& values) const {
+    return Density{parameter_.of(values).sum()};
+  }
+
+ private:
+  Slice parameter_;
+};
+
+template <class Density>
+class Numeric : public Trained<Density, Regression> {
+ public:
+  using Trained<Density, Regression>::Trained;
+
+  void predict(const Vector& values, const Tile& /*tile*/, const Marginals& q, bool intervals,
+               std::span<Predictive> out) const final {
+    const Density p = this->density(values);
+    for (Index i = 0; i < std::ssize(out); ++i) {
+      const Normal latent(q.mean(i), q.variance(i));
+      const auto cdf = [&](double y) {
+        return quadrature::expectation(
+            latent, [&](double f) { return p.cdf(y, f); }, p.locate(y));
+      };
+      const Moments moments = p.moments(latent);
+      out[i] = {moments.mean, moments.variance};
+      if (!intervals) continue;
+      out[i].lower = quantile(cdf, 0.025, Density::support, moments);
+      out[i].upper = quantile(cdf, 0.975, Density::support, moments);
+    }
+  }
+};
+
+}  // namespace shardgp::scalar

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numbers>
+
+/// Special functions of one row's numbers. They return NaN or infinity where others would throw.
+namespace shardgp::special {
+
+constexpr double log_two_pi = 1.8378770664093453;
+
+inline double square(double x) { return x * x; }
+inline double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
+/// log(1 + eˣ)
+inline double softplus(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }
+
+inline double log_normal_pdf(double error, double variance) {
+  return -0.5 * (log_two_pi + std::log(variance) + square(error) / variance);
+}
+inline double normal_cdf(double x) { return 0.5 * std::erfc(-x / std::numbers::sqrt2); }
+/// Accurate in the far left tail too.
+double log_normal_cdf(double x);
+
+double log_gamma(double x);
+double digamma(double x);
+/// The regularised incomplete functions P(a, x), Q(a, x) = 1 − P(a, x) and Iₓ(a, b).
+double gamma_p(double a, double x);
+double gamma_q(double a, double x);
+double incomplete_beta(double a, double b, double x);
+
+using Function = std::function<double(double)>;
+
+/// Where the increasing function `f` crosses 0, to about `step`·1e-9. The search walks out from
+/// `start` in steps that double, so of several crossings it finds a near one.
+double crossing(const Function& f, double start, double step);
+
+}  // namespace shardgp::special

@@ -1,0 +1,106 @@
+#include "linalg/blas.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+// The Fortran interface, which every BLAS has. The trailing sizes are the strings' lengths.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+using Char = const char*;
+using Int = const int*;
+using In = const double*;
+using Size = std::size_t;
+void dgemm_(Char, Char, Int, Int, Int, In, In, Int, In, Int, In, double*, Int, Size, Size);
+void dgemv_(Char, Int, Int, In, In, Int, In, Int, In, double*, Int, Size);
+void dtrmm_(Char, Char, Char, Char, Int, Int, In, In, Int, double*, Int, Size, Size, Size, Size);
+void dtrsm_(Char, Char, Char, Char, Int, Int, In, In, Int, double*, Int, Size, Size, Size, Size);
+void dsyrk_(Char, Char, Int, Int, In, In, Int, In, double*, Int, Size, Size);
+void dpotrf_(Char, Int, double*, Int, int*, Size);
+void dtrtri_(Char, Char, Int, double*, Int, int*, Size, Size);
+void dlauum_(Char, Int, double*, Int, int*, Size);
+[[gnu::weak]] void openblas_set_num_threads(int);
+[[gnu::weak]] char* openblas_get_config();
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace shardgp::blas {
+namespace {
+
+// Fortran takes everything by address. A temporary of this type lives until the call returns.
+template <class T>
+struct ByAddress {
+  T value;
+  operator const T*() const { return &value; }  // NOLINT(google-explicit-constructor)
+};
+ByAddress<int> n(Index count) { return {static_cast<int>(count)}; }
+ByAddress<int> stride(const ConstView& a) { return n(std::max<Index>(1, a.rows())); }
+ByAddress<char> letter(auto option) { return {static_cast<char>(option)}; }
+
+constexpr double one = 1;
+
+}  // namespace
+
+void gemm(double alpha, const ConstView& a, Op op_a, const ConstView& b, Op op_b, double beta,
+          View c) {
+  const Index inner = op_a == Op::plain ? a.cols() : a.rows();
+  assert(a.size() == c.rows() * inner && b.size() == inner * c.cols());
+  if (c.cols() == 1 && inner > 0) {
+    dgemv_(letter(op_a), n(a.rows()), n(a.cols()), &alpha, a.data(), stride(a), b.data(), n(1),
+           &beta, c.data(), n(1), 1);
+  } else {
+    dgemm_(letter(op_a), letter(op_b), n(c.rows()), n(c.cols()), n(inner), &alpha, a.data(),
+           stride(a), b.data(), stride(b), &beta, c.data(), stride(c), 1, 1);
+  }
+}
+
+void trmm(Side side, const ConstView& l, Op op, View b) {
+  dtrmm_(letter(side), "L", letter(op), "N", n(b.rows()), n(b.cols()), &one, l.data(), stride(l),
+         b.data(), stride(b), 1, 1, 1, 1);
+}
+
+void trsm(const ConstView& l, Op op, View b) {
+  dtrsm_("L", "L", letter(op), "N", n(b.rows()), n(b.cols()), &one, l.data(), stride(l), b.data(),
+         stride(b), 1, 1, 1, 1);
+}
+
+void syrk(double alpha, const ConstView& a, View c) {
+  dsyrk_("L", "N", n(a.rows()), n(a.cols()), &alpha, a.data(), stride(a), &one, c.data(), stride(c),
+         1, 1);
+}
+
+bool cholesky(View a) {
+  int info = 0;
+  dpotrf_("L", n(a.rows()), a.data(), stride(a), &info, 1);
+  for (Index j = 1; j < a.cols(); ++j) a.col(j).head(j).setZero();
+  return info == 0 && a.diagonal().allFinite();
+}
+
+void invert_triangle(View l) {
+  int info = 0;
+  dtrtri_("L", "N", n(l.rows()), l.data(), stride(l), &info, 1, 1);
+}
+
+void transposed_square(View l) {
+  int info = 0;
+  dlauum_("L", n(l.rows()), l.data(), stride(l), &info, 1);
+  mirror_lower(l);
+}
+
+void mirror_lower(View a) {
+  constexpr Index block = 8;  // a cache line of each column
+  for (Index first = 0; first < a.cols(); first += block) {
+    for (Index i = first + 1; i < a.rows(); ++i) {
+      for (Index j = first; j < std::min(first + block, i); ++j) a(j, i) = a(i, j);
+    }
+  }
+}
+
+void use_one_thread() {
+  if (openblas_set_num_threads != nullptr) openblas_set_num_threads(1);
+}
+
+std::string description() {
+  return openblas_get_config != nullptr ? openblas_get_config() : "not OpenBLAS";
+}
+
+}  // namespace shardgp::blas

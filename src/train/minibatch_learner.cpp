@@ -1,0 +1,222 @@
+#include <algorithm>
+#include <cmath>
+
+#include "linalg/simd.hpp"
+#include "optim/variational.hpp"
+#include "train/learner.hpp"
+#include "train/schedule.hpp"
+
+namespace shardgp {
+namespace {
+
+constexpr double default_learning_rate = 0.03;
+constexpr double default_natural_step = 0.1;
+// For a likelihood that is not Gaussian a natural step is a Newton step, and can overshoot.
+constexpr double longest_move = 2;
+// A fall of this many nats a row is checked against the point before.
+constexpr double alarming_fall = 5;
+constexpr double harmless_jitter = 1e-3;  // as a share of the noise variance
+
+// What an undo takes back.
+struct Climb {
+  Point point;
+  Adam theta_adam;
+  std::vector<NaturalGradient> natural;
+  std::vector<Adam> q_adam;
+
+  explicit Climb(Point start)
+      : point(std::move(start)), natural(point.q.size()), q_adam(point.q.size()) {}
+
+  Climb(Point at, const Blocks& saved) : Climb(std::move(at)) {
+    theta_adam = load_fields<Adam>(saved.part("theta_adam"));
+    for (std::size_t k = 0; k < natural.size(); ++k) {
+      natural[k] = load_fields<NaturalGradient>(saved.part(fmt::format("natural/{}", k)));
+      q_adam[k] = load_fields<Adam>(saved.part(fmt::format("q_adam/{}", k)));
+    }
+  }
+
+  [[nodiscard]] Blocks save_optimisers() const {
+    Blocks blocks;
+    blocks.nest("theta_adam", save_fields(theta_adam));
+    for (std::size_t k = 0; k < natural.size(); ++k) {
+      blocks.nest(fmt::format("natural/{}", k), save_fields(natural[k]));
+      blocks.nest(fmt::format("q_adam/{}", k), save_fields(q_adam[k]));
+    }
+    return blocks;
+  }
+};
+
+struct Counters {
+  Index step = 0;
+  double value = 0;
+  double damping = 1;  // halved by each undo, and slowly restored
+  Index undone = 0;
+
+  template <class Self, class Field>
+  static void fields(Self& self, Field field) {
+    field("step", self.step);
+    field("value", self.value);
+    field("damping", self.damping);
+    field("undone", self.undone);
+  }
+};
+
+class MinibatchLearner final : public Learner {
+ public:
+  MinibatchLearner(Lesson lesson, Point start)
+      : lesson_(std::move(lesson)),
+        options_(lesson_.options),
+        now_(std::move(start)),
+        before_(now_) {}
+
+  void advance() override {
+    const simd::FlushSubnormals flush;
+    Rows& batch = lesson_.batches.at(at_.step);
+    const Want want = moves_theta() ? Want::gradient : Want::q_gradient;
+    evaluate(now_.point, batch, want, found_);
+    if (is_far_below(found_.value, at_.step == 0 ? found_.value : at_.value))
+      undo_if_worse(batch, want);
+
+    before_ = now_;
+    if (want == Want::gradient) move_theta();
+    move_q();
+    lower_jitter();
+
+    if (!options_.steps)
+      schedule_.observe(at_.step, found_.value / static_cast<double>(lesson_.rows));
+    at_.damping = std::min(1.0, 1.02 * at_.damping);
+    at_.value = found_.value;
+    ++at_.step;
+  }
+
+  [[nodiscard]] Standing standing() const override {
+    const auto last = schedule_.last_step(options_.steps);
+    return {at_.step,
+            at_.value,
+            lesson_.batches.sampler().batch_size(),
+            last && at_.step >= *last,
+            last,
+            schedule_.earliest_end(at_.step),
+            !lesson_.batches.sampler().takes_all()};
+  }
+  [[nodiscard]] const Point& point() const override { return now_.point; }
+
+  [[nodiscard]] Blocks save() const override {
+    Blocks blocks = save_fields(at_);
+    blocks.nest("schedule", save_fields(schedule_));
+    blocks.nest("jitter", save_fields(jitter_));
+    blocks.nest("now", now_.save_optimisers());
+    blocks.nest("before", before_.save_optimisers());
+    blocks.nest("before/point", before_.point.save());
+    return blocks;
+  }
+
+  void restore(Point point, const Blocks& state) override {
+    at_ = load_fields<Counters>(state);
+    schedule_ = load_fields<Schedule>(state.part("schedule"));
+    jitter_ = load_fields<JitterFloor>(state.part("jitter"));
+    now_ = Climb(std::move(point), state.part("now"));
+    before_ = Climb(Point::load(state.part("before/point")), state.part("before"));
+  }
+
+ private:
+  // The first natural step takes q far from the prior, so θ's gradient before it would mislead.
+  [[nodiscard]] bool moves_theta() const {
+    if (lesson_.mask.isZero() || (options_.natural && at_.step == 0)) return false;
+    return (at_.step + 1) % options_.hyper_every.value_or(1) == 0;
+  }
+
+  void evaluate(Point& point, Rows& batch, Want want, Evaluation& out) {
+    const double jitter = point.jitter;
+    try {
+      lesson_.objective.evaluate(point, batch, at_.step, want, out);
+    } catch (const Stopped&) {
+      point.jitter = jitter;
+      throw;
+    }
+    if (std::isfinite(out.value)) jitter_.observe(jitter, point.jitter, lesson_.notice);
+  }
+
+  [[nodiscard]] bool is_far_below(double value, double reference) const {
+    return !std::isfinite(value) ||
+           value < reference - alarming_fall * static_cast<double>(lesson_.rows);
+  }
+
+  // The fall may be the batch's doing. The point before, on the same batch, settles that.
+  void undo_if_worse(Rows& batch, Want want) {
+    evaluate(before_.point, batch, want, earlier_);
+    if (!is_far_below(found_.value, earlier_.value)) return;
+    if (!std::isfinite(earlier_.value) || at_.damping < 1e-12) {
+      fail(Fault::data,
+           "the objective is not finite at step {}, however small the step; check the starting "
+           "values in --kernel and --likelihood, and look for extreme values in the data",
+           at_.step + 1);
+    }
+    if (at_.undone++ == 0) {
+      lesson_.notice(
+          fmt::format("Step {} went wrong. Such steps are undone and retried smaller.", at_.step));
+    }
+    now_ = before_;
+    std::swap(found_, earlier_);
+    at_.damping /= 2;
+  }
+
+  [[nodiscard]] double pace() const {
+    return at_.damping * schedule_.factor(at_.step, options_.steps);
+  }
+  [[nodiscard]] double adam_rate() const {
+    return pace() * options_.learning_rate.value_or(default_learning_rate);
+  }
+
+  [[nodiscard]] double natural_step() const {
+    if (options_.natural_step || !lesson_.noise) {
+      return pace() * options_.natural_step.value_or(default_natural_step);
+    }
+    if (lesson_.batches.sampler().takes_all()) return 1;
+    // At first, the plain mean of the batches so far.
+    return std::max(pace() * default_natural_step, 1 / static_cast<double>(at_.step + 1));
+  }
+
+  void move_theta() {
+    found_.gradient.array() *= lesson_.mask.array();
+    now_.theta_adam.ascend(elements(now_.point.theta), elements(found_.gradient), adam_rate());
+  }
+
+  void move_q() {
+    for (Index k = 0; k < std::ssize(now_.point.q); ++k) {
+      const ConstView p = columns(view(found_.p), k, 1);
+      if (options_.natural) {
+        now_.natural[k].ascend(now_.point.q[k], p, found_.gram[k], natural_step(),
+                               lesson_.noise ? INFINITY : longest_move);
+      } else {
+        ascend_by_adam(now_.q_adam[k], now_.point.q[k], p, found_.gram[k], adam_rate());
+      }
+    }
+  }
+
+  // Jitter acts like extra noise. Near the end it stays, so that q has time to follow.
+  void lower_jitter() {
+    double& jitter = now_.point.jitter;
+    if (options_.jitter || !lesson_.noise || (at_.step + 1) % 50 != 0 || pace() < 0.5) return;
+    if (jitter_.allows_fall_from(jitter) && jitter > harmless_jitter * lesson_.noise(now_.point))
+      jitter /= 10;
+  }
+
+  Lesson lesson_;
+  const TrainOptions& options_;
+  Climb now_;
+  Climb before_;
+  Counters at_;
+  Schedule schedule_;
+  JitterFloor jitter_;
+  Evaluation found_;
+  Evaluation earlier_;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> make_minibatch_learner(Lesson lesson, Point start) {
+  return std::make_unique<MinibatchLearner>(std::move(lesson), std::move(start));
+}
+
+}  // namespace shardgp

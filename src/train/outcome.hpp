@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "core/team.hpp"
+#include "io/model_file.hpp"
+
+namespace shardgp {
+
+/// Where the time of one launch's steps went.
+struct ProfileReport {
+  struct Row {
+    std::string phase;
+    double mean = 0;  ///< seconds, over the ranks
+    double most = 0;
+  };
+  std::vector<Row> phases;
+  double gflops = 0;     ///< of a rank in the row pass, kernel included
+  double imbalance = 0;  ///< how far the busiest rank's reading and row pass exceed the mean
+
+  /// Collective.
+  static ProfileReport collect(Team& team);
+};
+
+/// How a launch of `train` ended.
+struct Outcome {
+  bool finished = false;
+  std::optional<SavedModel> model;  ///< none if it stopped while loading
+  std::string method;
+  std::optional<Index> rows;
+  int ranks = 1;
+  int threads = 1;
+  Index steps = 0;
+  Index resumed_from_step = 0;
+  double seconds = 0;        ///< of this launch's steps
+  double total_seconds = 0;  ///< of all launches' steps
+  std::optional<ProfileReport> profile;
+
+  /// The text of summary.json.
+  [[nodiscard]] std::string summary() const;
+};
+
+}  // namespace shardgp

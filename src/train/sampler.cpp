@@ -1,0 +1,32 @@
+#include "train/sampler.hpp"
+
+#include <numeric>
+
+namespace shardgp {
+namespace {
+
+__extension__ using Wide = __int128;  // products of two row counts
+
+}  // namespace
+
+RowRange share_of(Index rows, Index parts, Index index) {
+  const auto first = static_cast<Index>(Wide{rows} * index / parts);
+  return {first, static_cast<Index>(Wide{rows} * (index + 1) / parts) - first};
+}
+
+void Sampler::draw(Index step, RowRange shard, std::vector<Pick>& picks) const {
+  picks.clear();
+  for (auto k = static_cast<Index>(Wide{shard.first} * batch_ / rows_); k < batch_; ++k) {
+    const RowRange stratum = share_of(rows_, batch_, k);
+    if (stratum.first >= shard.end()) break;
+    // i → (stride·i + offset) mod size is a permutation when stride and size are coprime.
+    const auto size = static_cast<std::uint64_t>(stratum.count);
+    auto [stride, offset] = random_.bits(k, step / stratum.count);
+    for (stride %= size; std::gcd(stride, size) != 1;) ++stride;
+    const Index row =
+        stratum.first + static_cast<Index>((Wide{stride} * (step % stratum.count) + offset) % size);
+    if (row >= shard.first && row < shard.end()) picks.push_back({row, static_cast<double>(size)});
+  }
+}
+
+}  // namespace shardgp

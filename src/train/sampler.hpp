@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "core/matrix.hpp"
+#include "core/random.hpp"
+
+namespace shardgp {
+
+/// A run of rows of the whole table.
+struct RowRange {
+  Index first = 0;
+  Index count = 0;
+
+  [[nodiscard]] Index end() const { return first + count; }
+};
+
+/// The `index`th of `parts` nearly equal runs of `rows` rows: a rank's shard, or a stratum.
+RowRange share_of(Index rows, Index parts, Index index);
+
+struct Pick {
+  Index row;
+  double weight;
+};
+
+/// Draws batches that do not depend on how the rows are sharded.
+///
+/// The rows are cut into as many strata as a batch has rows. Each gives one row, weighted by the
+/// stratum's size. Over as many steps as it has rows, a stratum gives each of them once, in an
+/// order that is keyed by the seed. So there is no state, and a sorted file needs no shuffle.
+class Sampler {
+ public:
+  Sampler(Index rows, Index batch, KeyedRandom random)
+      : rows_(rows), batch_(std::min(batch, rows)), random_(random) {}
+
+  [[nodiscard]] Index batch_size() const { return batch_; }
+  [[nodiscard]] bool takes_all() const { return batch_ == rows_; }
+
+  /// The rows of step `step`'s batch that lie in `shard`, in order.
+  void draw(Index step, RowRange shard, std::vector<Pick>& picks) const;
+
+ private:
+  Index rows_;
+  Index batch_;
+  KeyedRandom random_;
+};
+
+}  // namespace shardgp

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "io/model_file.hpp"
+#include "train/options.hpp"
+
+/// Where settings come from, and how those of several origins are joined.
+namespace shardgp {
+
+Settings read_config(const Path& path);
+/// A config file that reruns the job.
+std::string config_text(const Settings& resolved);
+
+/// `given` with its paths made absolute and all defaults filled in.
+Settings resolve(const Settings& given);
+
+Blocks save_settings(const Settings& resolved);
+/// Adds what a checkpoint's `saved` settings say to those `given`. Refuses a change to the model.
+Settings continue_settings(Settings given, const Blocks& saved);
+
+/// Adds what the model of `--init-from` settles. Refuses another kernel, likelihood or mean.
+Settings inherit_settings(Settings given, const SavedModel& source);
+
+/// Refuses options that make no sense together.
+void check_combination(const TrainOptions& options);
+
+}  // namespace shardgp

@@ -1,0 +1,196 @@
+#include "train/start.hpp"
+
+#include <algorithm>
+
+#include "train/inducing.hpp"
+
+namespace shardgp {
+namespace {
+
+constexpr Index default_inducing = 256;
+constexpr double default_jitter = 1e-6;
+constexpr Index auto_exact_rows = 1000;
+constexpr Index auto_collapsed_rows = 20'000;
+
+std::pair<std::string, std::string> automatic_method(const TrainOptions& options, Index rows) {
+  const std::string likelihood =
+      Expression::parse("--likelihood", options.design.likelihood).name();
+  if (likelihood != "gaussian")
+    return {"svgp", "the " + likelihood + " likelihood has no collapsed bound"};
+  if (options.asks_for_minibatches()) return {"svgp", "options for minibatch training are given"};
+  if (rows > auto_collapsed_rows) {
+    return {"svgp", fmt::format("minibatches are faster above {} rows", auto_collapsed_rows)};
+  }
+  const bool sparse = options.inducing || !options.inducing_file.empty() ||
+                      !options.init_from.empty() || options.design.bound == "tight";
+  if (rows <= auto_exact_rows && !sparse) {
+    return {"exact", fmt::format("up to {} rows need no approximation", auto_exact_rows)};
+  }
+  return {"sgpr",
+          fmt::format("the noise is Gaussian, and up to {} rows are quick to pass over in full",
+                      auto_collapsed_rows)};
+}
+
+// In the model's units: m × d.
+Matrix read_inducing_file(const TrainOptions& options, const TrainingData& data, Team& team) {
+  Table table({options.inducing_file}, team);
+  table.count_rows(team);
+  if (table.rows() > most_inducing || table.rows() != options.inducing.value_or(table.rows())) {
+    fail(Fault::options, "--inducing-file {} has {} rows, but {}", table.title(), table.rows(),
+         options.inducing ? fmt::format("--inducing is {}", *options.inducing)
+                          : fmt::format("the limit is {}", most_inducing));
+  }
+  const auto fields = match_features(table, data.features.names, data.columns);
+  Chunk chunk;
+  Words words;
+  team.each([&] { table.read(0, table.rows(), fields, chunk, words); });
+  return (((*chunk.cells).colwise() - data.features.centre).array().colwise() /
+          data.features.scale.array())
+      .transpose();
+}
+
+// Makes one target's starting model. The search for Z runs on rank 0, in slices.
+class Starter {
+ public:
+  Starter(const TrainOptions& options, Specification spec, const Fitted* source, Matrix given_z)
+      : options_(options), spec_(std::move(spec)), source_(source), z_(std::move(given_z)) {
+    if (source_ == nullptr) return;
+    const Gp& gp = *source_->gp;
+    spec_.features = gp.spec().features;
+    spec_.target = gp.spec().target;
+    source_values_ = gp.parameters().constrain(source_->point.theta);
+    if (is_exact() || gp.spec().design.method == "exact") return;
+    z_ = gp.prior().z(source_values_);
+    if (options.inducing.value_or(z_.rows()) < z_.rows()) {
+      fail(Fault::options,
+           "--inducing is {}, but the model of --init-from has {}; it can only grow",
+           options.inducing.value_or(0), z_.rows());
+    }
+  }
+
+  Fitted run(const Chunk& sample, Placement placement, Team& team) {
+    encode_tile(spec_, placement, sample, 0, sample.count(), tile_);
+    if (is_exact()) z_ = (*tile_.x).transpose();
+    const Index extra = is_exact() ? 0 : wanted() - z_.rows();
+    const Matrix candidates =
+        extra > 0 ? distinct_candidates(*tile_.x, z_, options_.seed) : Matrix();
+    spec_.design.inducing = z_.rows() + std::min(extra, candidates.cols());
+    const auto gp = std::make_shared<const Gp>(spec_, &tile_);
+
+    std::unique_ptr<InducingSearch> search;
+    team.work_through([&] {
+      if (!team.leads() || spec_.design.inducing == z_.rows()) return false;
+      if (!search) search = make_search(*gp, candidates);
+      return search->advance();
+    });
+    return Fitted::load(team.from_leader([&] {
+      return Fitted{gp, point(*gp, search ? search->result() : z_)}.save();
+    }));
+  }
+
+  [[nodiscard]] Index wanted() const {
+    return options_.inducing.value_or(z_.rows() > 0 ? z_.rows() : default_inducing);
+  }
+
+ private:
+  [[nodiscard]] bool is_exact() const { return spec_.design.method == "exact"; }
+
+  // Z comes last among the parameters, so the hyperparameters are a common head.
+  void take_hyperparameters(const Gp& gp, const Vector& from, Vector& to) const {
+    const Index count = gp.prior().inducing.offset;
+    to.head(count) = from.head(count);
+  }
+
+  [[nodiscard]] std::unique_ptr<InducingSearch> make_search(const Gp& gp,
+                                                            const Matrix& candidates) const {
+    if (options_.inducing_init != "greedy" && z_.rows() == 0) {
+      const int rounds = options_.inducing_init == "kmeans" ? 10 : 0;
+      return kmeans_search(candidates, spec_.design.inducing, spec_.features.spread, rounds);
+    }
+    Vector values = gp.parameters().starting_values();
+    if (source_ != nullptr) take_hyperparameters(gp, source_values_, values);
+    return greedy_search(gp, std::move(values), z_, candidates);
+  }
+
+  [[nodiscard]] Point point(const Gp& gp, const Matrix& z) const {
+    Point start = gp.start(z, is_exact() ? 0 : options_.jitter.value_or(default_jitter));
+    if (source_ == nullptr) return start;
+    Vector values = gp.parameters().constrain(start.theta);
+    take_hyperparameters(gp, source_values_, values);
+    start.theta = gp.parameters().unconstrain(values);
+    if (is_exact() || z_.rows() == 0) return start;
+    // The Cholesky factor of the old points heads that of all, so the whitened q carries over as it
+    // is, with the prior for the new points.
+    start.jitter = options_.jitter.value_or(source_->point.jitter);
+    for (std::size_t k = 0; k < start.q.size(); ++k) {
+      start.q[k].mean.head(z_.rows()) = source_->point.q[k].mean;
+      start.q[k].factor.topLeftCorner(z_.rows(), z_.rows()) = source_->point.q[k].factor;
+    }
+    return start;
+  }
+
+  const TrainOptions& options_;
+  Specification spec_;
+  const Fitted* source_;
+  Vector source_values_;
+  Matrix z_;  // the inducing inputs that are settled before any search
+  Tile tile_;
+};
+
+Index sample_size(const TrainOptions& options, const TrainingData& data) {
+  if (options.design.method == "exact") return data.rows();
+  const Index affordable = std::min<Index>(20'000, (Index{1} << 21) / data.selection.width());
+  return std::max(affordable, 4 * options.inducing.value_or(default_inducing));
+}
+
+}  // namespace
+
+std::string choose_method(const TrainOptions& options, Index rows, const Notify& notice) {
+  const std::string& method = options.design.method;
+  if (method == "auto") {
+    auto [choice, reason] = automatic_method(options, rows);
+    notice(fmt::format("The method is {}, because {}.", choice, reason));
+    return choice;
+  }
+  if (method == "exact" && rows > most_exact_rows) {
+    fail(Fault::options,
+         "--method exact takes up to {} rows, and the table has {}; use sgpr or svgp",
+         most_exact_rows, rows);
+  }
+  if (method != "svgp" && options.asks_for_minibatches()) {
+    notice(fmt::format(
+        "{} uses L-BFGS on all rows, so the options for minibatch training have no effect.",
+        method));
+  }
+  return method;
+}
+
+void check_design(const Design& design, const Names& features) {
+  const Vector ones = Vector::Ones(std::ssize(features));
+  Specification spec{{features, ones, ones, ones}, {}, design};
+  spec.target.labels = {"", ""};
+  const Gp trial(spec);
+}
+
+SavedModel starting_model(const TrainOptions& options, const TrainingData& data,
+                          const SavedModel* source, Team& team, const Notify& notice) {
+  const bool sparse = options.design.method != "exact";
+  const Matrix given_z =
+      sparse && !options.inducing_file.empty() ? read_inducing_file(options, data, team) : Matrix();
+  const Chunk sample = subsample(*data.shard, sample_size(options, data), options.seed, team);
+  SavedModel model{{}, data.columns, data.rows()};
+  for (std::size_t i = 0; i < data.targets.size(); ++i) {
+    Starter starter(options, {data.features, data.targets[i], options.design},
+                    source != nullptr ? &source->targets[i].fitted : nullptr, given_z);
+    model.targets.push_back({starter.run(sample, data.selection.placements[i], team), {}, 0});
+    const Index m = model.spec(i).design.inducing;
+    if (i == 0 && sparse && m < starter.wanted()) {
+      notice(fmt::format("Using {} inducing points, not {}: there are no more distinct rows{}.", m,
+                         starter.wanted(),
+                         sample.count() < data.rows() ? " in a sample of the table" : ""));
+    }
+  }
+  return model;
+}
+
+}  // namespace shardgp

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "train/training_data.hpp"
+
+namespace shardgp {
+
+/// The method for a table of `rows` rows: the one asked for, or the choice of `auto`, which is
+/// announced with its reason. Refuses more rows than the exact GP takes.
+std::string choose_method(const TrainOptions& options, Index rows, const Notify& notice);
+
+/// Refuses a kernel that does not fit the features, before any row is read.
+void check_design(const Design& design, const Names& features);
+
+/// Collective. The models that a new run starts from. With `source`, they take over its scaling,
+/// its hyperparameters, and, if both are sparse, its Z and q.
+SavedModel starting_model(const TrainOptions& options, const TrainingData& data,
+                          const SavedModel* source, Team& team, const Notify& notice);
+
+}  // namespace shardgp

@@ -1,0 +1,146 @@
+#include "train/trainee.hpp"
+
+#include <cmath>
+
+#include "inference/bounds.hpp"
+
+namespace shardgp {
+namespace {
+
+std::function<double(const Point&)> noise_of(const Gp& gp) {
+  if (gp.gaussian() == nullptr) return {};
+  const Target& target = gp.spec().target;
+  const double known =
+      std::pow(target.typical_noise, target.noise_is_sd ? 2 : 1) / (target.scale * target.scale);
+  return [&gp, known](const Point& at) {
+    const Vector values = gp.parameters().constrain(at.theta);
+    return known + gp.gaussian()->learned().of(values).sum();
+  };
+}
+
+}  // namespace
+
+Trainee::Trainee(const Classroom& room, std::size_t target, const Fitted& start)
+    : room_(room),
+      target_(target),
+      gp_(start.gp),
+      setting_{&room.team, room.data.selection.placements[target], room.options.threads,
+               room.options.seed},
+      to_data_units_(-static_cast<double>(room.data.rows()) *
+                     (std::log(gp_->spec().target.scale) + room.data.mean_logs[target])) {
+  Names fixed = room.options.fix;
+  if (gp_->spec().design.method == "exact") {
+    fixed.emplace_back("inducing");
+    objective_ =
+        make_exact(*gp_, setting_, subsample(*room.data.shard, room.data.rows(), 0, room.team));
+  } else {
+    objective_ = is_minibatch() ? make_svgp(*gp_, setting_) : make_collapsed(*gp_, setting_);
+  }
+  Lesson lesson{room.options,     *objective_,   room.batches,
+                room.team,        room.notice,   gp_->parameters().mask(fixed),
+                room.data.rows(), noise_of(*gp_)};
+  learner_ = (is_minibatch() ? make_minibatch_learner : make_lbfgs_learner)(std::move(lesson),
+                                                                            start.point);
+}
+
+bool Trainee::validation_is_due() const {
+  const Index step = learner_->standing().step;
+  const Index interval = is_minibatch() ? 100 : 10;
+  return room_.validation != nullptr && step % interval == 0 && step > stopping_.checked_step;
+}
+
+Index Trainee::steps_done() const {
+  return learner_->standing().step - (validation_is_due() ? 1 : 0);
+}
+
+bool Trainee::finished() const {
+  const Index patience = room_.options.patience;
+  const bool out_of_patience = patience > 0 && stopping_.checks_since >= patience;
+  return !validation_is_due() && (learner_->standing().finished || out_of_patience);
+}
+
+Scores Trainee::validate(const Point& point) const {
+  const Profile::Scope scope(room_.team.profile(), Phase::other);
+  return room_.validation->score({gp_, point}, target_, room_.options.threads);
+}
+
+StepRecord Trainee::advance() {
+  if (!validation_is_due()) {  // which it is if a stop interrupted it
+    const Profile::Scope scope(room_.team.profile(), Phase::update);
+    learner_->advance();
+  }
+  const Standing standing = learner_->standing();
+  StepRecord record{gp_->spec().target.name, standing, standing.value + to_data_units_, {}};
+  if (validation_is_due()) {
+    const Scores scores = validate(learner_->point());
+    stopping_.observe(standing.step, scores.nlpd(), learner_->point());
+    record.validation = scores.figures();
+  }
+  return record;
+}
+
+SavedModel::Entry Trainee::current() const {
+  return {{gp_, learner_->point()}, {}, learner_->standing().step};
+}
+
+// With `polish`, q becomes the optimum over all rows, which the pass for the bounds finds anyway.
+SavedModel::Entry Trainee::measure(Point point, Index step, bool polish) {
+  AllRows rows(*room_.data.shard);
+  const bool has_bounds = gp_->gaussian() != nullptr && gp_->spec().design.method != "exact";
+  std::map<std::string, double> findings;
+  Evaluation found;
+  if (!has_bounds || !is_minibatch()) objective_->evaluate(point, rows, 0, Want::value, found);
+  if (has_bounds) {
+    Bounds bounds = assess(*gp_, setting_, point, rows, room_.data.rows());
+    findings = {{"lower_bound", bounds.lower + to_data_units_},
+                {"upper_bound", bounds.upper + to_data_units_},
+                {"unexplained_share", bounds.unexplained_share},
+                {"unexplained_to_noise", bounds.unexplained_to_noise}};
+    if (is_minibatch()) found.value = polish ? bounds.at_best_q : bounds.at_q;
+    if (is_minibatch() && polish) point.q[0] = std::move(bounds.best);
+  }
+  room_.team.share({&found.value, 1});
+  if (!std::isfinite(found.value)) {
+    fail(Fault::data,
+         "the objective of {} on all rows is not finite; resume with more --steps, or check the "
+         "starting values",
+         shown(gp_->spec().target.name));
+  }
+  findings["objective"] = found.value + to_data_units_;
+  return {{gp_, std::move(point)}, std::move(findings), step};
+}
+
+std::pair<SavedModel::Entry, StepRecord> Trainee::conclude() {
+  Standing standing = learner_->standing();
+  standing.finished = true;
+  SavedModel::Entry entry =
+      measure(learner_->point(), standing.step, room_.options.natural && standing.step > 0);
+  StepRecord record{gp_->spec().target.name, standing, entry.findings["objective"], {}};
+  if (room_.validation == nullptr) return {std::move(entry), record};
+
+  const Scores scores = validate(entry.fitted.point);
+  record.validation = scores.figures();
+  if (room_.options.patience > 0 && stopping_.best_step > 0 &&
+      !(scores.nlpd() <= stopping_.best_nlpd)) {
+    room_.notice(fmt::format(
+        "Keeping the model of {} from step {}, which has the best validation NLPD, {:.4f}.",
+        shown(record.target), stopping_.best_step, stopping_.best_nlpd));
+    entry = measure(stopping_.best, standing.step, false);
+    entry.findings["best_step"] = static_cast<double>(stopping_.best_step);
+  }
+  return {std::move(entry), record};
+}
+
+Blocks Trainee::save() const {
+  Blocks blocks;
+  blocks.nest("learner", learner_->save());
+  blocks.nest("early_stopping", stopping_.save());
+  return blocks;
+}
+
+void Trainee::restore(Point point, const Blocks& state) {
+  learner_->restore(std::move(point), state.part("learner"));
+  stopping_ = EarlyStopping::load(state.part("early_stopping"));
+}
+
+}  // namespace shardgp

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "metrics/scores.hpp"
+#include "train/selection.hpp"
+#include "train/shard.hpp"
+
+namespace shardgp {
+
+/// Held-out rows, sharded like the training rows.
+class ValidationData {
+ public:
+  /// Collective.
+  ValidationData(const std::string& path, const SavedModel& model, const Storage& storage,
+                 Team& team);
+
+  /// Collective. All ranks get the same scores.
+  [[nodiscard]] Scores score(const Fitted& fitted, std::size_t target, int threads) const;
+  [[nodiscard]] Index fingerprint() const { return shard_->fingerprint(); }
+
+ private:
+  Team& team_;
+  Selection selection_;
+  std::unique_ptr<Shard> shard_;
+};
+
+/// The best model so far by held-out NLPD, and how long it has stood.
+struct EarlyStopping {
+  Index checked_step = 0;
+  Index best_step = 0;  ///< 0 if there is no best yet
+  double best_nlpd = 0;
+  Index checks_since = 0;
+  Point best;
+
+  void observe(Index step, double nlpd, const Point& point);
+
+  [[nodiscard]] Blocks save() const;
+  static EarlyStopping load(const Blocks& blocks);
+
+  template <class Self, class Field>
+  static void fields(Self& self, Field field) {
+    field("checked_step", self.checked_step);
+    field("best_step", self.best_step);
+    field("best_nlpd", self.best_nlpd);
+    field("checks_since", self.checks_since);
+  }
+};
+
+}  // namespace shardgp

@@ -25,7 +25,7 @@ set_source_files_properties(core/version.cpp PROPERTIES
 # What the program, the tests and the benchmarks need in order to see inside the library.
 add_library(shardgp_internals INTERFACE)
 target_include_directories(shardgp_internals INTERFACE .)
-target_link_libraries(shardgp_internals INTERFACE shardgp_library fmt::fmt)
+target_link_libraries(shardgp_internals INTERFACE shardgp_library fmt::fmt Boost::headers)
 
 shardgp_sources(program_sources mpi cli)
 add_executable(shardgp ${program_sources})

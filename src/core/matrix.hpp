@@ -1,7 +1,9 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <boost/align/aligned_allocator.hpp>
 #include <span>
+#include <vector>
 
 namespace shardgp {
 
@@ -40,12 +42,16 @@ auto elements(Dense&& a) {
   return std::span(a.data(), static_cast<std::size_t>(a.size()));
 }
 
+/// Memory that starts on a cache line.
+template <class T>
+using Aligned = std::vector<T, boost::alignment::aligned_allocator<T, 64>>;
+
 /// A matrix whose shape changes from tile to tile, and whose memory only ever grows.
 class Buffer {
  public:
   /// The contents are unspecified afterwards.
   View shape(Index rows, Index cols = 1) {
-    if (rows * cols > memory_.size()) memory_.resize(rows * cols);
+    if (rows * cols > std::ssize(memory_)) memory_ = Aligned<double>(rows * cols);
     rows_ = rows;
     cols_ = cols;
     return **this;
@@ -60,7 +66,7 @@ class Buffer {
   double operator()(Index row, Index col = 0) const { return memory_[row + col * rows_]; }
 
  private:
-  Vector memory_;
+  Aligned<double> memory_;
   Index rows_ = 0;
   Index cols_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "inference/conjugate.hpp"
 
 #include "linalg/blas.hpp"
+#include "linalg/products.hpp"
 #include "linalg/simd.hpp"
 
 namespace shardgp {
@@ -10,7 +11,7 @@ using blas::Op;
 bool set_precision(const Matrix& precision, Matrix& factor) {
   factor = precision;
   if (!blas::cholesky(view(factor))) return false;
-  blas::invert_triangle(view(factor));
+  invert_lower(factor);
   return true;
 }
 
@@ -31,8 +32,7 @@ bool set_optimal(const ConstView& p, const Matrix& gram, Whitened& q) {
 }
 
 double variance_term(const Matrix& factor, const Matrix& gram, Matrix& spare) {
-  spare = factor;
-  blas::transposed_square(view(spare));
+  transposed_square(factor, spare);
   double sum = 0;
   for (Index j = 0; j < gram.cols(); ++j) {
     const Index below = gram.rows() - j;

@@ -28,9 +28,9 @@ class Exact final : public Objective {
     if (!std::isfinite(out.value) || want != Want::gradient) return;
 
     Vector alpha = at.q[0].mean;
-    blas::trsm(matrix_, Op::transposed, view(alpha));
+    blas::trsm(blas::Side::left, matrix_, Op::transposed, alpha);
     team_.stop_if_asked();
-    blas::invert_triangle(view(matrix_));
+    blas::invert_triangle(matrix_);
     team_.stop_if_asked();
     blas::transposed_square(view(matrix_));
     blas::gemm(0.5, alpha, Op::plain, alpha, Op::transposed, -0.5, view(matrix_));
@@ -54,7 +54,7 @@ class Exact final : public Objective {
     mu.setZero();
     gp_.prior().mean.add(values, *all_.x, view(mu));
     mu = *all_.y - mu;
-    blas::trsm(matrix_, Op::plain, view(mu));
+    blas::trsm(blas::Side::left, matrix_, Op::plain, mu);
     return -(mu.squaredNorm() + static_cast<double>(n) * special::log_two_pi) / 2 -
            matrix_.diagonal().array().log().sum();
   }

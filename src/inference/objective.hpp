@@ -24,6 +24,9 @@ class Objective {
 
   /// It may raise `at.jitter`. A collapsed objective also sets `at.q` to its optimum.
   virtual void evaluate(Point& at, Rows& rows, Index step, Want want, Evaluation& out) = 0;
+
+  /// Of later evaluations. Only an objective that is noisy anyway heeds it.
+  virtual void set_precision(Precision /*precision*/) {}
 };
 
 /// Σ wᵢ ℓᵢ − KL, on a batch of weighted rows.

@@ -45,10 +45,10 @@ Predictions Posterior::predict(const Chunk& rows, Placement placement, bool inte
     const simd::FlushSubnormals flush;
     Tile tile;
     SparseLayer::Workspace work;
-    const Index size = tile_rows(layer_.inducing());
+
     const Index end = count * (thread + 1) / threads;
-    for (Index first = count * thread / threads; first < end; first += size) {
-      encode_tile(spec(), placement, rows, first, std::min(size, end - first), tile);
+    for (Index first = count * thread / threads; first < end; first += tile_rows) {
+      encode_tile(spec(), placement, rows, first, std::min(tile_rows, end - first), tile);
       layer_.forward(*tile.x, work);
       describe(tile, work.q, intervals, first, out);
       if (!observed) continue;

@@ -25,8 +25,6 @@ void for_each_run(RowPass::Worker& worker, const auto& visit) {
 
 }  // namespace
 
-Index tile_rows(Index /*m*/) { return 256; }
-
 RowPass::RowPass(const Gp& gp, const Setting& setting)
     : gp_(gp), setting_(setting), layer_(gp.prior()), workers_(setting.threads) {}
 
@@ -61,7 +59,7 @@ RowPass::Worker& RowPass::run(Point& at, Rows& rows, Index step, Detail detail, 
 
 // Gives each thread a few tiles of the current chunk.
 bool RowPass::advance(Rows& rows, const Extra& extra) {
-  constexpr Index tiles_per_thread = 8;
+  constexpr Index tiles_per_thread = 16;
   Profile& profile = setting_.team->profile();
   if (chunk_ == nullptr || done_ == chunk_->count()) {
     const Profile::Scope scope(profile, Phase::read);
@@ -71,14 +69,14 @@ bool RowPass::advance(Rows& rows, const Extra& extra) {
   }
   const Profile::Scope scope(profile, Phase::row_pass);
   const Index threads = setting_.threads;
-  const Index tile = tile_rows(layer_.inducing());
-  const Index count = std::min(chunk_->count() - done_, tiles_per_thread * threads * tile);
+
+  const Index count = std::min(chunk_->count() - done_, tiles_per_thread * threads * tile_rows);
   on_threads(setting_.threads, [&](int thread) {
     const simd::FlushSubnormals flush;
     Worker& worker = workers_[thread];
     const Index end = done_ + count * (thread + 1) / threads;
-    for (Index first = done_ + count * thread / threads; first < end; first += tile) {
-      encode_tile(gp_.spec(), setting_.placement, *chunk_, first, std::min(tile, end - first),
+    for (Index first = done_ + count * thread / threads; first < end; first += tile_rows) {
+      encode_tile(gp_.spec(), setting_.placement, *chunk_, first, std::min(tile_rows, end - first),
                   worker.tile);
       process(worker, extra);
     }

@@ -15,8 +15,9 @@ struct Setting {
   std::uint64_t seed = 0;
 };
 
-/// Rows in a tile.
-Index tile_rows(Index m);
+/// Enough rows to pay for bringing the m × m matrices into the cache. It is the same on every
+/// processor, because it sets the order of summation.
+constexpr Index tile_rows = 128;
 
 /// One pass over rows: tiles go to threads in a fixed order, and one allreduce adds up what all
 /// threads of all ranks have summed.

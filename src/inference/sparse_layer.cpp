@@ -1,6 +1,7 @@
 #include "inference/sparse_layer.hpp"
 
 #include <chrono>
+#include <utility>
 
 #include "linalg/blas.hpp"
 #include "linalg/simd.hpp"
@@ -9,8 +10,6 @@ namespace shardgp {
 namespace {
 
 using blas::Op;
-using blas::Side;
-using Form = Multiplier::Form;
 
 void timed(double& seconds, const auto& action) {
   const auto began = std::chrono::steady_clock::now();
@@ -29,33 +28,37 @@ bool SparseLayer::set_prior(const Vector& values, const Vector& nugget, double& 
   jitter_ = -1;
   if (!covariance_.factorise(values, nugget, jitter, l_inverse_)) return false;
   jitter_ = jitter;
-  blas::invert_triangle(view(l_inverse_));
-  whiten_.set(l_inverse_, Form::lower);
+  invert_lower(l_inverse_);
+  whiten_is_current_ = false;
   return true;
 }
 
 void SparseLayer::set_posterior(std::span<const Whitened> q, Detail detail) {
+  const Precision precision = detail.precision;
+  if (!std::exchange(whiten_is_current_, true) || precision != whiten_.precision) {
+    whiten_.set_left(lower(l_inverse_), precision);
+  }
   detail_ = detail;
   mu_.resize(prior_.m, prior_.latents);
-  s_minus_i_.resize(q.size());
   to_variance_.resize(q.size());
   for (Index k = 0; k < prior_.latents; ++k) {
     mu_.col(k) = q[k].mean;
-    if (detail.gradient) {
-      Matrix& excess = s_minus_i_[k] = q[k].factor;
-      blas::transposed_square(view(excess));
-      excess.diagonal().array() -= 1;
-      square_ = excess;
-      blas::trmm(Side::left, l_inverse_, Op::transposed, view(square_));
-      to_variance_[k].set(square_, Form::full);
-    } else if (detail.variances) {
-      to_variance_[k].set(q[k].factor, Form::lower);
-    }
+    if (detail.variances && !detail.gradient)
+      to_variance_[k].set_left(lower(q[k].factor), precision);
   }
   if (!detail.gradient) return;
+
   alpha_.resizeLike(mu_);
   blas::gemm(1, l_inverse_, Op::transposed, mu_, Op::plain, 0, view(alpha_));
-  if (detail.unexplained) unwhiten_.set(l_inverse_, Form::lower_transposed);
+  unwhiten_.set_left(lower(l_inverse_).transposed(), precision);
+  s_minus_i_.resize(q.size());
+  for (Index k = 0; k < prior_.latents; ++k) {
+    transposed_square(q[k].factor, square_, precision);
+    square_.diagonal().array() -= 1;
+    s_minus_i_[k].set_left(full(square_), precision);
+    multiply(1, unwhiten_, s_minus_i_[k], into(square_));
+    to_variance_[k].set_left(full(square_), precision);
+  }
 }
 
 void SparseLayer::clear(LayerSums& sums) const {
@@ -72,14 +75,16 @@ void SparseLayer::forward(const ConstView& x, Workspace& work) const {
   const Index m = prior_.m;
   const Index t = x.cols();
   const View k = work.k.shape(m, t);
-  const View a = work.a.shape(m, t);
+  View a = work.a.shape(m, t);
   const View prior_variance = work.prior_variance.shape(t);
   timed(work.kernel_seconds, [&] {
     const KernelInputs in{values_, prior_.z(values_), x};
     prior_.kernel->cross(in, k, work.kernel);
     prior_.kernel->diagonal(in, prior_variance, work.kernel);
   });
-  whiten_.apply(k, a);
+  work.packed.set_right(full(k), detail_.precision);
+  multiply(1, whiten_, work.packed, into(a));
+  if (detail_.variances) work.packed.set_right(full(a), detail_.precision);
 
   const View f = work.q.mean.shape(t, prior_.latents);
   blas::gemm(1, a, Op::transposed, mu_, Op::plain, 0, f);
@@ -94,8 +99,8 @@ void SparseLayer::forward(const ConstView& x, Workspace& work) const {
   for (Index q = 0; q < prior_.latents; ++q) {
     View variance = columns(*work.q.variance, q, 1);
     if (detail_.variances) {
-      const View v = work.v[q].shape(m, t);
-      to_variance_[q].apply(a, v);
+      View v = work.v[q].shape(m, t);
+      multiply(1, to_variance_[q], work.packed, into(v));
       simd::column_dots(detail_.gradient ? k : v, v, variance);
     }
     variance += detail_.gradient ? prior_variance : d;
@@ -106,12 +111,12 @@ void SparseLayer::backward(const ConstView& x, const Marginals& slopes, Workspac
                            LayerSums& sums, View dx) const {
   blas::gemm(1, *work.a, Op::plain, *slopes.mean, Op::plain, 1, view(sums.p));
   for (Index q = 0; q < std::ssize(sums.gram); ++q) {
-    add_weighted_gram(*work.a, elements(columns(*slopes.variance, q, 1)), view(sums.gram[q]),
-                      work.spare);
+    add_weighted_gram(*work.a, columns(*slopes.variance, q, 1), view(sums.gram[q]),
+                      detail_.precision);
   }
   if (!detail_.gradient) return;
   if (detail_.unexplained) {
-    add_weighted_gram(*work.a, elements(*slopes.unexplained), view(sums.gram_c), work.spare);
+    add_weighted_gram(*work.a, *slopes.unexplained, view(sums.gram_c), detail_.precision);
   }
   const KernelGradient out{sums.gradient, prior_.z(sums.gradient), dx};
   prior_.mean.backward(values_, x, *slopes.mean, out);
@@ -120,11 +125,12 @@ void SparseLayer::backward(const ConstView& x, const Marginals& slopes, Workspac
 
 void SparseLayer::kernel_gradient(const ConstView& x, const Marginals& slopes, Workspace& work,
                                   KernelGradient out) const {
-  View dk = work.dk.shape(prior_.m, x.cols());
-  View by_prior_variance = work.spare.shape(x.cols());
+  // ∂K takes the place of V, which is already in the cache, where it can.
+  View dk = detail_.unexplained ? work.dk.shape(prior_.m, x.cols()) : *work.v[0];
+  View by_prior_variance = work.by_prior_variance.shape(x.cols());
   by_prior_variance = (*slopes.variance).rowwise().sum();
   if (detail_.unexplained) {
-    unwhiten_.apply(*work.a, dk);
+    multiply(1, unwhiten_, work.packed, into(dk));
     dk = dk * (-2 * (*slopes.unexplained).col(0)).asDiagonal();
     by_prior_variance += *slopes.unexplained;
   }
@@ -140,18 +146,23 @@ void SparseLayer::kernel_gradient(const ConstView& x, const Marginals& slopes, W
   });
 }
 
+// With P the lower triangle of −½ B, its diagonal halved, ∂Kmm is Y + Yᵀ for Y = L⁻ᵀ(P L⁻¹). Every
+// one of these products has at least one triangle.
 void SparseLayer::finish(LayerSums& sums) {
-  const View b = view(square_);  // −½ B, at first
-  blas::gemm(-0.5, mu_, Op::plain, sums.p, Op::transposed, 0, b);
+  const Precision precision = detail_.precision;
+  blas::gemm(-0.5, mu_, Op::plain, sums.p, Op::transposed, 0, view(square_));
   for (Index q = 0; q < prior_.latents; ++q) {
     blas::mirror_lower(view(sums.gram[q]));
-    blas::gemm(-1, s_minus_i_[q], Op::plain, sums.gram[q], Op::plain, 1, b);
+    operand_.set_right(full(sums.gram[q]), precision);
+    multiply(-1, s_minus_i_[q], operand_, onto(square_, Shape::lower));
   }
   if (detail_.unexplained) square_ += sums.gram_c;
-  blas::mirror_lower(b);
-  blas::trmm(Side::left, l_inverse_, Op::transposed, b);
-  blas::trmm(Side::right, l_inverse_, Op::plain, b);
-  covariance_.backward(values_, b, sums.gradient);
+  square_.diagonal() /= 2;
+  product(1, lower(square_), lower(l_inverse_), into(square_, Shape::lower), precision);
+  operand_.set_right(lower(square_), precision);
+  multiply(1, unwhiten_, operand_, into(square_));
+  blas::add_transpose(view(square_));
+  covariance_.backward(values_, view(square_), sums.gradient);
 }
 
 double SparseLayer::flops_per_row() const {

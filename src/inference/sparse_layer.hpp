@@ -7,10 +7,11 @@ namespace shardgp {
 
 /// How much of the work below a pass does.
 struct Detail {
-  bool variances = true;     ///< false takes s as 0
-  bool grams = false;        ///< sum G
-  bool gradient = false;     ///< by the hyperparameters and Z; needs `variances`
-  bool unexplained = false;  ///< the row term has a slope c
+  bool variances = true;                     ///< false takes s as 0
+  bool grams = false;                        ///< sum G
+  bool gradient = false;                     ///< by the hyperparameters and Z; needs `variances`
+  bool unexplained = false;                  ///< the row term has a slope c
+  Precision precision = Precision::float64;  ///< of the products with m × m matrices
 };
 
 /// Sums over rows.
@@ -41,8 +42,9 @@ class SparseLayer {
   /// One thread's memory. `q` holds the result of `forward`.
   struct Workspace {
     Marginals q;
-    Buffer prior_variance, k, a, dk, spare;
+    Buffer prior_variance, by_prior_variance, k, a, dk;
     std::vector<Buffer> v;
+    Packed packed;  ///< K, and then A
     KernelScratch kernel;
     double kernel_seconds = 0;
   };
@@ -62,7 +64,7 @@ class SparseLayer {
   void finish(LayerSums& sums);
 
   [[nodiscard]] const Vector& values() const { return values_; }
-  [[nodiscard]] Index inducing() const { return prior_.m; }
+
   /// Of the products with m × m matrices in `forward` and `backward`.
   [[nodiscard]] double flops_per_row() const;
 
@@ -76,9 +78,10 @@ class SparseLayer {
   double jitter_ = -1;  // of the current factor
   Detail detail_;
   Matrix l_inverse_, mu_, alpha_, square_;  // alpha = L⁻ᵀμ
-  std::vector<Matrix> s_minus_i_;
-  Multiplier whiten_, unwhiten_;
-  std::vector<Multiplier> to_variance_;  // L⁻ᵀ(S − I) for a gradient, or else T
+  std::vector<Packed> s_minus_i_;
+  Packed whiten_, unwhiten_, operand_;  // L⁻¹ and L⁻ᵀ
+  bool whiten_is_current_ = false;
+  std::vector<Packed> to_variance_;  // L⁻ᵀ(S − I) for a gradient, or else T
 };
 
 }  // namespace shardgp

@@ -15,7 +15,8 @@ class Svgp final : public Objective {
     // With Gaussian noise p and G do not depend on s, which halves the work of a step on q alone.
     const Detail detail{.variances = !(gaussian_ && want == Want::q_gradient),
                         .grams = want != Want::value,
-                        .gradient = want == Want::gradient};
+                        .gradient = want == Want::gradient,
+                        .precision = want == Want::value ? Precision::float64 : precision_};
     double divergence = 0;
     for (const Whitened& q : at.q) divergence += q.divergence();
     RowPass::Worker& total = pass_.run(at, rows, step, detail, -divergence);
@@ -31,7 +32,10 @@ class Svgp final : public Objective {
     out.gram.swap(total.sums.gram);
   }
 
+  void set_precision(Precision precision) override { precision_ = precision; }
+
  private:
+  Precision precision_ = Precision::float64;
   Team& team_;
   bool gaussian_;
   RowPass pass_;

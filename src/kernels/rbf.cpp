@@ -13,8 +13,8 @@ class Rbf final : public Stationary {
  private:
   void profile(Strip strip) const override {
     simd::scaled_exp(strip.slope, -0.5, strip.variance, strip.k);
-    strip.slope = -0.5 * strip.k;
   }
+  [[nodiscard]] double slope_per_value() const override { return -0.5; }
 };
 
 }  // namespace

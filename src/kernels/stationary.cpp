@@ -35,15 +35,15 @@ void Stationary::cross(const KernelInputs& in, View k, KernelScratch& scratch) c
   }
   z.shape(m, d) = in.z * (*inverse).col(0).asDiagonal();
   x.shape(d, t) = (*inverse).col(0).asDiagonal() * in.x;
-  slope.shape(m, t);
+  const View slopes = slope_per_value() != 0 ? k : slope.shape(m, t);
   by_shape.shape(shape_.size * m, t);
   const double shape = shape_.size > 0 ? in.values[shape_.offset] : 0;
 
   constexpr Index width = 8;
   for (Index first = 0; first < t; first += width) {
     const auto strip = [&](View a) { return columns(a, first, std::min(width, t - first)); };
-    simd::squared_distances(*z, strip(*x), strip(*slope));
-    profile({variance(in), shape, strip(*slope), strip(k), strip(*by_shape)});
+    simd::squared_distances(*z, strip(*x), strip(slopes));
+    profile({variance(in), shape, strip(slopes), strip(k), strip(*by_shape)});
   }
 }
 
@@ -55,15 +55,18 @@ void Stationary::cross_backward(const KernelInputs& in, const ConstView& k, cons
   variance_backward(in, k, dk, out);
   if (shape_.size > 0) out.values[shape_.offset] += simd::dot(*by_shape, dk);
 
-  simd::distance_moments(*z, *x, dk, *slope, dz.zeros(k.rows(), d), moment.zeros(d));
+  const bool shared = slope_per_value() != 0;
+  const ConstView slopes = shared ? k : ConstView(*slope);
+  const double twice = shared ? 2 * slope_per_value() : 2;
+  simd::distance_moments(*z, *x, dk, slopes, dz.zeros(k.rows(), d), moment.zeros(d));
   for (Index c = 0; c < d; ++c) {
-    out.z.col(c) += 2 * inverse(c) * (*dz).col(c);
-    out.values[lengthscale_.offset + c % lengthscale_.size] -= 2 * inverse(c) * moment(c);
+    out.z.col(c) += twice * inverse(c) * (*dz).col(c);
+    out.values[lengthscale_.offset + c % lengthscale_.size] -= twice * inverse(c) * moment(c);
   }
   if (!out.wants_x()) return;
-  (*slope).array() *= dk.array();
+  slope.shape(k.rows(), k.cols()) = slopes.cwiseProduct(dk);
   weighted_offsets(*z, *x, *slope, dx.shape(d, k.cols()));
-  out.x -= (2 * (*inverse).col(0)).asDiagonal() * *dx;
+  out.x -= (twice * (*inverse).col(0)).asDiagonal() * *dx;
 }
 
 void weighted_offsets(const ConstView& z, const ConstView& x, const ConstView& w, View out) {

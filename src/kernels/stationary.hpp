@@ -29,6 +29,10 @@ class Stationary : public ConstantDiagonal {
   };
   virtual void profile(Strip strip) const = 0;
 
+  /// Not 0 where ∂k/∂r² is this multiple of k. The strip's `slope` is then the same memory as its
+  /// `k`, and a tile has one array less.
+  [[nodiscard]] virtual double slope_per_value() const { return 0; }
+
   void set_shape(Slice shape) { shape_ = shape; }
 
  private:

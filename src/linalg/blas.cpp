@@ -12,9 +12,7 @@ using In = const double*;
 using Size = std::size_t;
 void dgemm_(Char, Char, Int, Int, Int, In, In, Int, In, Int, In, double*, Int, Size, Size);
 void dgemv_(Char, Int, Int, In, In, Int, In, Int, In, double*, Int, Size);
-void dtrmm_(Char, Char, Char, Char, Int, Int, In, In, Int, double*, Int, Size, Size, Size, Size);
 void dtrsm_(Char, Char, Char, Char, Int, Int, In, In, Int, double*, Int, Size, Size, Size, Size);
-void dsyrk_(Char, Char, Int, Int, In, In, Int, In, double*, Int, Size, Size);
 void dpotrf_(Char, Int, double*, Int, int*, Size);
 void dtrtri_(Char, Char, Int, double*, Int, int*, Size, Size);
 void dlauum_(Char, Int, double*, Int, int*, Size);
@@ -33,10 +31,20 @@ struct ByAddress {
   operator const T*() const { return &value; }  // NOLINT(google-explicit-constructor)
 };
 ByAddress<int> n(Index count) { return {static_cast<int>(count)}; }
-ByAddress<int> stride(const ConstView& a) { return n(std::max<Index>(1, a.rows())); }
+ByAddress<int> stride(const auto& a) { return n(std::max<Index>(1, a.outerStride())); }
 ByAddress<char> letter(auto option) { return {static_cast<char>(option)}; }
 
 constexpr double one = 1;
+
+// Visits a(i, j) and a(j, i) for all i > j.
+void for_each_pair(View a, auto visit) {
+  constexpr Index block = 8;  // a cache line of each column
+  for (Index first = 0; first < a.cols(); first += block) {
+    for (Index i = first + 1; i < a.rows(); ++i) {
+      for (Index j = first; j < std::min(first + block, i); ++j) visit(a(i, j), a(j, i));
+    }
+  }
+}
 
 }  // namespace
 
@@ -53,19 +61,9 @@ void gemm(double alpha, const ConstView& a, Op op_a, const ConstView& b, Op op_b
   }
 }
 
-void trmm(Side side, const ConstView& l, Op op, View b) {
-  dtrmm_(letter(side), "L", letter(op), "N", n(b.rows()), n(b.cols()), &one, l.data(), stride(l),
+void trsm(Side side, const Eigen::Ref<const Matrix>& l, Op op, Eigen::Ref<Matrix> b) {
+  dtrsm_(letter(side), "L", letter(op), "N", n(b.rows()), n(b.cols()), &one, l.data(), stride(l),
          b.data(), stride(b), 1, 1, 1, 1);
-}
-
-void trsm(const ConstView& l, Op op, View b) {
-  dtrsm_("L", "L", letter(op), "N", n(b.rows()), n(b.cols()), &one, l.data(), stride(l), b.data(),
-         stride(b), 1, 1, 1, 1);
-}
-
-void syrk(double alpha, const ConstView& a, View c) {
-  dsyrk_("L", "N", n(a.rows()), n(a.cols()), &alpha, a.data(), stride(a), &one, c.data(), stride(c),
-         1, 1);
 }
 
 bool cholesky(View a) {
@@ -75,7 +73,7 @@ bool cholesky(View a) {
   return info == 0 && a.diagonal().allFinite();
 }
 
-void invert_triangle(View l) {
+void invert_triangle(Eigen::Ref<Matrix> l) {
   int info = 0;
   dtrtri_("L", "N", n(l.rows()), l.data(), stride(l), &info, 1, 1);
 }
@@ -87,12 +85,12 @@ void transposed_square(View l) {
 }
 
 void mirror_lower(View a) {
-  constexpr Index block = 8;  // a cache line of each column
-  for (Index first = 0; first < a.cols(); first += block) {
-    for (Index i = first + 1; i < a.rows(); ++i) {
-      for (Index j = first; j < std::min(first + block, i); ++j) a(j, i) = a(i, j);
-    }
-  }
+  for_each_pair(a, [](double below, double& above) { above = below; });
+}
+
+void add_transpose(View a) {
+  for_each_pair(a, [](double& below, double& above) { above = below += above; });
+  a.diagonal() *= 2;
 }
 
 void use_one_thread() {

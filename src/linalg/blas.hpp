@@ -13,22 +13,20 @@ enum class Side : char { left = 'L', right = 'R' };
 /// C = α op(A) op(B) + β C
 void gemm(double alpha, const ConstView& a, Op op_a, const ConstView& b, Op op_b, double beta,
           View c);
-/// B = op(L) B or B op(L)
-void trmm(Side side, const ConstView& l, Op op, View b);
-/// B = op(L)⁻¹ B
-void trsm(const ConstView& l, Op op, View b);
-/// The lower triangle of C += α A Aᵀ
-void syrk(double alpha, const ConstView& a, View c);
+/// B = op(L)⁻¹ B or B op(L)⁻¹
+void trsm(Side side, const Eigen::Ref<const Matrix>& l, Op op, Eigen::Ref<Matrix> b);
 
 /// Replaces A with L, where L Lᵀ = A. False if A is not positive definite or not finite.
 [[nodiscard]] bool cholesky(View a);
 /// Replaces L with L⁻¹.
-void invert_triangle(View l);
-/// Replaces L with the whole of Lᵀ L.
+void invert_triangle(Eigen::Ref<Matrix> l);
+/// Replaces L with the whole of Lᵀ L, in no extra memory.
 void transposed_square(View l);
 
 /// Copies the lower triangle onto the upper.
 void mirror_lower(View a);
+/// A += Aᵀ
+void add_transpose(View a);
 
 /// ShardGP's threads each take their own tiles, so the BLAS must not start more.
 void use_one_thread();

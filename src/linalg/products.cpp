@@ -1,37 +1,63 @@
 #include "linalg/products.hpp"
 
-#include <cmath>
-
 #include "linalg/blas.hpp"
 
 namespace shardgp {
+namespace {
 
-using blas::Op;
+struct Scratch {
+  Packed left;
+  Packed right;
+  Buffer scales;
+};
 
-void Multiplier::set(const ConstView& matrix, Form form) {
-  matrix_ = matrix;
-  form_ = form;
+Scratch& scratch() {
+  thread_local Scratch own;
+  return own;
 }
 
-void Multiplier::apply(const ConstView& in, View out) const {
-  if (form_ == Form::full) {
-    blas::gemm(1, matrix_, Op::plain, in, Op::plain, 0, out);
+}  // namespace
+
+void product(double alpha, const Operand& a, const Operand& b, const Destination& c,
+             Precision precision) {
+  auto& [left, right, scales] = scratch();
+  left.set_left(a, precision);
+  right.set_right(b, precision);
+  multiply(alpha, left, right, c);
+}
+
+void add_weighted_gram(const ConstView& a, const ConstView& h, View g, Precision precision) {
+  auto& [left, right, scales] = scratch();
+  if (h.maxCoeff() <= 0) {  // as for every log-concave likelihood: one packing serves both sides
+    scales.shape(h.size()) = (-h).cwiseSqrt();
+    left.set_left(full(a), precision, (*scales).data());
+    multiply(-1, left, left, onto(g, Shape::lower));
   } else {
-    out = in;
-    blas::trmm(blas::Side::left, matrix_, form_ == Form::lower ? Op::plain : Op::transposed, out);
+    left.set_left(full(a), precision, h.data());
+    right.set_left(full(a), precision);
+    multiply(1, left, right, onto(g, Shape::lower));
   }
 }
 
-void add_weighted_gram(const ConstView& a, std::span<const double> h, View g, Buffer& scratch) {
-  View scaled = scratch.shape(a.rows(), a.cols());
-  Index positive = 0;
-  Index negative = 0;
-  for (Index i = 0; i < a.cols(); ++i) {
-    scaled.col(h[i] > 0 ? positive++ : a.cols() - ++negative) =
-        std::sqrt(std::abs(h[i])) * a.col(i);
-  }
-  if (positive > 0) blas::syrk(1, columns(scaled, 0, positive), g);
-  if (negative > 0) blas::syrk(-1, columns(scaled, positive, negative), g);
+// With X = L⁻¹ in blocks, X₂₁ = −X₂₂ L₂₁ L₁₁⁻¹. Solving for the last factor, and not multiplying by
+// X₁₁, keeps X L − I at rounding level however ill-conditioned L is.
+void invert_lower(Eigen::Ref<Matrix> l) {
+  constexpr Index small = 16;
+  const Index n = l.rows();
+  if (n <= small) return blas::invert_triangle(l);
+  const Index head = (n / 2 + 7) / 8 * 8;
+  const Index tail = n - head;
+  auto corner = l.bottomLeftCorner(tail, head);
+  invert_lower(l.bottomRightCorner(tail, tail));
+  product(-1, lower(l.bottomRightCorner(tail, tail)), full(corner), into(corner));
+  blas::trsm(blas::Side::right, l.topLeftCorner(head, head), blas::Op::plain, corner);
+  invert_lower(l.topLeftCorner(head, head));
+}
+
+void transposed_square(const Matrix& t, Matrix& out, Precision precision) {
+  out.resizeLike(t);
+  product(1, lower(t).transposed(), lower(t), into(out, Shape::lower), precision);
+  blas::mirror_lower(view(out));
 }
 
 }  // namespace shardgp

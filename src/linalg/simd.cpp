@@ -1,6 +1,8 @@
 #include "linalg/simd.hpp"
 
 #include <algorithm>
+#include <numbers>
+#include <type_traits>
 
 #ifdef __SSE2__
 #include <xmmintrin.h>
@@ -23,13 +25,20 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Wide = hn::ScalableTag<double>;
 using One = hn::CappedTag<double, 1>;
 
-// Calls body(tag, i) over [0, count): whole vectors first, then the rest one by one.
-template <class Body>
-HWY_INLINE void sweep(Index count, Body body) {
+// Calls body(tag, vectors, i) over [0, count): N vectors at a time, then one, then single elements.
+template <Index N, class Body>
+HWY_INLINE void sweep_by(Index count, Body body) {
   const auto lanes = static_cast<Index>(hn::Lanes(Wide()));
   Index i = 0;
-  for (; i + lanes <= count; i += lanes) body(Wide(), i);
-  for (; i < count; ++i) body(One(), i);
+  for (; i + N * lanes <= count; i += N * lanes)
+    body(Wide(), std::integral_constant<Index, N>(), i);
+  for (; i + lanes <= count; i += lanes) body(Wide(), std::integral_constant<Index, 1>(), i);
+  for (; i < count; ++i) body(One(), std::integral_constant<Index, 1>(), i);
+}
+
+template <class Body>
+HWY_INLINE void sweep(Index count, Body body) {
+  sweep_by<1>(count, [&](auto d, auto /*one*/, Index i) HWY_ATTR { body(d, i); });
 }
 
 // A running sum that takes both kinds of vector that `sweep` produces.
@@ -52,11 +61,50 @@ struct Total {
   }
 };
 
+// factor · exp(rate · in) for N vectors, to 2 units in the last place. It is 2ⁿ exp r, with
+// |r| ≤ ½ log 2. Highway's Exp also handles overflow and subnormal results, and takes one vector at
+// a time, which leaves the processor waiting for each step of the polynomial.
+template <Index N, class Tag>
+HWY_INLINE void decay(Tag d, const double* in, double rate, double factor, double* out) {
+  // A Chebyshev fit of (exp r − 1 − r)/r², and then those two terms. The highest power is first.
+  constexpr Index terms = 12;
+  static constexpr double coefficients[terms] = {2.510038549551032e-08,
+                                                 2.7620088445409746e-07,
+                                                 2.7557268459997064e-06,
+                                                 2.4801521295954376e-05,
+                                                 0.00019841269863053618,
+                                                 0.0013888888917213717,
+                                                 0.008333333333330062,
+                                                 0.04166666666662413,
+                                                 0.16666666666666669,
+                                                 0.5000000000000001,
+                                                 1,
+                                                 1};
+  const auto rounder = hn::Set(d, 0x1.8p52 + 1023);  // leaves n's biased exponent in the low bits
+  const auto lanes = hn::Lanes(d);
+  hn::Vec<Tag> r[N], power[N], sum[N];
+  for (Index v = 0; v < N; ++v) {
+    const auto x = hn::Mul(hn::LoadU(d, in + v * lanes), hn::Set(d, rate));
+    const auto shifted = hn::MulAdd(x, hn::Set(d, std::numbers::log2e), rounder);
+    const auto n = hn::Sub(shifted, rounder);
+    const auto underflows = hn::Lt(x, hn::Set(d, -700));
+    const auto bits = hn::ShiftLeft<52>(hn::BitCast(hn::RebindToUnsigned<Tag>(), shifted));
+    power[v] = hn::IfThenZeroElse(underflows, hn::Mul(hn::BitCast(d, bits), hn::Set(d, factor)));
+    r[v] = hn::NegMulAdd(n, hn::Set(d, 0x1.62e42feep-1), x);  // log 2, in two parts
+    r[v] =
+        hn::IfThenZeroElse(underflows, hn::NegMulAdd(n, hn::Set(d, 0x1.a39ef35793c76p-33), r[v]));
+    sum[v] = hn::Set(d, coefficients[0]);
+  }
+#pragma GCC unroll 12
+  for (Index term = 1; term < terms; ++term) {
+    for (Index v = 0; v < N; ++v) sum[v] = hn::MulAdd(sum[v], r[v], hn::Set(d, coefficients[term]));
+  }
+  for (Index v = 0; v < N; ++v) hn::StoreU(hn::Mul(sum[v], power[v]), d, out + v * lanes);
+}
+
 void scaled_exp(const double* in, Index count, double rate, double factor, double* out) {
-  sweep(count, [=](auto d, Index i) HWY_ATTR {
-    const auto power = hn::Exp(d, hn::Mul(hn::LoadU(d, in + i), hn::Set(d, rate)));
-    hn::StoreU(hn::Mul(power, hn::Set(d, factor)), d, out + i);
-  });
+  sweep_by<4>(count, [=](auto d, auto vectors, Index i)
+                         HWY_ATTR { decay<vectors>(d, in + i, rate, factor, out + i); });
 }
 
 void scaled_sqrt(const double* in, Index count, double factor, double* out) {
@@ -99,23 +147,25 @@ void combine(const double* u, double g, const double* v, double h, Index count, 
 template <Index N>
 HWY_INLINE void distance_columns(const double* z, Index m, Index dims, const double* x,
                                  double* out) {
-  sweep(m, [=](auto d, Index j) HWY_ATTR {
-    decltype(hn::Zero(d)) sums[N];
-    for (Index c = 0; c < N; ++c) sums[c] = hn::Zero(d);
+  sweep_by<2>(m, [=](auto d, auto vectors, Index j) HWY_ATTR {
+    constexpr Index count = N * vectors;
+    const auto row = [=](Index s) HWY_ATTR { return j + s % vectors * hn::Lanes(d); };
+    decltype(hn::Zero(d)) sums[count];
+    for (Index s = 0; s < count; ++s) sums[s] = hn::Zero(d);
     for (Index k = 0; k < dims; ++k) {
-      const auto zk = hn::LoadU(d, z + k * m + j);
-      for (Index c = 0; c < N; ++c) {
-        const auto delta = hn::Sub(zk, hn::Set(d, x[c * dims + k]));
-        sums[c] = hn::MulAdd(delta, delta, sums[c]);
+      for (Index s = 0; s < count; ++s) {
+        const auto delta =
+            hn::Sub(hn::LoadU(d, z + k * m + row(s)), hn::Set(d, x[s / vectors * dims + k]));
+        sums[s] = hn::MulAdd(delta, delta, sums[s]);
       }
     }
-    for (Index c = 0; c < N; ++c) hn::StoreU(sums[c], d, out + c * m + j);
+    for (Index s = 0; s < count; ++s) hn::StoreU(sums[s], d, out + s / vectors * m + row(s));
   });
 }
 
 void squared_distances(const double* z, Index m, Index dims, const double* x, Index t,
                        double* out) {
-  constexpr Index group = 8;
+  constexpr Index group = 4;
   Index i = 0;
   for (; i + group <= t; i += group) distance_columns<group>(z, m, dims, x + i * dims, out + i * m);
   for (; i < t; ++i) distance_columns<1>(z, m, dims, x + i * dims, out + i * m);
@@ -125,7 +175,7 @@ template <Index N>
 HWY_INLINE void moment_columns(const double* z, Index m, Index dims, const double* x,
                                const double* a, const double* b, double* dz, double* moment) {
   constexpr Index block = 256;  // rows of w, which stay in the first-level cache over all k
-  double w[N * block];
+  HWY_ALIGN double w[N * block];
   for (Index first = 0; first < m; first += block) {
     const Index count = std::min(block, m - first);
     for (Index c = 0; c < N; ++c) {

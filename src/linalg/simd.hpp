@@ -7,7 +7,8 @@
 /// Elementwise maths on whole tiles, with the vector instructions chosen at run time.
 namespace shardgp::simd {
 
-/// out = factor · exp(rate · in). The two may be the same memory, here and below.
+/// out = factor · exp(rate · in), for rate · in ≤ 0. The two may be the same memory, here and
+/// below.
 void scaled_exp(const ConstView& in, double rate, double factor, View out);
 /// out = √(factor · in)
 void scaled_sqrt(const ConstView& in, double factor, View out);

@@ -2,19 +2,17 @@
 
 #include "inference/conjugate.hpp"
 #include "linalg/blas.hpp"
+#include "linalg/products.hpp"
 
 namespace shardgp {
-
-using blas::Op;
 
 void NaturalGradient::ascend(Whitened& q, const ConstView& p, const Matrix& gram, double gamma,
                              double reach) {
   const Index m = q.mean.size();
   if (precision.size() == 0) {  // Λ = T⁻¹T⁻ᵀ
-    Matrix root = q.factor;
-    blas::invert_triangle(view(root));
-    precision.setZero(m, m);
-    blas::syrk(1, root, view(precision));
+    precision = q.factor;
+    invert_lower(precision);
+    product(1, lower(precision), lower(precision).transposed(), into(precision));
   }
   const auto blend = [&](Matrix& out) {
     for (Index j = 0; j < m; ++j) {
@@ -44,7 +42,7 @@ void NaturalGradient::ascend(Whitened& q, const ConstView& p, const Matrix& gram
 Matrix factor_gradient(const Matrix& factor, const Matrix& gram) {
   Matrix result = gram;
   blas::mirror_lower(view(result));
-  blas::trmm(blas::Side::left, factor, Op::plain, view(result));
+  product(1, lower(factor), full(result), into(result, Shape::lower));
   result = 2 * result - factor;
   result.diagonal() += factor.diagonal().cwiseInverse();
   return result.triangularView<Eigen::Lower>();

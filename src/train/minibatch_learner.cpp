@@ -15,6 +15,9 @@ constexpr double default_natural_step = 0.1;
 constexpr double longest_move = 2;
 // A fall of this many nats a row is checked against the point before.
 constexpr double alarming_fall = 5;
+// What float32 may cost: nats a row, and a share of the gradient's length.
+constexpr double tolerable_error = 1e-3;
+constexpr double tolerable_gradient_error = 0.02;
 constexpr double harmless_jitter = 1e-3;  // as a share of the noise variance
 
 // What an undo takes back.
@@ -51,6 +54,7 @@ struct Counters {
   double value = 0;
   double damping = 1;  // halved by each undo, and slowly restored
   Index undone = 0;
+  bool single = false;  // products are in float32
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -58,6 +62,7 @@ struct Counters {
     field("value", self.value);
     field("damping", self.damping);
     field("undone", self.undone);
+    field("single", self.single);
   }
 };
 
@@ -67,13 +72,17 @@ class MinibatchLearner final : public Learner {
       : lesson_(std::move(lesson)),
         options_(lesson_.options),
         now_(std::move(start)),
-        before_(now_) {}
+        before_(now_) {
+    at_.single = options_.mixed_precision;
+  }
 
   void advance() override {
     const simd::FlushSubnormals flush;
     Rows& batch = lesson_.batches.at(at_.step);
     const Want want = moves_theta() ? Want::gradient : Want::q_gradient;
     evaluate(now_.point, batch, want, found_);
+    if (at_.single && (is_due_for_audit(want) || !std::isfinite(found_.value)))
+      audit_precision(batch, want);
     if (is_far_below(found_.value, at_.step == 0 ? found_.value : at_.value))
       undo_if_worse(batch, want);
 
@@ -126,7 +135,37 @@ class MinibatchLearner final : public Learner {
     return (at_.step + 1) % options_.hyper_every.value_or(1) == 0;
   }
 
-  void evaluate(Point& point, Rows& batch, Want want, Evaluation& out) {
+  // The first step with a gradient, and then about every hundredth.
+  [[nodiscard]] bool is_due_for_audit(Want want) const {
+    const Index every = want == Want::gradient ? options_.hyper_every.value_or(1) : 1;
+    return (at_.step == 1 || (at_.step + 1) % 100 < every) &&
+           (want == Want::gradient || lesson_.mask.isZero());
+  }
+
+  // Rounding errors grow with the condition number of Kmm. Rather than bound them, measure them:
+  // the same batch in float64 must give nearly the same objective and gradient.
+  void audit_precision(Rows& batch, Want want) {
+    evaluate(now_.point, batch, want, other_, true);
+    std::swap(found_, other_);
+    double excess = std::abs(found_.value - other_.value) /
+                    (tolerable_error * static_cast<double>(lesson_.rows));
+    if (want == Want::gradient && std::isfinite(excess)) {
+      const double error = (found_.gradient - other_.gradient).cwiseProduct(lesson_.mask).norm();
+      excess = std::max(excess, error / (tolerable_gradient_error *
+                                         found_.gradient.cwiseProduct(lesson_.mask).norm()));
+    }
+    lesson_.team.share({&excess, 1});
+    if (excess <= 1 || !std::isfinite(found_.value)) return;
+    at_.single = false;
+    lesson_.notice(
+        fmt::format("From step {} on the precision is double: float32 is too coarse for this "
+                    "model's conditioning.",
+                    at_.step + 1));
+  }
+
+  void evaluate(Point& point, Rows& batch, Want want, Evaluation& out, bool in_double = false) {
+    lesson_.objective.set_precision(at_.single && !in_double ? Precision::float32
+                                                             : Precision::float64);
     const double jitter = point.jitter;
     try {
       lesson_.objective.evaluate(point, batch, at_.step, want, out);
@@ -144,9 +183,9 @@ class MinibatchLearner final : public Learner {
 
   // The fall may be the batch's doing. The point before, on the same batch, settles that.
   void undo_if_worse(Rows& batch, Want want) {
-    evaluate(before_.point, batch, want, earlier_);
-    if (!is_far_below(found_.value, earlier_.value)) return;
-    if (!std::isfinite(earlier_.value) || at_.damping < 1e-12) {
+    evaluate(before_.point, batch, want, other_);
+    if (!is_far_below(found_.value, other_.value)) return;
+    if (!std::isfinite(other_.value) || at_.damping < 1e-12) {
       fail(Fault::data,
            "the objective is not finite at step {}, however small the step; check the starting "
            "values in --kernel and --likelihood, and look for extreme values in the data",
@@ -157,7 +196,7 @@ class MinibatchLearner final : public Learner {
           fmt::format("Step {} went wrong. Such steps are undone and retried smaller.", at_.step));
     }
     now_ = before_;
-    std::swap(found_, earlier_);
+    std::swap(found_, other_);
     at_.damping /= 2;
   }
 
@@ -210,7 +249,7 @@ class MinibatchLearner final : public Learner {
   Schedule schedule_;
   JitterFloor jitter_;
   Evaluation found_;
-  Evaluation earlier_;
+  Evaluation other_;
 };
 
 }  // namespace

@@ -99,6 +99,8 @@ constexpr auto table = std::to_array<Option>({
    [](O o, V v) { o.natural_step = number_or_auto(v, 1); }},
   {"hyper-every", "K", "auto", model, value, "svgp: move Z and the hyperparameters on every Kth step; auto is 1",
    [](O o, V v) { o.hyper_every = count_or_auto(v, 1); }},
+  {"precision", "double|mixed", "double", model, value, "svgp: mixed multiplies in float32, for as long as that is accurate",
+   [](O o, V v) { o.mixed_precision = v.choice({"double", "mixed"}) == "mixed"; }},
   {"seed", "S", "0", model, value, "of all random choices",
    [](O o, V v) { o.seed = v.integer(0); }},
   {"validation", "FILE", "", kept, path, "held-out rows, for the log, the history and early stopping",

@@ -42,6 +42,7 @@ struct TrainOptions {
   std::string validation;
   Index patience = 0;
 
+  bool mixed_precision = false;
   int threads = 1;
   std::optional<Index> memory;
   std::string scratch;
@@ -54,7 +55,8 @@ struct TrainOptions {
 
   /// Whether any option that only svgp uses is set.
   [[nodiscard]] bool asks_for_minibatches() const {
-    return batch_size || !natural || learning_rate || natural_step || hyper_every;
+    return batch_size || !natural || learning_rate || natural_step || hyper_every ||
+           mixed_precision;
   }
 };
 

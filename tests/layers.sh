@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# A folder of src/ includes only folders before it, and each library stays in its one folder.
+set -euo pipefail
+cd "$(dirname "$0")/../src"
+rows=(core linalg "kernels likelihoods" inference "optim metrics" io train analysis mpi api cli)
+
+status=0
+refuse() { # the folder, and a pattern that its files must not include
+  if grep -rnE "#include [<\"]($2)" "$1"; then status=1; fi
+}
+later=$(echo */ | tr -d /)
+for row in "${rows[@]}"; do
+  for folder in $row; do
+    for other in $later; do
+      [[ $other == "$folder" ]] || refuse "$folder" "$other/"
+    done
+    [[ $folder == mpi ]] || refuse "$folder" 'mpi\.h'
+    [[ $folder == io ]] || refuse "$folder" 'hdf5\.h|io/hdf5\.hpp'
+    [[ $folder == cli ]] || refuse "$folder" 'boost/program_options'
+  done
+  for folder in $row; do later=$(tr ' ' '\n' <<<"$later" | grep -vx "$folder" || true); done
+done
+[[ -z $later ]] || { echo "not placed in any row: $later"; status=1; }
+refuse ../include '(core|linalg|inference|io|train)/'
+exit $status

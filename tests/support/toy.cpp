@@ -1,0 +1,120 @@
+#include "support/toy.hpp"
+
+#include <numeric>
+
+namespace shardgp::test {
+namespace {
+
+Support support_of(const Design& design) {
+  return likelihood_kind(Expression::parse("", design.likelihood)).support;
+}
+
+Matrix random_table(const Design& design, Index count, Index features) {
+  Matrix table(count, features + 2);
+  table.leftCols(features) = normal_matrix(count, features, 1);
+  const Eigen::ArrayXd y = table.leftCols(features).rowwise().sum().array().sin() +
+                           0.3 * normal_matrix(count, 1, 2).array();
+  auto target = table.col(features).array();
+  switch (support_of(design)) {
+    case Support::real:
+      target = y;
+      break;
+    case Support::positive:
+      target = y.exp();
+      break;
+    case Support::count:
+      target = (3 * y.exp()).floor();
+      break;
+    case Support::unit_interval:
+      target = 1 / (1 + y.exp());
+      break;
+    case Support::two_classes:
+      target = (y > 0).cast<double>();
+      break;
+    case Support::classes:
+      target = (y > -0.4).cast<double>() + (y > 0.4).cast<double>();
+      break;
+  }
+  table.rightCols(1) = 0.05 + 0.2 * uniform_matrix(count, 1, 3).array();
+  return table;
+}
+
+}  // namespace
+
+OneChunk::OneChunk(const Matrix& table, double weight) {
+  chunk.shape(table.cols(), table.rows());
+  *chunk.cells = table.transpose();
+  (*chunk.weight).setConstant(weight);
+  std::iota(chunk.number.begin(), chunk.number.end(), 0);
+}
+
+Specification plain_specification(const Design& design, Index features) {
+  Specification spec{
+      {{}, Vector::Zero(features), Vector::Ones(features), Vector::Ones(features)}, {}, design};
+  for (Index c = 1; c <= features; ++c) spec.features.names.push_back(fmt::format("x{}", c));
+  if (support_of(design) == Support::two_classes) spec.target.labels = {"0", "1"};
+  if (support_of(design) == Support::classes) spec.target.labels = {"0", "1", "2"};
+  spec.target.codes.resize(std::ssize(spec.target.labels));
+  std::iota(spec.target.codes.begin(), spec.target.codes.end(), 0);
+  return spec;
+}
+
+Toy::Toy(const Design& design, Index count, Index features, int threads)
+    : table(random_table(design, count, features)),
+      rows(table),
+      gp(std::make_shared<const Gp>(plain_specification(design, features))),
+      setting{&team, {features, features + 1}, threads, 0} {
+  const Index m = design.inducing;
+  const bool exact = design.method == "exact";
+  objective = exact ? make_exact(*gp, setting, rows.chunk)
+                    : (design.method == "svgp" ? make_svgp : make_collapsed)(*gp, setting);
+  point = gp->start(exact ? x() : normal_matrix(m, features, 4), exact ? 0 : 1e-4);
+  const Index hyperparameters = gp->prior().inducing.offset;
+  point.theta.head(hyperparameters) += 0.2 * normal_matrix(hyperparameters, 1, 5);
+  for (std::size_t k = 0; k < point.q.size() && !exact; ++k) {
+    point.q[k].mean = 0.5 * normal_matrix(m, 1, 6 + k);
+    point.q[k].factor =
+        (0.5 * Matrix::Identity(m, m) + 0.3 / static_cast<double>(m) * normal_matrix(m, m, 16 + k))
+            .triangularView<Eigen::Lower>();
+  }
+}
+
+Evaluation Toy::evaluate(Point& at, Want want) {
+  Evaluation out;
+  objective->evaluate(at, rows, 7, want, out);
+  return out;
+}
+
+Matrix cross_matrix(const Gp& gp, const Vector& values, const Matrix& a, const Matrix& b) {
+  Matrix k(a.rows(), b.rows());
+  KernelScratch scratch;
+  const Matrix x = b.transpose();
+  gp.prior().kernel->cross({values, a, x}, view(k), scratch);
+  return k;
+}
+
+DenseProblem Toy::dense() const {
+  const Vector values = gp->parameters().constrain(point.theta);
+  const auto covariance = [&](const Matrix& points) {
+    Matrix k = cross_matrix(*gp, values, points, points);
+    Vector diagonal(points.rows());
+    KernelScratch scratch;
+    const Matrix transposed = points.transpose();
+    gp->prior().kernel->diagonal({values, points, transposed}, view(diagonal), scratch);
+    k.diagonal() = diagonal;
+    return k;
+  };
+  Tile tile;
+  encode_tile(gp->spec(), setting.placement, rows.chunk, 0, table.rows(), tile);
+  const Matrix z = gp->prior().z(values);
+  DenseProblem dense{covariance(x()),      cross_matrix(*gp, values, z, x()),
+                     covariance(z),        Vector::Zero(table.rows()),
+                     Vector(table.rows()), gp->spec().design.pep_alpha};
+  dense.kzz.diagonal().array() += point.jitter;
+  gp->prior().mean.add(values, *tile.x, view(dense.residual));
+  dense.residual = *tile.y - dense.residual;
+  for (Index i = 0; i < table.rows(); ++i) dense.noise[i] = gp->gaussian()->noise(values, tile, i);
+  return dense;
+}
+
+}  // namespace shardgp::test

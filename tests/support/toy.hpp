@@ -1,0 +1,49 @@
+#pragma once
+
+#include "inference/objective.hpp"
+#include "support/numbers.hpp"
+
+namespace shardgp::test {
+
+/// Rows that are all in one chunk.
+class OneChunk final : public Rows {
+ public:
+  /// One row of `table` for each row of data: features, the target, and a noise variance.
+  explicit OneChunk(const Matrix& table, double weight = 1);
+
+  void rewind() override { given_ = false; }
+  const Chunk* next() override { return std::exchange(given_, true) ? nullptr : &chunk; }
+
+  Chunk chunk;
+
+ private:
+  bool given_ = false;
+};
+
+/// Features x1, x2, … that are not scaled.
+Specification plain_specification(const Design& design, Index features);
+
+/// A small model on random rows that suit its likelihood, at a point away from any optimum.
+struct Toy {
+  explicit Toy(const Design& design, Index count = 30, Index features = 2, int threads = 1);
+
+  [[nodiscard]] Evaluation evaluate(Point& at, Want want = Want::gradient);
+  [[nodiscard]] double value(Point at) { return evaluate(at, Want::value).value; }
+  [[nodiscard]] Matrix x() const { return table.leftCols(gp->prior().d); }
+  /// The dense form of the problem at `point`, through the kernel's `cross` and `diagonal`.
+  [[nodiscard]] DenseProblem dense() const;
+
+  Reducer alone;
+  Team team{alone};
+  Matrix table;
+  OneChunk rows;
+  std::shared_ptr<const Gp> gp;
+  Setting setting;
+  std::unique_ptr<Objective> objective;
+  Point point;
+};
+
+/// k between the rows of `a` and of `b`.
+Matrix cross_matrix(const Gp& gp, const Vector& values, const Matrix& a, const Matrix& b);
+
+}  // namespace shardgp::test

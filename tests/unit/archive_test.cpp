@@ -1,0 +1,77 @@
+#include "io/archive.hpp"
+
+#include "io/hdf5.hpp"
+#include "support/folder.hpp"
+#include "support/numbers.hpp"
+
+namespace shardgp::test {
+namespace {
+
+using Archives = InFolder;
+
+Blocks sample() {
+  Blocks blocks;
+  blocks.set("count", Index{-3});
+  blocks.set("a/number", 0.1);
+  blocks.set("a/b/matrix", normal_matrix(4, 3, 1));
+  blocks.set("a/b/nothing", Matrix());
+  blocks.set("vector", Vector(normal_matrix(9, 1, 2)));
+  blocks.set("text", std::string("größe"));
+  blocks.set("blank", std::string());
+  blocks.set("names", Names{"", "long name"});
+  blocks.set("no_names", Names{});
+  return blocks;
+}
+
+TEST_F(Archives, GiveBackExactlyWhatWasWritten) {
+  write_archive("a.h5", "model", sample());
+  EXPECT_EQ(read_archive("a.h5").kind, "model");
+  EXPECT_EQ(read_archive("a.h5").blocks.to_bytes(), sample().to_bytes());
+  EXPECT_EQ(Blocks::from_bytes(sample().to_bytes()).to_bytes(), sample().to_bytes());
+}
+
+TEST_F(Archives, KeepTheFileThatTheyReplace) {
+  write_archive("a.h5", "checkpoint", sample());
+  Blocks newer;
+  newer.set("count", Index{1});
+  write_archive("a.h5", "checkpoint", newer, "before.h5");
+  EXPECT_EQ(read_archive("a.h5").blocks.get<Index>("count"), 1);
+  EXPECT_EQ(read_archive("before.h5").blocks.get<Index>("count"), -3);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator("."), {}), 2);
+}
+
+TEST_F(Archives, AreNeverReadAsDifferentValuesWhenDamaged) {
+  write_archive("a.h5", "model", sample());
+  const std::string whole = read_text("a.h5");
+  const std::string expected = sample().to_bytes();
+  std::size_t noticed = 0;
+  const auto check = [&](const std::string& bytes, std::size_t at) {
+    write_text("damaged.h5", bytes);
+    try {
+      ASSERT_EQ(read_archive("damaged.h5").blocks.to_bytes(), expected) << "at byte " << at;
+    } catch (const Damaged&) {
+      ++noticed;
+    }
+  };
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    std::string bytes = whole;
+    bytes[at] = static_cast<char>(bytes[at] ^ (1 << at % 8));
+    check(bytes, at);
+    if (at % 37 != 0) continue;
+    check(whole.substr(0, at), at);
+    check(bytes.replace(at, 128, 128, '\0').substr(0, whole.size()), at);
+  }
+  EXPECT_GT(noticed, whole.size() / 2);  // the rest of the file is padding
+}
+
+TEST_F(Archives, OfANewerFormatAreRefused) {
+  {
+    const h5::Handle file = h5::create("a.h5");
+    h5::write_attribute(file, "shardgp_file", "model");
+    h5::write_attribute(file, "format_version", std::to_string(format_version + 1));
+  }
+  EXPECT_TRUE(is_refused([] { read_archive("a.h5"); }, Fault::data, {"format version", "upgrade"}));
+}
+
+}  // namespace
+}  // namespace shardgp::test

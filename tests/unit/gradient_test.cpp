@@ -1,0 +1,152 @@
+#include "optim/variational.hpp"
+#include "support/toy.hpp"
+
+namespace shardgp::test {
+namespace {
+
+const Names& kernels() {
+  static const Names all = {"rbf",
+                            "matern12",
+                            "matern32",
+                            "matern52",
+                            "rbf(ard=false)",
+                            "rq(alpha=0.7)",
+                            "periodic(period=[2.5,3])",
+                            "cosine(period=[5,9]) + white",
+                            "linear + white",
+                            "polynomial(degree=3)",
+                            "constant + matern32",
+                            "spectral-mixture(components=2)",
+                            "rbf(columns=[x2]) * periodic(columns=x1) + linear",
+                            "(matern52 + white + linear(columns=2)) * polynomial * rq"};
+  return all;
+}
+
+void check_theta(const Design& design, Index rows = 30) {
+  SCOPED_TRACE(
+      fmt::format("{} {} {} {}", design.method, design.bound, design.kernel, design.likelihood));
+  Toy toy(design, rows);
+  const auto value = [&](const Vector& theta) {
+    Point moved = toy.point;
+    moved.theta = theta;
+    return toy.value(moved);
+  };
+  const Evaluation found = toy.evaluate(toy.point);
+  EXPECT_NEAR(found.value, value(toy.point.theta), 1e-9 * std::abs(found.value));
+  // The exact GP's Z is its data, and only the hyperparameters are checked.
+  const Index count =
+      design.method == "exact" ? toy.gp->prior().inducing.offset : toy.point.theta.size();
+  const auto of_head = [&](const Vector& head) {
+    Vector theta = toy.point.theta;
+    theta.head(count) = head;
+    return value(theta);
+  };
+  EXPECT_TRUE(is_gradient_of(found.gradient.head(count), of_head, toy.point.theta.head(count)));
+}
+
+void check_q(const Design& design, Want want) {
+  SCOPED_TRACE(design.likelihood);
+  Toy toy(design);
+  const Evaluation found = toy.evaluate(toy.point, want);
+  EXPECT_NEAR(found.value, toy.value(toy.point), 1e-9 * std::abs(found.value));
+  const Index m = design.inducing;
+  for (std::size_t k = 0; k < toy.point.q.size(); ++k) {
+    const auto value = [&](const Vector& packed) {
+      Point moved = toy.point;
+      moved.q[k] = {packed.head(m),
+                    packed.tail(m * m).reshaped(m, m).triangularView<Eigen::Lower>()};
+      return toy.value(moved);
+    };
+    const Whitened& q = toy.point.q[k];
+    Vector at(m + m * m);
+    Vector gradient(m + m * m);
+    at << q.mean, q.factor.reshaped();
+    gradient << found.p.col(static_cast<Index>(k)) - q.mean,
+        factor_gradient(q.factor, found.gram[k]).reshaped();
+    EXPECT_TRUE(is_gradient_of(gradient, value, at));
+  }
+}
+
+TEST(GradientCheck, CatchesAWrongGradient) {
+  const auto f = [](const Vector& x) { return x.squaredNorm(); };
+  const Vector x{{1, 2}};
+  EXPECT_TRUE(is_gradient_of(2 * x, f, x));
+  EXPECT_FALSE(is_gradient_of(Vector{{2, 4.0001}}, f, x));
+  EXPECT_FALSE(is_gradient_of(Vector{{NAN, 4}}, f, x));
+}
+
+TEST(Gradients, OfEveryKernel) {
+  for (const std::string& kernel : kernels()) {
+    check_theta({.kernel = kernel, .inducing = 5});
+    check_theta({.method = "exact", .kernel = kernel, .mean = "linear", .inducing = 30});
+  }
+}
+
+TEST(Gradients, OfEveryMethodAndMean) {
+  for (const char* noise :
+       {"gaussian", "gaussian(noise-variance=v)", "gaussian(noise-variance=v, variance=0.2)"}) {
+    for (const char* method : {"svgp", "sgpr", "fitc", "dtc", "pep"}) {
+      check_theta({.method = method,
+                   .kernel = "matern32 + linear",
+                   .likelihood = noise,
+                   .mean = "linear",
+                   .inducing = 6});
+    }
+    for (const char* method : {"svgp", "sgpr"}) {
+      check_theta({.method = method,
+                   .bound = "tight",
+                   .likelihood = noise,
+                   .mean = "constant",
+                   .inducing = 6});
+    }
+    check_theta({.method = "exact", .likelihood = noise, .mean = "constant", .inducing = 30});
+  }
+}
+
+TEST(Gradients, OverSeveralTilesAndStrips) {
+  check_theta({.kernel = "matern12", .inducing = 37}, 600);
+}
+
+TEST(Gradients, OfEveryLikelihood) {
+  for (const char* likelihood :
+       {"gaussian", "heteroscedastic", "student-t", "bernoulli", "bernoulli(link=logit)", "softmax",
+        "poisson", "negative-binomial", "gamma", "beta"}) {
+    const Design design{.likelihood = likelihood, .mean = "linear", .inducing = 4};
+    check_theta(design);
+    check_q(design, Want::gradient);
+    check_q(design, Want::q_gradient);
+  }
+  check_q({.bound = "tight", .inducing = 4}, Want::gradient);
+  check_q({.bound = "tight", .inducing = 4}, Want::q_gradient);
+}
+
+TEST(Gradients, OfTheLayerByItsInputs) {
+  for (const std::string& kernel : kernels()) {
+    Toy toy({.kernel = kernel, .likelihood = "softmax", .mean = "linear", .inducing = 5}, 6);
+    SparseLayer layer(toy.gp->prior());
+    ASSERT_TRUE(
+        layer.set_prior(toy.gp->parameters().constrain(toy.point.theta), {}, toy.point.jitter));
+    layer.set_posterior(toy.point.q, {.grams = true, .gradient = true, .unexplained = true});
+    Marginals slopes;
+    slopes.mean.shape(6, 3) = normal_matrix(6, 3, 31);
+    slopes.variance.shape(6, 3) = normal_matrix(6, 3, 32);
+    slopes.unexplained.shape(6) = normal_matrix(6, 1, 33);
+    SparseLayer::Workspace work;
+    const auto value = [&](const Vector& x) {
+      layer.forward({x.data(), 2, 6}, work);
+      return (*work.q.mean).cwiseProduct(*slopes.mean).sum() +
+             (*work.q.variance).cwiseProduct(*slopes.variance).sum() +
+             (*work.q.unexplained).cwiseProduct(*slopes.unexplained).sum();
+    };
+    const Vector x = normal_matrix(12, 1, 34);
+    Vector dx = Vector::Zero(12);
+    LayerSums sums;
+    layer.clear(sums);
+    value(x);
+    layer.backward({x.data(), 2, 6}, slopes, work, sums, {dx.data(), 2, 6});
+    EXPECT_TRUE(is_gradient_of(dx, value, x)) << kernel;
+  }
+}
+
+}  // namespace
+}  // namespace shardgp::test

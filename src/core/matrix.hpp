@@ -51,7 +51,10 @@ class Buffer {
  public:
   /// The contents are unspecified afterwards.
   View shape(Index rows, Index cols = 1) {
-    if (rows * cols > std::ssize(memory_)) memory_ = Aligned<double>(rows * cols);
+    if (rows * cols > std::ssize(memory_)) {
+      memory_ = Aligned<double>();  // so that the old and the new are never held together
+      memory_.resize(rows * cols);
+    }
     rows_ = rows;
     cols_ = cols;
     return **this;

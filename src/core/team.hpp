@@ -73,6 +73,10 @@ class Team {
   /// Whether such a wish has arrived since the last call.
   bool take_checkpoint_request();
 
+  /// Set, on all ranks at once, when they have been seen to round differently.
+  void mark_as_mixed() { mixed_ = true; }
+  [[nodiscard]] bool is_mixed() const { return mixed_; }
+
   /// Where this rank's time has gone.
   Profile& profile() { return profile_; }
 
@@ -86,6 +90,7 @@ class Team {
   double deadline_ = INFINITY;
   std::optional<Error> error_;
   bool stopping_ = false;
+  bool mixed_ = false;
   bool wants_checkpoint_ = false;
   bool checkpoint_requested_ = false;
   Profile profile_{reducer_};

@@ -1,6 +1,7 @@
 #include "inference/gp.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/catalogue.hpp"
 
@@ -23,6 +24,10 @@ KernelContext kernel_context(const Specification& spec, const Tile* sample) {
   context.spread = spec.features.spread;
   context.variance = spec.target.variance;
   context.variance_unit = spec.target.scale * spec.target.scale;
+  // The starting lengthscale is about the spacing of m points that fill the inputs' space. From a
+  // longer one, training first has to unlearn a function that is too smooth.
+  const auto d = static_cast<double>(spec.features.scale.size());
+  context.reach = std::max(0.3, std::pow(std::max<Index>(spec.design.inducing, 1), -1 / d));
   if (sample != nullptr) {
     const auto some = Eigen::seq(0, Eigen::last, 1 + (sample->count() - 1) / most_sample_rows);
     context.sample_x = (*sample->x)(Eigen::all, some);
@@ -74,6 +79,10 @@ std::vector<std::pair<std::string, Vector>> Gp::hyperparameters(const Point& at)
       result.emplace_back(entry.name, prior_.mean.intercepts(spec_, values));
     } else if (entry.name != "inducing") {
       result.emplace_back(entry.name, entry.slice.of(values).cwiseProduct(entry.unit));
+    }
+    if (const auto end = entry.name.rfind(".frequency"); end != std::string::npos) {
+      const Vector period = result.back().second.cwiseAbs().cwiseInverse();
+      result.emplace_back(entry.name.substr(0, end) + ".period", period);
     }
   }
   return result;

@@ -24,6 +24,9 @@ class Svgp final : public Objective {
     if (!std::isfinite(out.value)) return;
 
     if (detail.gradient) pass_.finish(at, total.sums, out.gradient);
+    // The part through Kmm nearly cancels the rows' part, so it magnifies any difference in θ
+    // between the ranks at every step. Ranks that round alike have none.
+    if (detail.gradient && team_.is_mixed()) team_.share(elements(out.gradient));
     if (!detail.variances) {
       out.value += variance_term(at.q[0].factor, total.sums.gram[0], spare_);
       team_.share({&out.value, 1});

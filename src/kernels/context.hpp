@@ -18,7 +18,9 @@ struct KernelContext {
   double variance = 1;       ///< where this kernel's variance starts, in model units
   double variance_unit = 1;  ///< 1 for the later factors of a product
   double reach = 1;          ///< multiplies the starting lengthscales
-  Matrix sample_x;           ///< d × s: some rows to start periods from; empty when loading
+  /// Some rows (d × s) to start frequencies from. A saved model is rebuilt without them, so nothing
+  /// but starting values may depend on them.
+  Matrix sample_x;
   Vector sample_y;
   std::string prefix = "kernel";
 

@@ -66,8 +66,7 @@ KernelPtr cosine_with(Slice variance, Slice frequency) {
 
 KernelPtr make_cosine(const Expression& call, const KernelContext& context) {
   const Slice variance = context.add_variance(call);
-  return cosine_with(variance,
-                     add_frequency(context, starting_periods(call, context).cwiseInverse()));
+  return cosine_with(variance, add_frequency(context, starting_frequencies(call, context)));
 }
 
 }  // namespace shardgp

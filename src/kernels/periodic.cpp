@@ -11,9 +11,9 @@ namespace {
 
 constexpr double two_pi = 2 * std::numbers::pi;
 
-// k = variance · exp(−2 Σₖ sin²(π (zₖ − xₖ)/pₖ) / ℓₖ²).
+// k = variance · exp(−2 Σₖ sin²(π fₖ (zₖ − xₖ)) / ℓₖ²).
 //
-// That is the RBF kernel of the points (cos aₖ, sin aₖ)/ℓₖ on circles, with aₖ = 2π xₖ/pₖ, so a
+// That is the RBF kernel of the points (cos aₖ, sin aₖ)/ℓₖ on circles, with aₖ = 2π fₖxₖ, so a
 // tile needs (m + t) d sines, not m t d.
 class Periodic final : public ConstantDiagonal {
  public:
@@ -24,15 +24,12 @@ class Periodic final : public ConstantDiagonal {
                              ? KernelContext::per_feature(call, "lengthscale", ones)
                              : std::sqrt(context.dims()) * ones;
     lengthscale_ = context.parameters->add_positive(context.prefix + ".lengthscale", start, ones);
-    // The fit is sensitive to the phase after many cycles, so the period moves in small steps.
-    const Vector period = starting_periods(call, context);
-    const Vector step = 0.1 * period.array() * (period.array() / context.spread.array()).min(1);
-    period_ = context.parameters->add_free(context.prefix + ".period", period, context.unit, step);
+    frequency_ = add_frequency(context, starting_frequencies(call, context));
   }
 
   void cross(const KernelInputs& in, View k, KernelScratch& scratch) const override {
-    View z = scratch.arrays[z_at].shape(k.rows(), 2 * period_.size);
-    View x = scratch.arrays[x_at].shape(2 * period_.size, k.cols());
+    View z = scratch.arrays[z_at].shape(k.rows(), 2 * frequency_.size);
+    View x = scratch.arrays[x_at].shape(2 * frequency_.size, k.cols());
     embed(in.values, in.z, z);
     embed(in.values, in.x.transpose(), x.transpose());
     simd::squared_distances(z, x, k);
@@ -52,20 +49,18 @@ class Periodic final : public ConstantDiagonal {
     simd::distance_moments(z, x, k, dk, minus_dz, moment);
     weighted_offsets(z, x, w, dx);
 
-    for (Index c = 0; c < period_.size; ++c) {
-      const double period = period_.of(in.values)[c];
+    for (Index c = 0; c < frequency_.size; ++c) {
+      const double frequency = frequency_.of(in.values)[c];
       const Index cos = 2 * c;
       const Index sin = cos + 1;
       lengthscale_.of(out.values)[c] += (moment(cos) + moment(sin)) / lengthscale_.of(in.values)[c];
-      const auto by_z =
-          two_pi / period *
-          (z.col(sin).cwiseProduct(minus_dz.col(cos)) - z.col(cos).cwiseProduct(minus_dz.col(sin)));
+      const auto by_z = two_pi * (z.col(sin).cwiseProduct(minus_dz.col(cos)) -
+                                  z.col(cos).cwiseProduct(minus_dz.col(sin)));
       const auto by_x =
-          two_pi / period *
-          (x.row(cos).cwiseProduct(dx.row(sin)) - x.row(sin).cwiseProduct(dx.row(cos)));
-      period_.of(out.values)[c] -= (by_z.dot(in.z.col(c)) + by_x.dot(in.x.row(c))) / period;
-      out.z.col(c) += by_z;
-      if (out.wants_x()) out.x.row(c) += by_x;
+          two_pi * (x.row(cos).cwiseProduct(dx.row(sin)) - x.row(sin).cwiseProduct(dx.row(cos)));
+      frequency_.of(out.values)[c] += by_z.dot(in.z.col(c)) + by_x.dot(in.x.row(c));
+      out.z.col(c) += frequency * by_z;
+      if (out.wants_x()) out.x.row(c) += frequency * by_x;
     }
   }
 
@@ -73,15 +68,15 @@ class Periodic final : public ConstantDiagonal {
   enum Slot { z_at, x_at, dz_at, dx_at, moment_at, w_at };
 
   void embed(const Vector& values, const auto& points, auto&& circles) const {
-    for (Index c = 0; c < period_.size; ++c) {
-      const auto angle = points.col(c).array() * (two_pi / period_.of(values)[c]);
+    for (Index c = 0; c < frequency_.size; ++c) {
+      const auto angle = points.col(c).array() * (two_pi * frequency_.of(values)[c]);
       circles.col(2 * c) = angle.cos() / lengthscale_.of(values)[c];
       circles.col(2 * c + 1) = angle.sin() / lengthscale_.of(values)[c];
     }
   }
 
   Slice lengthscale_;
-  Slice period_;
+  Slice frequency_;
 };
 
 }  // namespace

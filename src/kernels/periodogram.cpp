@@ -55,9 +55,10 @@ Matrix strongest_frequencies(const KernelContext& context, Index count) {
   return result;
 }
 
-Vector starting_periods(const Expression& call, const KernelContext& context) {
-  if (call.has("period")) return KernelContext::per_feature(call, "period", context.unit);
-  return strongest_frequencies(context, 1).transpose().cwiseInverse();
+Vector starting_frequencies(const Expression& call, const KernelContext& context) {
+  if (call.has("period"))
+    return KernelContext::per_feature(call, "period", context.unit).cwiseInverse();
+  return strongest_frequencies(context, 1).transpose();
 }
 
 Slice add_frequency(const KernelContext& context, const Vector& start) {

@@ -28,7 +28,7 @@ Penalty penalty(const Approximation& approximation, double u) {
 
 Slice add_noise_variance(const Expression& call, const LikelihoodContext& context) {
   const double unit = context.unit * context.unit;
-  const double start = call.positive("variance").value_or(0.1 * context.variance * unit) / unit;
+  const double start = call.positive("variance").value_or(0.25 * context.variance * unit) / unit;
   // Without a floor, noise-free data would drive the variance to 0 and the objective to infinity.
   const double floor = std::min(1e-10 * context.variance, start / 2);
   return context.parameters->add_positive("likelihood.variance", start, unit, floor);

@@ -40,7 +40,8 @@ class Gaussian final : public Regression {
   Approximation approximation_;
 };
 
-/// Declares `likelihood.variance`, starting at the argument `variance` or a tenth of the target's.
+/// Declares `likelihood.variance`, starting at the argument `variance` or a quarter of the
+/// target's.
 Slice add_noise_variance(const Expression& call, const LikelihoodContext& context);
 
 }  // namespace shardgp

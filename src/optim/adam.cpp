@@ -5,7 +5,7 @@
 namespace shardgp {
 namespace {
 
-constexpr double first_decay = 0.9;
+constexpr double first_decay = 0.95;
 // Gradients shrink by orders of magnitude early in a fit. The usual 0.999 would remember the
 // first ones, and so take tiny steps, for thousands of steps.
 constexpr double second_decay = 0.99;

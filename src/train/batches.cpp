@@ -6,21 +6,20 @@ namespace shardgp {
 namespace {
 
 // At most: a stratum may straddle each end of the shard.
-Index rows_a_step(const Shard& shard, const Sampler& sampler) {
+Index rows_a_step(const Shard& shard, const Sampler& sampler, Index step) {
   const double share =
       static_cast<double>(shard.range().count) / static_cast<double>(shard.table_rows());
-  return static_cast<Index>(share * static_cast<double>(sampler.batch_size())) + 3;
+  return static_cast<Index>(share * static_cast<double>(sampler.batch_size(step))) + 3;
 }
 
 }  // namespace
 
 Batches::Batches(const Shard& shard, Sampler sampler, Index bytes, Index last_step)
-    : shard_(shard), sampler_(sampler), all_(shard), last_step_(last_step) {
-  constexpr Index most_steps = 16384;
-  const Index bytes_a_row = (shard.width() + 2) * Index{sizeof(double)};
-  window_steps_ =
-      std::clamp<Index>(bytes / (2 * bytes_a_row * rows_a_step(shard, sampler)), 1, most_steps);
-}
+    : shard_(shard),
+      sampler_(sampler),
+      all_(shard),
+      window_rows_(bytes / (2 * (shard.width() + 2) * Index{sizeof(double)})),
+      last_step_(last_step) {}
 
 Rows& Batches::at(Index step) {
   if (sampler_.takes_all()) return all_;
@@ -61,12 +60,19 @@ bool Batches::window_is_ready() {
 }
 
 void Batches::start_gathering(Index first_step) {
-  const Index end_step = std::max(first_step + 1, std::min(first_step + window_steps_, last_step_));
-  gathering_ = std::async(std::launch::async, [=, this] { gather(first_step, end_step, ahead_); });
+  constexpr Index most_steps = 16384;
+  Index end_step = first_step + 1;
+  Index rows = rows_a_step(shard_, sampler_, first_step);
+  for (; end_step < std::min(first_step + most_steps, last_step_); ++end_step) {
+    const Index more = rows_a_step(shard_, sampler_, end_step);
+    if (rows + more > window_rows_) break;
+    rows += more;
+  }
+  gathering_ =
+      std::async(std::launch::async, [=, this] { gather(first_step, end_step, rows, ahead_); });
 }
 
-void Batches::gather(Index first_step, Index end_step, Window& window) const {
-  const Index most_rows = (end_step - first_step) * rows_a_step(shard_, sampler_);
+void Batches::gather(Index first_step, Index end_step, Index most_rows, Window& window) const {
   window.first_step = first_step;
   window.starts.clear();
   window.wanted.clear();

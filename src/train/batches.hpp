@@ -34,12 +34,12 @@ class Batches final : private Rows {
   const Chunk* next() override;
   bool window_is_ready();
   void start_gathering(Index first_step);
-  void gather(Index first_step, Index end_step, Window& window) const;
+  void gather(Index first_step, Index end_step, Index most_rows, Window& window) const;
 
   const Shard& shard_;
   Sampler sampler_;
   AllRows all_;
-  Index window_steps_;
+  Index window_rows_;
   Index last_step_;
   Index step_ = 0;
   std::vector<Pick> picks_;

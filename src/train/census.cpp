@@ -145,7 +145,7 @@ Chunk subsample(const Shard& shard, Index count, std::uint64_t seed, Team& team)
   const auto cells = from_bytes<double>(team.concatenate(std::string(bytes_of(mine))));
 
   Chunk sample;
-  sample.shape(shard.width(), sampler.batch_size());
+  sample.shape(shard.width(), sampler.batch_size(0));
   std::ranges::copy(cells, (*sample.cells).data());
   (*sample.weight).setOnes();
   std::iota(sample.number.begin(), sample.number.end(), 0);

@@ -45,6 +45,7 @@ struct Lesson {
   Team& team;
   Notify notice;
   Vector mask;  ///< 1 for each element of θ that may move
+  Slice inducing;
   Index rows;
   /// Empty unless the likelihood is Gaussian: its noise variance at a point.
   std::function<double(const Point&)> noise;

@@ -5,18 +5,21 @@
 namespace shardgp {
 namespace {
 
+constexpr Index early_comparisons = 3;
 constexpr Index steps_between_comparisons = 100;
 
 }  // namespace
 
 void Loop::run() {
   checkpointed_at_ = team_.now();
+  Index turns = 0;
   while (Trainee* trainee = furthest_behind()) {
     if (team_.stopping()) throw Stopped();
     hooks_.report(trainee->advance());
 
     const Index step = trainee->steps_done();
-    if (step % steps_between_comparisons == 0) align_replicas(*trainee);
+    if (++turns <= early_comparisons || step % steps_between_comparisons == 0)
+      align_replicas(*trainee);
 
     const Trainee* next = furthest_behind();
     if (next != nullptr && next->steps_done() >= step && checkpoint_is_due(step)) {
@@ -60,7 +63,8 @@ void Loop::align_replicas(Trainee& trainee) {
     return blocks;
   });
   trainee.restore(Point::load(leaders.part("point")), leaders);
-  if (std::exchange(has_realigned_, true)) return;
+  if (team_.is_mixed()) return;
+  team_.mark_as_mixed();
   hooks_.warn(
       "the ranks round differently, as mixed processors do; their models are realigned with rank "
       "0's as needed");

@@ -30,7 +30,6 @@ class Loop {
   Team& team_;
   Hooks hooks_;
   double checkpointed_at_ = 0;
-  bool has_realigned_ = false;
 };
 
 }  // namespace shardgp

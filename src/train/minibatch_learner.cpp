@@ -9,7 +9,8 @@
 namespace shardgp {
 namespace {
 
-constexpr double default_learning_rate = 0.03;
+constexpr double default_learning_rate = 0.04;
+constexpr double inducing_pace = 0.5;  // Z moves under q, which then has to catch up
 constexpr double default_natural_step = 0.1;
 // For a likelihood that is not Gaussian a natural step is a Newton step, and can overshoot.
 constexpr double longest_move = 2;
@@ -102,7 +103,7 @@ class MinibatchLearner final : public Learner {
     const auto last = schedule_.last_step(options_.steps);
     return {at_.step,
             at_.value,
-            lesson_.batches.sampler().batch_size(),
+            lesson_.batches.sampler().batch_size(at_.step - 1),
             last && at_.step >= *last,
             last,
             schedule_.earliest_end(at_.step),
@@ -217,8 +218,13 @@ class MinibatchLearner final : public Learner {
   }
 
   void move_theta() {
-    found_.gradient.array() *= lesson_.mask.array();
-    now_.theta_adam.ascend(elements(now_.point.theta), elements(found_.gradient), adam_rate());
+    move_.setZero(found_.gradient.size());
+    // θ comes to rest before q does, so that q ends up fitted to the final θ.
+    const double rate =
+        adam_rate() * (options_.natural ? schedule_.factor(at_.step, options_.steps) : 1);
+    now_.theta_adam.ascend(elements(move_), elements(found_.gradient), rate);
+    lesson_.inducing.of(move_) *= inducing_pace;
+    now_.point.theta += move_.cwiseProduct(lesson_.mask);
   }
 
   void move_q() {
@@ -248,6 +254,7 @@ class MinibatchLearner final : public Learner {
   Counters at_;
   Schedule schedule_;
   JitterFloor jitter_;
+  Vector move_;
   Evaluation found_;
   Evaluation other_;
 };

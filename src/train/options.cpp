@@ -89,11 +89,11 @@ constexpr auto table = std::to_array<Option>({
 
   {"steps", "N", "auto", kept, value, "train to step N; auto trains until converged",
    [](O o, V v) { o.steps = count_or_auto(v, 0); }},
-  {"batch-size", "B", "auto", model, value, "svgp: rows a step, over all ranks; auto is 1024, or 4M if that is more",
+  {"batch-size", "B", "auto", model, value, "svgp: rows a step, over all ranks; auto starts at 1024, or 4M if that is more, and doubles twice",
    [](O o, V v) { o.batch_size = count_or_auto(v, 1); }},
   {"optimizer", "natural|adam", "natural", model, value, "svgp: how q(u) moves",
    [](O o, V v) { o.natural = v.choice({"natural", "adam"}) == "natural"; }},
-  {"learning-rate", "R", "auto", model, value, "svgp: Adam's highest rate; auto is 0.03",
+  {"learning-rate", "R", "auto", model, value, "svgp: Adam's highest rate; auto is 0.04",
    [](O o, V v) { o.learning_rate = number_or_auto(v, 1e6); }},
   {"natural-step", "G", "auto", model, value, "svgp: the natural gradient's longest step; auto is 0.1, or 1 for Gaussian noise on all rows",
    [](O o, V v) { o.natural_step = number_or_auto(v, 1); }},

@@ -41,6 +41,7 @@ std::string Outcome::summary() const {
                {"objective", nullptr},
                {"seconds", seconds},
                {"seconds_per_step", taken > 0 ? seconds / taken : 0},
+               {"rows_processed", rows_processed},
                {"total_seconds", total_seconds},
                {"version", version()}};
   if (model) json.update(describe(*model));

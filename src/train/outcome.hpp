@@ -32,6 +32,7 @@ struct Outcome {
   int threads = 1;
   Index steps = 0;
   Index resumed_from_step = 0;
+  Index rows_processed = 0;  ///< by this launch's steps
   double seconds = 0;        ///< of this launch's steps
   double total_seconds = 0;  ///< of all launches' steps
   std::optional<ProfileReport> profile;

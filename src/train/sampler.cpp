@@ -14,10 +14,17 @@ RowRange share_of(Index rows, Index parts, Index index) {
   return {first, static_cast<Index>(Wide{rows} * (index + 1) / parts) - first};
 }
 
+Index Sampler::batch_size(Index step) const {
+  Index batch = batch_;
+  for (const Index doubling : {800, 3200}) batch *= grows_ && step >= doubling ? 2 : 1;
+  return std::min(batch, rows_);
+}
+
 void Sampler::draw(Index step, RowRange shard, std::vector<Pick>& picks) const {
   picks.clear();
-  for (auto k = static_cast<Index>(Wide{shard.first} * batch_ / rows_); k < batch_; ++k) {
-    const RowRange stratum = share_of(rows_, batch_, k);
+  const Index batch = batch_size(step);
+  for (auto k = static_cast<Index>(Wide{shard.first} * batch / rows_); k < batch; ++k) {
+    const RowRange stratum = share_of(rows_, batch, k);
     if (stratum.first >= shard.end()) break;
     // i → (stride·i + offset) mod size is a permutation when stride and size are coprime.
     const auto size = static_cast<std::uint64_t>(stratum.count);

@@ -30,10 +30,12 @@ struct Pick {
 /// order that is keyed by the seed. So there is no state, and a sorted file needs no shuffle.
 class Sampler {
  public:
-  Sampler(Index rows, Index batch, KeyedRandom random)
-      : rows_(rows), batch_(std::min(batch, rows)), random_(random) {}
+  /// A batch that `grows` doubles at steps 800 and 3200. Early steps are limited by how far
+  /// they go, and later ones by their noise.
+  Sampler(Index rows, Index batch, KeyedRandom random, bool grows = false)
+      : rows_(rows), batch_(std::min(batch, rows)), random_(random), grows_(grows) {}
 
-  [[nodiscard]] Index batch_size() const { return batch_; }
+  [[nodiscard]] Index batch_size(Index step) const;
   [[nodiscard]] bool takes_all() const { return batch_ == rows_; }
 
   /// The rows of step `step`'s batch that lie in `shard`, in order.
@@ -43,6 +45,7 @@ class Sampler {
   Index rows_;
   Index batch_;
   KeyedRandom random_;
+  bool grows_;
 };
 
 }  // namespace shardgp

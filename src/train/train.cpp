@@ -30,10 +30,13 @@ struct RunState {
   }
 };
 
-Index batch_size(const TrainOptions& options, const SavedModel& model) {
+Sampler make_sampler(const TrainOptions& options, const SavedModel& model) {
   const Design& design = model.spec().design;
-  if (design.method != "svgp") return model.rows;
-  return options.batch_size.value_or(std::max<Index>(1024, 4 * design.inducing));
+  const Index batch = options.batch_size.value_or(std::max<Index>(1024, 4 * design.inducing));
+  return {model.rows,
+          design.method == "svgp" ? batch : model.rows,
+          {options.seed, Stream::batches},
+          !options.batch_size};
 }
 
 void require_same_columns(const Selection& now, const SavedModel& earlier, const char* owner) {
@@ -168,10 +171,9 @@ class Job {
     }
     state_.validation_fingerprint = fingerprint;
 
-    batches_ = std::make_unique<Batches>(
-        *data_.shard,
-        Sampler(data_.rows(), batch_size(options_, model), {options_.seed, Stream::batches}),
-        storage(2).bytes.value_or(0), options_.steps.value_or(OptionValue::unlimited));
+    batches_ = std::make_unique<Batches>(*data_.shard, make_sampler(options_, model),
+                                         storage(2).bytes.value_or(0),
+                                         options_.steps.value_or(OptionValue::unlimited));
     room_ = std::make_unique<Classroom>(
         Classroom{options_, data_, validation_.get(), *batches_, team_, observer_.notice});
     std::vector<std::unique_ptr<Trainee>> trainees;
@@ -206,8 +208,11 @@ class Job {
     team_.profile().reset();
     began_ = team_.now();
     Loop(trainees_, options_, team_,
-         {[&](StepRecord record) { report(std::move(record)); }, [&] { write_checkpoint(); },
-          observer_.warn})
+         {[&](StepRecord record) {
+            outcome_.rows_processed += record.standing.rows;
+            report(std::move(record));
+          },
+          [&] { write_checkpoint(); }, observer_.warn})
         .run();
     stop_the_clock();
     write_checkpoint();

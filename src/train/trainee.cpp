@@ -36,9 +36,11 @@ Trainee::Trainee(const Classroom& room, std::size_t target, const Fitted& start)
   } else {
     objective_ = is_minibatch() ? make_svgp(*gp_, setting_) : make_collapsed(*gp_, setting_);
   }
-  Lesson lesson{room.options,     *objective_,   room.batches,
-                room.team,        room.notice,   gp_->parameters().mask(fixed),
-                room.data.rows(), noise_of(*gp_)};
+  Lesson lesson{room.options,          *objective_,
+                room.batches,          room.team,
+                room.notice,           gp_->parameters().mask(fixed),
+                gp_->prior().inducing, room.data.rows(),
+                noise_of(*gp_)};
   learner_ = (is_minibatch() ? make_minibatch_learner : make_lbfgs_learner)(std::move(lesson),
                                                                             start.point);
 }

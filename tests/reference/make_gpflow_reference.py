@@ -63,7 +63,9 @@ def case(name: str, rng: np.random.Generator) -> dict[str, Any]:
     }
     with tf.GradientTape() as tape:
         objective = model.elbo((x, y))
-    gradients = tape.gradient(objective, {k: p.unconstrained_variable for k, p in parameters.items()})
+    gradients = tape.gradient(
+        objective, {k: p.unconstrained_variable for k, p in parameters.items()}
+    )
 
     def flat(array: Any) -> list[float]:
         return [float(value) for value in np.asarray(array).ravel(order="F")]

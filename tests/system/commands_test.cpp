@@ -19,9 +19,11 @@ class Commands : public InFolder {
 
 TEST_F(Commands, NamingTheFileIsEnough) {
   const Result result = succeed("train --data train.csv --out run");
-  EXPECT_TRUE(mentions(result.out, {"The method is exact, because", "step", "objective", "rows/s", "time left"}));
+  EXPECT_TRUE(mentions(
+      result.out, {"The method is exact, because", "step", "objective", "rows/s", "time left"}));
   EXPECT_EQ(result.err, "");
-  for (const char* file : {"model.h5", "checkpoint.h5", "checkpoint.prev.h5", "config.ini", "history.csv"}) {
+  for (const char* file :
+       {"model.h5", "checkpoint.h5", "checkpoint.prev.h5", "config.ini", "history.csv"}) {
     EXPECT_TRUE(exists(std::string("run/") + file)) << file;
   }
   const Report run = summary("run");
@@ -48,13 +50,17 @@ TEST_F(Commands, AutoChoosesBySizeAndLikelihood) {
   EXPECT_EQ(chosen("--data train.csv"), "sgpr");
   EXPECT_EQ(chosen("--data large.h5"), "svgp");
   EXPECT_EQ(chosen("--data train.csv --likelihood student-t"), "svgp");
-  EXPECT_TRUE(fails("train --data large.h5 --out other --method exact", 64, {"10000", "20001", "sgpr"}));
+  EXPECT_TRUE(
+      fails("train --data large.h5 --out other --method exact", 64, {"10000", "20001", "sgpr"}));
 }
 
 TEST_F(Commands, EveryStartAndOptimiserLearns) {
-  for (const char* options : {"--inducing-init greedy", "--inducing-init random", "--optimizer adam",
-                              "--hyper-every 3", "--mean zero", "--mean linear --standardize false", "--bound tight"}) {
-    succeed(std::string("train --data train.csv --out run --overwrite --method svgp --inducing 30 --batch-size 100 ") + options);
+  for (const char* options :
+       {"--inducing-init greedy", "--inducing-init random", "--optimizer adam", "--hyper-every 3",
+        "--mean zero", "--mean linear --standardize false", "--bound tight"}) {
+    succeed(std::string("train --data train.csv --out run --overwrite --method svgp --inducing 30 "
+                        "--batch-size 100 ") +
+            options);
     EXPECT_LT(scores("run", "test.csv")["/targets/y/rmse"], 1.35) << options;
   }
 }
@@ -62,13 +68,16 @@ TEST_F(Commands, EveryStartAndOptimiserLearns) {
 TEST_F(Commands, EvaluateScoresWhatPredictWritesFromColumnsInAnyOrder) {
   succeed("train --data train.csv --out run --inducing 10 --steps 5");
   const Matrix p = predictions("run", "test.csv");
-  EXPECT_TRUE(read_text("predictions.csv").starts_with("mean,variance,lower,upper,latent_mean,latent_variance\n"));
+  EXPECT_TRUE(read_text("predictions.csv")
+                  .starts_with("mean,variance,lower,upper,latent_mean,latent_variance\n"));
   const Matrix test = read_table({"test.csv"});
   const Eigen::ArrayXd error = test.col(5) - p.col(0);
   const Eigen::ArrayXd variance = p.col(1);
   const Report figures = scores("run", "test.csv");
   EXPECT_NEAR(figures["/targets/y/rmse"], std::sqrt(error.square().mean()), 1e-12);
-  EXPECT_NEAR(figures["/targets/y/nlpd"], ((2 * std::numbers::pi * variance).log() + error.square() / variance).mean() / 2, 1e-12);
+  EXPECT_NEAR(figures["/targets/y/nlpd"],
+              ((2 * std::numbers::pi * variance).log() + error.square() / variance).mean() / 2,
+              1e-12);
   EXPECT_TRUE(is_close(p.col(3) - p.col(0), 1.959963984540054 * variance.sqrt(), 1e-12));
 
   write_csv("reversed.csv", "x5,x4,x3,x2,x1", test.leftCols(5).rowwise().reverse());
@@ -77,7 +86,9 @@ TEST_F(Commands, EvaluateScoresWhatPredictWritesFromColumnsInAnyOrder) {
 }
 
 TEST_F(Commands, TheResolvedConfigRerunsTheJobAndTheCommandLineWins) {
-  succeed("train --data train.csv --out 'run #1' --kernel 'rbf(columns=[x1,\"x2\"]) + linear' --inducing 9 --batch-size 50 --steps 20 --seed 4");
+  succeed(
+      "train --data train.csv --out 'run #1' --kernel 'rbf(columns=[x1,\"x2\"]) + linear' "
+      "--inducing 9 --batch-size 50 --steps 20 --seed 4");
   succeed("train --config 'run #1/config.ini' --out again");
   EXPECT_TRUE(same_bytes("run #1/model.h5", "again/model.h5"));
   succeed("train --config 'run #1/config.ini' --overwrite --steps 7");
@@ -88,14 +99,19 @@ TEST_F(Commands, EveryExampleConfigRuns) {
   write_csv("classes.csv", "x,y", Matrix{{0, 0}, {1, 0}, {2, 1}, {3, 1}});
   int count = 0;
   for (const auto& entry : std::filesystem::directory_iterator(SHARDGP_SOURCE "/configs")) {
-    EXPECT_EQ(run("train --data classes.csv --out run --overwrite --steps 2 --config " + entry.path().string()).err, "");
+    EXPECT_EQ(run("train --data classes.csv --out run --overwrite --steps 2 --config " +
+                  entry.path().string())
+                  .err,
+              "");
     ++count;
   }
   EXPECT_GT(count, 0);
 }
 
 TEST_F(Commands, FixedGroupsKeepTheirValuesInTheDatasUnits) {
-  succeed("train --data train.csv --out run --inducing 8 --features x1,4 --fix kernel --steps 9 --kernel 'rbf(variance=7, lengthscale=[0.5,3])' --likelihood 'gaussian(variance=2)'");
+  succeed(
+      "train --data train.csv --out run --inducing 8 --features x1,4 --fix kernel --steps 9 "
+      "--kernel 'rbf(variance=7, lengthscale=[0.5,3])' --likelihood 'gaussian(variance=2)'");
   const Report run = summary("run");
   EXPECT_EQ(run.text("/features/1"), "x4");
   EXPECT_NEAR(run["/targets/y/hyperparameters/kernel.variance"], 7, 1e-12);
@@ -104,7 +120,8 @@ TEST_F(Commands, FixedGroupsKeepTheirValuesInTheDatasUnits) {
 }
 
 TEST_F(Commands, EachHasHelpWithAnExample) {
-  for (const std::string name : {"train", "predict", "evaluate", "inspect", "generate", "convert"}) {
+  for (const std::string name :
+       {"train", "predict", "evaluate", "inspect", "generate", "convert"}) {
     EXPECT_TRUE(mentions(succeed(name + " --help").out, {"Usage: shardgp " + name, "Example:"}));
   }
   EXPECT_TRUE(mentions(succeed("--version").out, {"BLAS", "vector target", "MPI", "HDF5"}));
@@ -127,14 +144,16 @@ TEST_F(Commands, TheLibraryPredictsTheSameARowAtATimeAndFromThreads) {
   half(0);
   other.join();
   EXPECT_TRUE(is_close(singly, expected, 1e-12));
-  EXPECT_TRUE(is_refused([&] { std::ignore = model.predict(inputs.leftCols(4)); }, Fault::data, {"4 columns"}));
+  EXPECT_TRUE(is_refused([&] { std::ignore = model.predict(inputs.leftCols(4)); }, Fault::data,
+                         {"4 columns"}));
 }
 
 TEST_F(Commands, BadInputGivesOneMessageAndLeavesTheRunAsItWas) {
   succeed("train --data train.csv --out run --inducing 5 --steps 2");
   const auto snapshot = [] {
     std::map<std::string, std::string> files;
-    for (const auto& entry : std::filesystem::directory_iterator("run")) files[entry.path()] = read_text(entry.path());
+    for (const auto& entry : std::filesystem::directory_iterator("run"))
+      files[entry.path()] = read_text(entry.path());
     return files;
   };
   const auto before = snapshot();
@@ -144,10 +163,12 @@ TEST_F(Commands, BadInputGivesOneMessageAndLeavesTheRunAsItWas) {
   const std::string train = "train --out run --overwrite --data ";
   for (const int ranks : {0, 3}) {
     EXPECT_TRUE(fails(train + "none.csv", 66, {"none.csv"}, ranks));
-    EXPECT_TRUE(fails(train + "bad.csv", 65, {"bad.csv, line 402, column 4 ('x4')", "'oops'"}, ranks));
+    EXPECT_TRUE(
+        fails(train + "bad.csv", 65, {"bad.csv, line 402, column 4 ('x4')", "'oops'"}, ranks));
     EXPECT_TRUE(fails(train + "nan.csv", 65, {"nan.csv, line 402, column 6 ('y')"}, ranks));
     EXPECT_TRUE(fails(train + "train.csv --step 3", 64, {"--step"}, ranks));
-    EXPECT_TRUE(fails(train + "train.csv --config bad.ini", 64, {"bad.ini, line 2", "'stepz'"}, ranks));
+    EXPECT_TRUE(
+        fails(train + "train.csv --config bad.ini", 64, {"bad.ini, line 2", "'stepz'"}, ranks));
     EXPECT_TRUE(fails(train + "train.csv --target yy", 64, {"'yy'", "'x1'"}, ranks));
     EXPECT_TRUE(fails("train --data train.csv --out train.csv/run", 74, {"train.csv/run"}, ranks));
     EXPECT_TRUE(fails("train --data train.csv --out run", 64, {"--resume", "--overwrite"}, ranks));
@@ -160,7 +181,8 @@ TEST_F(Commands, BadInputGivesOneMessageAndLeavesTheRunAsItWas) {
   EXPECT_TRUE(fails(train + "train.csv --max-time 5", 64, {"duration"}));
   EXPECT_TRUE(fails(train + "train.csv --kernel --resume", 64, {"--kernel"}));
   EXPECT_TRUE(fails(train + "train.csv --validation bad.csv", 65, {"line 402"}));
-  EXPECT_TRUE(fails(train + "none.csv --method fitc --likelihood bernoulli", 64, {"fitc", "bernoulli", "svgp"}));
+  EXPECT_TRUE(fails(train + "none.csv --method fitc --likelihood bernoulli", 64,
+                    {"fitc", "bernoulli", "svgp"}));
   EXPECT_TRUE(fails(train + "none.csv --method dtc --bound tight", 64, {"tight", "sgpr"}));
   EXPECT_TRUE(fails("predict --model run --data test.csv --out test.csv", 64, {"also an input"}));
   EXPECT_TRUE(fails("predict --model run --data test.csv --out none/p.h5", 74, {"none/p.h5"}));
@@ -175,8 +197,10 @@ TEST_F(Commands, BadInputGivesOneMessageAndLeavesTheRunAsItWas) {
 TEST_F(Commands, ALaunchThatLooksWrongGetsAWarning) {
   const std::string train = "train --data train.csv --out run --overwrite --steps 1";
   EXPECT_TRUE(mentions(succeed(train + " --threads 1024").err, {"more than a rank has cores"}));
-  EXPECT_TRUE(mentions(Process("export SLURM_STEP_NUM_TASKS=4; " + shardgp(train)).wait().err, {"each runs alone"}));
-  EXPECT_TRUE(mentions(Process("export SLURM_NTASKS=4; " + shardgp(train)).wait().err, {"only one rank"}));
+  EXPECT_TRUE(mentions(Process("export SLURM_STEP_NUM_TASKS=4; " + shardgp(train)).wait().err,
+                       {"each runs alone"}));
+  EXPECT_TRUE(
+      mentions(Process("export SLURM_NTASKS=4; " + shardgp(train)).wait().err, {"only one rank"}));
 }
 
 }  // namespace

@@ -22,7 +22,8 @@ class Faults : public InFolder {
   }
 
   static bool reaches(Process& job, int step) {
-    return job.wait_until([&] { return mentions(read_text("run/history.csv"), {fmt::format("\n{},", step)}); });
+    return job.wait_until(
+        [&] { return mentions(read_text("run/history.csv"), {fmt::format("\n{},", step)}); });
   }
 
   static void check_kill_and_resume(const std::string& train, int step) {
@@ -36,15 +37,20 @@ class Faults : public InFolder {
     succeed(train + " --out run --resume");
     EXPECT_GT(summary("run")["/resumed_from_step"], 0);
     EXPECT_TRUE(same_bytes("run/model.h5", "whole/model.h5"));
-    EXPECT_EQ(read_table({"run/history.csv"}, {"step", "objective"}), read_table({"whole/history.csv"}, {"step", "objective"}));
+    EXPECT_EQ(read_table({"run/history.csv"}, {"step", "objective"}),
+              read_table({"whole/history.csv"}, {"step", "objective"}));
   }
 };
 
 TEST_F(Faults, AKilledSvgpRunEndsBitIdentical) {
   succeed("generate friedman --rows 100 --seed 1 --out held.csv");
   check_kill_and_resume(svgp, 130);  // until converged
-  check_kill_and_resume(std::string(svgp) + "--steps 400 --optimizer adam --target y,x1 --validation held.csv", 110);
-  check_kill_and_resume(std::string(svgp) + "--steps 400 --likelihood heteroscedastic --memory 20K --precision mixed --threads 2", 20);
+  check_kill_and_resume(
+      std::string(svgp) + "--steps 400 --optimizer adam --target y,x1 --validation held.csv", 110);
+  check_kill_and_resume(
+      std::string(svgp) +
+          "--steps 400 --likelihood heteroscedastic --memory 20K --precision mixed --threads 2",
+      20);
 }
 
 TEST_F(Faults, AKilledLbfgsRunEndsBitIdentical) {
@@ -57,7 +63,8 @@ TEST_F(Faults, AKilledLbfgsRunEndsBitIdentical) {
 TEST_F(Faults, RandomKillsLoseNothing) {
   const char* wanted = std::getenv("SHARDGP_TEST_KILLS");
   const int count = wanted != nullptr ? std::stoi(wanted) : 6;
-  const std::string train = std::string(svgp) + fmt::format("--steps {} --resume", 200 + 20 * count);
+  const std::string train =
+      std::string(svgp) + fmt::format("--steps {} --resume", 200 + 20 * count);
   succeed(train + " --out whole", 2);
   const Matrix dice = uniform_matrix(10 * count, 2, 1);
   int kills = 0;
@@ -68,7 +75,8 @@ TEST_F(Faults, RandomKillsLoseNothing) {
     fs::remove("run/config.ini");
     Process job(shardgp(train + " --out run --checkpoint-every 2", 2));
     job.signal_rank(1, 0);
-    if (i % 5 != 4) job.wait_until([] { return exists("run/config.ini"); });  // else during start-up
+    if (i % 5 != 4)
+      job.wait_until([] { return exists("run/config.ini"); });  // else during start-up
     std::this_thread::sleep_for(std::chrono::duration<double>(0.08 * dice(i, 0)));
     if (i % 2 == 1) job.wait_until([] { return exists("run/.checkpoint.h5.draft"); });
     if (dice(i, 1) < 0.7) job.signal_rank(0, SIGKILL);
@@ -92,7 +100,8 @@ TEST_F(Faults, ASignalToAnyOneRankStopsAllWithACheckpoint) {
   const std::string train = std::string(svgp) + "--steps 2500 --resume ";
   succeed(train + "--out whole", 3);
   int step = 0;
-  for (const auto& [rank, signal] : {std::pair(2, SIGUSR1), std::pair(0, SIGTERM), std::pair(1, SIGINT)}) {
+  for (const auto& [rank, signal] :
+       {std::pair(2, SIGUSR1), std::pair(0, SIGTERM), std::pair(1, SIGINT)}) {
     Process job(shardgp(train + "--out run --checkpoint-every 10", 3));
     ASSERT_TRUE(reaches(job, step + 20));
     job.signal_rank(rank, signal);
@@ -111,7 +120,8 @@ TEST_F(Faults, ASignalToAnyOneRankStopsAllWithACheckpoint) {
 TEST_F(Faults, AStopWithinALongPassAbandonsIt) {
   succeed("generate friedman --rows 500000 --out large.h5");
   // The first step's passes take far longer than the signal does to arrive.
-  Process job(shardgp("train --data large.h5 --out run --method sgpr --inducing 600 --inducing-init random", 2));
+  Process job(shardgp(
+      "train --data large.h5 --out run --method sgpr --inducing 600 --inducing-init random", 2));
   ASSERT_TRUE(job.wait_until([] { return exists("run/checkpoint.h5"); }));
   std::this_thread::sleep_for(std::chrono::milliseconds(300));
   job.signal_rank(1, SIGUSR1);
@@ -121,7 +131,8 @@ TEST_F(Faults, AStopWithinALongPassAbandonsIt) {
 
 TEST_F(Faults, ATimeLimitStopsEvenWhileLoading) {
   succeed("generate friedman --rows 50000 --out part.csv");
-  const std::string train = "train --method svgp --inducing 4 --steps 3 --data " + join(Names(60, "part.csv"), " ");
+  const std::string train =
+      "train --method svgp --inducing 4 --steps 3 --data " + join(Names(60, "part.csv"), " ");
   EXPECT_EQ(run(train + " --out run --max-time 1ms", 2).code, 75);
   EXPECT_TRUE(exists("run/checkpoint.h5"));
   EXPECT_EQ(summary("run").text("/status"), "stopped");
@@ -136,10 +147,12 @@ TEST_F(Faults, ADamagedCheckpointFallsBackToThePreviousOne) {
   const std::string model = read_text("run/model.h5");
   const auto damage = [](const char* path) { fs::resize_file(path, fs::file_size(path) / 2); };
   damage("run/model.h5");
-  EXPECT_TRUE(fails("predict --model run --data train.csv --out p.csv", 65, {"run/model.h5 is damaged"}));
+  EXPECT_TRUE(
+      fails("predict --model run --data train.csv --out p.csv", 65, {"run/model.h5 is damaged"}));
   for (int round = 0; round < 2; ++round) {  // the damaged file never replaces the good one
     damage("run/checkpoint.h5");
-    EXPECT_TRUE(mentions(succeed("train --out run --resume").err, {"run/checkpoint.h5 is damaged", "checkpoint.prev.h5"}));
+    EXPECT_TRUE(mentions(succeed("train --out run --resume").err,
+                         {"run/checkpoint.h5 is damaged", "checkpoint.prev.h5"}));
     EXPECT_EQ(summary("run")["/resumed_from_step"], 40);
     EXPECT_EQ(read_text("run/model.h5"), model);
   }
@@ -151,7 +164,8 @@ TEST_F(Faults, ADamagedCheckpointFallsBackToThePreviousOne) {
 TEST_F(Faults, AFileSizeLimitLeavesTheLastCheckpointWhole) {
   succeed(std::string(svgp) + "--steps 10 --out run");
   const std::string checkpoint = read_text("run/checkpoint.h5");
-  const Result result = Process("ulimit -f 40; " + shardgp("train --out run --resume --steps 20")).wait();
+  const Result result =
+      Process("ulimit -f 40; " + shardgp("train --out run --resume --steps 20")).wait();
   EXPECT_EQ(result.code, 74);
   EXPECT_TRUE(mentions(result.err, {"cannot write run/checkpoint.h5", "File too large"}));
   EXPECT_EQ(read_text("run/checkpoint.h5"), checkpoint);
@@ -160,18 +174,24 @@ TEST_F(Faults, AFileSizeLimitLeavesTheLastCheckpointWhole) {
 TEST_F(Faults, AFullDiskGivesExitCode74AndTheRunThenResumes) {
   fs::create_directory("disk");
   const std::string mount = "mount -t tmpfs -o size=4M none disk";
-  if (Process("exec unshare --mount " + mount).wait().code != 0) GTEST_SKIP() << "this user cannot mount a small disk";
+  if (Process("exec unshare --mount " + mount).wait().code != 0)
+    GTEST_SKIP() << "this user cannot mount a small disk";
   succeed(std::string(svgp) + "--steps 10 --out first");
   fs::copy("first", "whole");
-  succeed("train --out whole --resume --steps 20");
-  for (const int free_kib : {0, 16, 60, 100}) {
+  succeed("train --out whole --resume --steps 20", 2);
+  for (const int free_kib : {0, 8, 16, 60}) {
     const std::string resume = "(" + shardgp("train --out disk/run --resume --steps 20", 2) + ")";
-    write_text("job.sh", fmt::format("{}; cp -r first disk/run; cat /dev/zero >disk/filler; truncate -s -{}K disk/filler\n"
-                                     "{}; echo \"ended with $?\"; rm disk/filler\n{} && cp disk/run/model.h5 .\n",
-                                     mount, free_kib, resume, resume));
+    write_text(
+        "job.sh",
+        fmt::format(
+            "{}; cp -r first disk/run; cat /dev/zero >disk/filler; truncate -s -{}K disk/filler\n"
+            "{}; echo \"ended with $?\"; rm disk/filler\n{} && cp disk/run/model.h5 .\n",
+            mount, free_kib, resume, resume));
     fs::remove("model.h5");
     const Result result = Process("exec unshare --mount sh job.sh").wait();
-    EXPECT_TRUE(mentions(result.out + result.err, {"ended with 74", "No space left", "Resuming from step 10"})) << free_kib;
+    EXPECT_TRUE(mentions(result.out + result.err,
+                         {"ended with 74", "No space left", "Resuming from step 10"}))
+        << free_kib;
     EXPECT_TRUE(same_bytes("model.h5", "whole/model.h5"));
   }
 }

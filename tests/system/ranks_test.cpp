@@ -16,28 +16,36 @@ class Ranks : public InFolder {
     succeed("generate borehole --rows 101 --seed 1 --out test.csv");
   }
 
-  static Matrix trained(const std::string& options, int ranks, const Names& columns = {"mean", "variance"}) {
+  static Matrix trained(const std::string& options, int ranks,
+                        const Names& columns = {"mean", "variance"}) {
     succeed("train --out run --overwrite " + options, ranks);
     EXPECT_EQ(summary("run")["/ranks"], std::max(ranks, 1));
     return predictions("run", "test.csv", columns);
   }
-  static double difference(const Matrix& a, const Matrix& b) { return (a - b).cwiseAbs().maxCoeff(); }
+  static double difference(const Matrix& a, const Matrix& b) {
+    return (a - b).cwiseAbs().maxCoeff();
+  }
 };
 
 TEST_F(Ranks, OneTwoThreeAndFiveGiveTheSamePredictions) {
-  for (const std::string options : {"", "--optimizer adam --kernel matern12 --inducing-init greedy"}) {
-    const std::string train = "--data train.csv --method svgp --inducing 24 --batch-size 97 --steps 100 " + options;
+  for (const std::string options :
+       {"", "--optimizer adam --kernel matern12 --inducing-init greedy"}) {
+    const std::string train =
+        "--data train.csv --method svgp --inducing 24 --batch-size 97 --steps 100 " + options;
     const Matrix expected = trained(train, 1);
-    for (const int ranks : {2, 3, 5}) EXPECT_LT(difference(trained(train, ranks), expected), 1e-6) << ranks;
+    for (const int ranks : {2, 3, 5})
+      EXPECT_LT(difference(trained(train, ranks), expected), 1e-6) << ranks;
     EXPECT_LT(difference(trained(train + " --threads 3", 2), expected), 1e-6);
   }
 }
 
 TEST_F(Ranks, MonteCarloDrawsAndLabelsDoNotDependOnThem) {
   std::string text = "x,class\n";  // sorted, so that each rank sees other labels
-  for (int i = 0; i < 100; ++i) text += fmt::format("{},{}\n", i + 9 * (i % 3), std::array{"oak", "ash", "elm"}[i / 34]);
+  for (int i = 0; i < 100; ++i)
+    text += fmt::format("{},{}\n", i + 9 * (i % 3), std::array{"oak", "ash", "elm"}[i / 34]);
   write_text("test.csv", text);
-  const std::string train = "--data test.csv --likelihood softmax --inducing 6 --batch-size 17 --steps 100";
+  const std::string train =
+      "--data test.csv --likelihood softmax --inducing 6 --batch-size 17 --steps 100";
   const Names columns = {"p_ash", "p_elm", "p_oak"};
   EXPECT_LT(difference(trained(train, 3, columns), trained(train, 0, columns)), 1e-6);
 }
@@ -48,16 +56,31 @@ TEST_F(Ranks, EachObjectiveEqualsItsDenseFormulaInTheDatasUnits) {
   const Matrix z = x.topRows(9).array() + 0.3;
   write_csv("t.csv", "a,b,y", (Matrix(61, 3) << x, y).finished());
   write_csv("z.csv", "a,b", z);
-  const auto k = [](const Matrix& a, const Matrix& b) { return rbf_matrix(a, b, 20, Vector{{3, 7}}); };
+  const auto k = [](const Matrix& a, const Matrix& b) {
+    return rbf_matrix(a, b, 20, Vector{{3, 7}});
+  };
   const double jitter = 1e-5 * (y.array() - y.mean()).square().mean();
-  const DenseProblem dense{k(x, x), k(z, x), k(z, z) + jitter * Matrix::Identity(9, 9), y, Vector::Constant(61, 1.5), 0.3};
+  const DenseProblem dense{
+      k(x, x), k(z, x), k(z, z) + jitter * Matrix::Identity(9, 9), y, Vector::Constant(61, 1.5),
+      0.3};
   const std::vector<std::pair<std::string, std::string>> methods = {
-      {"sgpr", "sgpr"}, {"sgpr", "svgp --steps 1"}, {"tight", "sgpr --bound tight"}, {"tight", "svgp --bound tight --steps 1"},
-      {"fitc", "fitc"}, {"dtc", "dtc"}, {"pep", "pep --pep-alpha 0.3"}, {"exact", "exact"}};
+      {"sgpr", "sgpr"},
+      {"sgpr", "svgp --steps 1"},
+      {"tight", "sgpr --bound tight"},
+      {"tight", "svgp --bound tight --steps 1"},
+      {"fitc", "fitc"},
+      {"dtc", "dtc"},
+      {"pep", "pep --pep-alpha 0.3"},
+      {"exact", "exact"}};
   for (const auto& [formula, method] : methods) {
     for (const int ranks : {1, 3}) {
-      succeed("train --data t.csv --out run --overwrite --mean zero --inducing-file z.csv --jitter 1e-5 --fix kernel,likelihood,inducing "
-              "--kernel 'rbf(variance=20, lengthscale=[3,7])' --likelihood 'gaussian(variance=1.5)' --method " + method, ranks);
+      succeed(
+          "train --data t.csv --out run --overwrite --mean zero --inducing-file z.csv --jitter "
+          "1e-5 --fix kernel,likelihood,inducing "
+          "--kernel 'rbf(variance=20, lengthscale=[3,7])' --likelihood 'gaussian(variance=1.5)' "
+          "--method " +
+              method,
+          ranks);
       const Report run = summary("run");
       EXPECT_NEAR(run["/objective"], dense.objective(formula), 1e-8) << method << " on " << ranks;
       if (formula == "exact") continue;
@@ -73,12 +96,16 @@ TEST_F(Ranks, LbfgsTakesTheSameFirstSteps) {
 }
 
 TEST_F(Ranks, ARunMovesFromTwoToThreeToOne) {
-  const std::string train = "--data train.csv --method svgp --inducing 24 --batch-size 97 --steps 3000 --checkpoint-every 10";
+  const std::string train =
+      "--data train.csv --method svgp --inducing 24 --batch-size 97 --steps 3000 "
+      "--checkpoint-every 10";
   const Matrix expected = trained(train, 2);
   double step = 0;
   for (const int ranks : {2, 3}) {
     Process job(shardgp("train --out moved --resume " + train, ranks));
-    ASSERT_TRUE(job.wait_until([&] { return mentions(read_text("moved/history.csv"), {fmt::format("\n{},", step + 300)}); }));
+    ASSERT_TRUE(job.wait_until([&] {
+      return mentions(read_text("moved/history.csv"), {fmt::format("\n{},", step + 300)});
+    }));
     job.signal_rank(1, SIGUSR1);
     ASSERT_EQ(job.wait().code, 75);
     EXPECT_EQ(summary("moved")["/resumed_from_step"], step);
@@ -103,10 +130,13 @@ TEST_F(Ranks, PredictEvaluateAndGenerateShareRowsAndKeepTheirOrder) {
 TEST_F(Ranks, ManyFilesConvertedFilesAndStreamedShardsGiveTheSameModel) {
   succeed("generate borehole --rows 20011 --seed 2 --out big.h5");
   succeed("convert --data train.csv big.h5 test.csv --out all.h5", 2);
-  for (const std::string method : {"--method svgp --batch-size 301 --steps 120", "--method sgpr --steps 3"}) {
-    const std::string train = "train --overwrite --inducing 12 --validation test.csv --target flow,length " + method;
+  for (const std::string method :
+       {"--method svgp --batch-size 301 --steps 120", "--method sgpr --steps 3"}) {
+    const std::string train =
+        "train --overwrite --inducing 12 --validation test.csv --target flow,length " + method;
     succeed(train + " --out held --data train.csv big.h5 test.csv", 3);
-    EXPECT_TRUE(mentions(succeed(train + " --out streamed --data all.h5 --memory 200K", 3).out, {"streamed"}));
+    EXPECT_TRUE(mentions(succeed(train + " --out streamed --data all.h5 --memory 200K", 3).out,
+                         {"streamed"}));
     EXPECT_TRUE(same_bytes("held/model.h5", "streamed/model.h5")) << method;
   }
 }
@@ -115,9 +145,15 @@ TEST_F(Ranks, RowsInTimeOrderFitAsWellAsShuffledOnes) {
   succeed("generate seasons --rows 20011 --out ordered.csv");
   succeed("generate seasons --rows 2000 --seed 1 --out test.csv");
   const Matrix ordered = read_table({"ordered.csv"});
-  write_csv("shuffled.csv", "year,exposure,y", Matrix::NullaryExpr(20'011, 3, [&](Index i, Index c) { return ordered(i * 7919 % 20'011, c); }));
+  write_csv("shuffled.csv", "year,exposure,y",
+            Matrix::NullaryExpr(20'011, 3,
+                                [&](Index i, Index c) { return ordered(i * 7919 % 20'011, c); }));
   const auto rmse = [](const std::string& data) {
-    succeed("train --out run --overwrite --memory 100K --inducing 80 --batch-size 256 --steps 600 --kernel 'rbf(lengthscale=0.5)' --data " + data, 2);
+    succeed(
+        "train --out run --overwrite --memory 100K --inducing 80 --batch-size 256 --steps 600 "
+        "--kernel 'rbf(lengthscale=0.5)' --data " +
+            data,
+        2);
     return scores("run", "test.csv")["/targets/y/rmse"];
   };
   const double in_order = rmse("ordered.csv");
@@ -132,23 +168,32 @@ TEST_F(Ranks, MayOutnumberTheRowsAndTheBatch) {
   write_csv("test.csv", "x", Matrix{{0.5}, {1.5}});
   const std::string train = "--data three.csv --method svgp --batch-size 2 --steps 50";
   EXPECT_LT(difference(trained(train, 5), trained(train, 0)), 1e-6);
-  for (const char* options : {"--data one.csv", "--data one.csv --method svgp --steps 50", "--data flat.csv", "--data flat.csv --method sgpr"}) {
+  for (const char* options : {"--data one.csv", "--data one.csv --method svgp --steps 50",
+                              "--data flat.csv", "--data flat.csv --method sgpr"}) {
     EXPECT_TRUE(is_close(trained(options, 4, {"mean"}), Vector::Constant(2, 7), 1e-6)) << options;
   }
 }
 
 TEST_F(Ranks, ReplicasThatRoundDifferentlyAreRealigned) {
   // OpenBLAS reads this variable, and then runs as it would on another processor.
-  std::string command = shardgp("train --data train.csv --out run --method svgp --inducing 40 --batch-size 97 --steps 250", 2);
-  command.insert(command.find("exec \"$0\""), "[ $OMPI_COMM_WORLD_RANK = 0 ] || export OPENBLAS_CORETYPE=Nehalem; ");
-  if (!mentions(Process("export OPENBLAS_CORETYPE=Nehalem; " + shardgp("--version")).wait().out, {"Nehalem"})) {
+  std::string command = shardgp(
+      "train --data train.csv --out run --method svgp --inducing 40 --batch-size 97 --steps 250",
+      2);
+  command.insert(command.find("exec \"$0\""),
+                 "[ $OMPI_COMM_WORLD_RANK = 0 ] || export OPENBLAS_CORETYPE=Nehalem; ");
+  if (!mentions(Process("export OPENBLAS_CORETYPE=Nehalem; " + shardgp("--version")).wait().out,
+                {"Nehalem"})) {
     GTEST_SKIP() << "this BLAS cannot imitate another processor";
   }
   const Result mixed = Process(command).wait();
   ASSERT_EQ(mixed.code, 0);
   EXPECT_TRUE(mentions(mixed.err, {"round differently"}));
   const Matrix actual = predictions("run", "test.csv", {"mean", "variance"});
-  EXPECT_LT(difference(actual, trained("--data train.csv --method svgp --inducing 40 --batch-size 97 --steps 250", 2)), 1e-4);
+  EXPECT_LT(
+      difference(
+          actual,
+          trained("--data train.csv --method svgp --inducing 40 --batch-size 97 --steps 250", 2)),
+      1e-4);
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ constexpr Index rows = 40;
 Design design_of(const std::string& name, const std::string& likelihood = "gaussian") {
   return {.method = name == "tight" ? "sgpr" : name,
           .bound = name == "tight" ? "tight" : "standard",
-          .kernel = "matern32 + linear",
+          .kernel = "matern32(lengthscale=1.2) + linear",
           .likelihood = likelihood,
           .mean = "linear",
           .inducing = name == "exact" ? rows : 8};

@@ -1,0 +1,3 @@
+add_executable(shardgp_measure measure.cpp)
+set_target_properties(shardgp_measure PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(shardgp_measure PRIVATE shardgp_internals)

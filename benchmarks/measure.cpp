@@ -1,0 +1,120 @@
+// The timings that the command line cannot give. Each prints one JSON object.
+//   shardgp_measure products | parse TABLE | predict MODEL TABLE ROWS
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/table.hpp"
+#include "linalg/blas.hpp"
+#include "linalg/products.hpp"
+#include "shardgp/model.hpp"
+
+// NOLINTNEXTLINE(bugprone-*): the BLAS's own triangular product, for comparison
+extern "C" void dtrmm_(const char*, const char*, const char*, const char*, const int*, const int*,
+                       const double*, const double*, const int*, double*, const int*, std::size_t,
+                       std::size_t, std::size_t, std::size_t);
+
+namespace shardgp {
+namespace {
+
+double median_seconds(int repeats, const std::function<void()>& action) {
+  const Reducer clock;
+  std::vector<double> times;
+  for (int i = 0; i < repeats; ++i) {
+    const double began = clock.now();
+    action();
+    times.push_back(clock.now() - began);
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+void products() {
+  using blas::Op;
+  constexpr int large = 1024;
+  constexpr int m = 512;
+  constexpr int t = 128;
+  const auto rate = [](double flops, int repeats, const auto& action) {
+    return 1e-9 * flops / median_seconds(repeats, action);
+  };
+  const Matrix big = Matrix::Random(large, large);
+  Matrix big_out = big;
+  const double dgemm = rate(2 * std::pow(large, 3), 9, [&] {
+    blas::gemm(1, big, Op::plain, big, Op::plain, 0, view(big_out));
+  });
+
+  const Matrix square = Matrix::Random(m, m);
+  const Matrix tile = Matrix::Random(m, t);
+  Matrix out = tile;
+  Packed left;
+  Packed right;
+  const auto own = [&](const Operand& a, double flops) {
+    left.set_left(a, Precision::float64);
+    return rate(flops, 101, [&] {
+      right.set_right(full(tile), Precision::float64);
+      multiply(1, left, right, into(out));
+    });
+  };
+  const double flops = 1.0 * m * m * t;
+  const double one = 1;
+  fmt::print(
+      R"({{"dgemm": {}, "blas_full": {}, "own_full": {}, "blas_triangular": {}, "own_triangular": {}}})",
+      dgemm,
+      rate(2 * flops, 101,
+           [&] { blas::gemm(1, square, Op::plain, tile, Op::plain, 0, view(out)); }),
+      own(full(square), 2 * flops),
+      rate(flops, 101,
+           [&] {
+             out = tile;
+             dtrmm_("L", "L", "N", "N", &m, &t, &one, square.data(), &m, out.data(), &m, 1, 1, 1,
+                    1);
+           }),
+      own(lower(square), flops));
+}
+
+// Calls `visit` on each chunk of a table.
+void scan(const std::string& path, const std::function<void(const Chunk&)>& visit) {
+  Reducer alone;
+  Team team(alone);
+  Table table({path}, team);
+  table.count_rows(team);
+  std::vector<Field> fields;
+  for (std::size_t c = 0; c < table.names().size(); ++c) fields.push_back({c});
+  Chunk chunk;
+  Words words;
+  for (Index first = 0; first < table.rows(); first += chunk.count()) {
+    table.read(first, std::min(rows_per_chunk(std::ssize(fields)), table.rows() - first), fields,
+               chunk, words);
+    visit(chunk);
+  }
+}
+
+void predict(const std::string& run, const std::string& table, Index rows) {
+  Matrix some;
+  scan(table, [&](const Chunk& chunk) {
+    if (some.size() == 0) some = (*chunk.cells).topRows((*chunk.cells).rows() - 1).transpose();
+  });
+  const Matrix inputs = some.replicate(rows / some.rows() + 1, 1).topRows(rows);
+  fmt::print(R"({{"seconds": {}}})",
+             median_seconds(1, [&] { std::ignore = Model::load(run).predict(inputs); }));
+}
+
+}  // namespace
+}  // namespace shardgp
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  shardgp::blas::use_one_thread();
+  if (words.size() == 1 && words[0] == "products") {
+    shardgp::products();
+  } else if (words.size() == 2 && words[0] == "parse") {
+    const auto parse = [&] { shardgp::scan(words[1], [](const auto& /*chunk*/) {}); };
+    fmt::print(R"({{"seconds": {}}})", shardgp::median_seconds(3, parse));
+  } else if (words.size() == 4 && words[0] == "predict") {
+    shardgp::predict(words[1], words[2], std::stoll(words[3]));
+  } else {
+    fmt::print(stderr,
+               "usage: shardgp_measure products | parse TABLE | predict MODEL TABLE ROWS\n");
+    return 64;
+  }
+}

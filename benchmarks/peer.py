@@ -1,0 +1,58 @@
+"""A peer library in a process of its own, which stays warm between measurements."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from environments import python, torch_variants
+from harness import ONE_CORE, WORK
+
+ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "TF_NUM_INTRAOP_THREADS": "1",
+    "TF_NUM_INTEROP_THREADS": "1",
+    "XLA_FLAGS": "--xla_cpu_multi_thread_eigen=false",
+    # Otherwise each large temporary is returned to the system, and faulted in again.
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(2**36),
+}
+
+
+class Peer:
+    def __init__(self, name: str, variant: str) -> None:
+        self.name, self.variant = name, variant
+        script = Path(__file__).parent / "peers" / f"with_{name.lower()}.py"
+        command = [*ONE_CORE, str(python(name.lower(), variant)), str(script)]
+        self.log = WORK / f"{name}-{variant}.log"
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                env=os.environ | ONE_THREAD,
+            )
+
+    def ask(self, case: dict[str, Any], repeats: int = 1) -> Any:
+        assert self.process.stdin and self.process.stdout
+        request = {"case": case, "variant": self.variant, "repeats": repeats}
+        print(json.dumps(request, default=str), file=self.process.stdin, flush=True)
+        reply = self.process.stdout.readline()
+        if not reply:
+            raise RuntimeError(f"{self.name} failed; see {self.log}")
+        return json.loads(reply)
+
+    def close(self) -> None:
+        self.process.communicate()
+
+
+def start_peers() -> list[Peer]:
+    variants = {"GPyTorch": torch_variants(), "GPflow": ["graph", "xla"], "GPJax": ["jit"]}
+    return [Peer(name, variant) for name, own in variants.items() for variant in own]

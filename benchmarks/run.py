@@ -1,0 +1,58 @@
+#!/usr/bin/env python3
+"""Builds ShardGP, runs benchmarks, and writes their tables and plots into docs/.
+
+Run it on an idle machine. docs/accuracy.md lists the tables that --data must hold.
+"""
+
+from __future__ import annotations
+
+import argparse
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import accuracy
+import large
+import scaling
+import speed
+from harness import WORK, build
+
+WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
+    "peers": speed.run,
+    "own": speed.own,
+    "accuracy": accuracy.run,
+}
+WITHOUT_DATA: dict[str, Callable[[Path], None]] = {
+    "footprint": large.footprint,
+    "streaming": large.streaming,
+    "simulated": scaling.run,
+    "smoke": speed.smoke,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    names = ", ".join([*WITH_DATA, *WITHOUT_DATA])
+    parser.add_argument(
+        "parts", nargs="*", default=["peers", "own"], help=f"{names} (default: peers own)"
+    )
+    parser.add_argument("--data", type=Path, help="the folder of public tables")
+    arguments = parser.parse_args()
+    for part in arguments.parts:
+        if part not in WITH_DATA and part not in WITHOUT_DATA:
+            parser.error(f"unknown part {part!r}; choose from {names}")
+        if part in WITH_DATA and not arguments.data:
+            parser.error(f"{part} needs --data")
+
+    build("build", "-DSHARDGP_BENCHMARKS=ON")
+    WORK.mkdir(exist_ok=True)
+    for part in arguments.parts:
+        with tempfile.TemporaryDirectory(dir=WORK) as folder:
+            if part in WITH_DATA:
+                WITH_DATA[part](arguments.data.resolve(), Path(folder))
+            else:
+                WITHOUT_DATA[part](Path(folder))
+
+
+if __name__ == "__main__":
+    main()

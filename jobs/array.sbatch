@@ -1,0 +1,14 @@
+#!/bin/bash
+# One run for each pair of a number of inducing points and a seed, in DIR/m64-seed0 and so on.
+#   sbatch jobs/array.sbatch DIR --data train.csv [more options of shardgp train]
+#SBATCH --job-name=shardgp
+#SBATCH --array=0-5
+#SBATCH --ntasks=2
+#SBATCH --time=01:00:00
+#SBATCH --signal=USR1@120
+
+sizes=(64 128 256)
+m=${sizes[SLURM_ARRAY_TASK_ID % ${#sizes[@]}]}
+seed=$((SLURM_ARRAY_TASK_ID / ${#sizes[@]}))
+srun --mpi=pmix "${SHARDGP:-shardgp}" train --resume \
+  --out "$1/m$m-seed$seed" --inducing "$m" --seed $seed "${@:2}"

@@ -1,0 +1,9 @@
+#!/bin/bash
+# Predictions for a large table. The ranks share its rows, and the output keeps their order.
+#   sbatch jobs/predict.sbatch --model run --data new.h5 --out predictions.h5
+#SBATCH --job-name=shardgp-predict
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=2
+#SBATCH --time=00:30:00
+
+srun --mpi=pmix "${SHARDGP:-shardgp}" predict "$@"

@@ -1,0 +1,13 @@
+#!/bin/bash
+# Few ranks with several threads each: less to send, and fewer copies of the model.
+#   sbatch jobs/threads.sbatch --data train.csv --out run [more options of shardgp train]
+#SBATCH --job-name=shardgp
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=1
+#SBATCH --cpus-per-task=2
+#SBATCH --time=01:00:00
+#SBATCH --signal=USR1@120
+
+# srun does not inherit --cpus-per-task from sbatch.
+srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" \
+  "${SHARDGP:-shardgp}" train --resume --threads "$SLURM_CPUS_PER_TASK" "$@"

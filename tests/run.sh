@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the tests. Further arguments go to ctest.
+#   tests/run.sh [--sanitize] [-R PATTERN]
+set -euo pipefail
+# shellcheck source=cmake/build.sh
+source "$(dirname "$0")/../cmake/build.sh"
+
+folder=build options=()
+if [[ ${1:-} == --sanitize ]]; then
+  shift
+  folder=build-sanitize
+  options=(-DSHARDGP_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1")
+fi
+install_build_packages libgtest-dev iproute2
+build $folder -DSHARDGP_TESTS=ON "${options[@]}"
+"$root/tests/loopback.sh" ctest --test-dir "$root/$folder" --output-on-failure -j "$(nproc)" "$@"

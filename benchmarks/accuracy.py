@@ -116,10 +116,10 @@ def snelson(data: Path, folder: Path) -> list[Words]:
     rows: list[Words] = [
         [
             "Titsias 2009: exact log marginal likelihood",
-            "−55.5647",
+            "-55.5647",
             f"{fit(centred, '--method', 'exact')[0]:.4f}",
         ],
-        ["the bound at m=15", "−55.5708", f"{fit(centred, '--inducing', 15)[0]:.4f}"],
+        ["the bound at m=15", "-55.5708", f"{fit(centred, '--inducing', 15)[0]:.4f}"],
     ]
     quarter = part(source, folder / "quarter.csv", range(0, len(points), 4))
     value, variance, length, noise = fit(quarter, "--method", "exact")
@@ -132,14 +132,16 @@ def snelson(data: Path, folder: Path) -> list[Words]:
         f"gaussian(variance={noise})",
     ]
     vfe, fitc = (fit(quarter, "--method", method, *start) for method in ("sgpr", "fitc"))
+    longer = fit(quarter, "--method", "fitc", "--steps", 20_000, *start)
     rows += [
         [
             "GPflow's docs, every fourth row: exact value, noise",
-            "−23.9667, 0.0743",
+            "-23.9667, 0.0743",
             f"{value:.4f}, {noise:.4f}",
         ],
         ["`sgpr` from that optimum and Z = X", "the same", f"{vfe[0]:.4f}, {vfe[3]:.4f}"],
-        ["`fitc` from there: noise", "about 0.019", f"{fitc[3]:.4f}"],
+        ["`fitc` from there, default stopping rule: noise", "", f"{fitc[3]:.4f}"],
+        ["`fitc` with their limit of 20,000 steps: noise", "about 0.019", f"{longer[3]:.4f}"],
     ]
     (folder / "z.csv").write_text("x\n1\n1.7\n2.55\n4.55\n5.15\n")
     for bound, published in (("standard", "0.087, 0.435, 0.126"), ("tight", "0.107, 0.430, 0.115")):

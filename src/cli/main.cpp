@@ -57,6 +57,7 @@ int run(const Names& words) {
   Team team(world.reducer(), stop);
   const Console console(team.leads());
   try {
+    team.each(simd::limit_target_from_environment);
     return dispatch(words, team, console);
   } catch (const Stopped&) {
     console.warn("stopped on request, and nothing was written");

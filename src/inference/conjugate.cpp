@@ -15,19 +15,17 @@ bool set_precision(const Matrix& precision, Matrix& factor) {
   return true;
 }
 
-Vector times_covariance(const Matrix& factor, const ConstView& r) {
-  Vector half(r.size());
-  Vector result(r.size());
-  blas::gemm(1, factor, Op::plain, r, Op::plain, 0, view(half));
-  blas::gemm(1, factor, Op::transposed, half, Op::plain, 0, view(result));
-  return result;
+void times_covariance(const Matrix& factor, Vector& r) {
+  blas::trmv(factor, Op::plain, view(r));
+  blas::trmv(factor, Op::transposed, view(r));
 }
 
 bool set_optimal(const ConstView& p, const Matrix& gram, Whitened& q) {
   q.factor = -2 * gram;
   q.factor.diagonal().array() += 1;
   if (!set_precision(q.factor, q.factor)) return false;
-  q.mean = times_covariance(q.factor, p);
+  q.mean = p;
+  times_covariance(q.factor, q.mean);
   return true;
 }
 

@@ -8,8 +8,8 @@ namespace shardgp {
 /// Sets T from the lower triangle of Λ = S⁻¹. False if Λ is not positive definite.
 [[nodiscard]] bool set_precision(const Matrix& precision, Matrix& factor);
 
-/// S r
-Vector times_covariance(const Matrix& factor, const ConstView& r);
+/// r ← S r
+void times_covariance(const Matrix& factor, Vector& r);
 
 /// The best q, from p and the lower triangle of G at μ = 0: Λ = I − 2G and μ = S p.
 [[nodiscard]] bool set_optimal(const ConstView& p, const Matrix& gram, Whitened& q);

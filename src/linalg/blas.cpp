@@ -4,7 +4,6 @@
 #include <cassert>
 
 // The Fortran interface, which every BLAS has. The trailing sizes are the strings' lengths.
-// NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 using Char = const char*;
 using Int = const int*;
@@ -12,6 +11,7 @@ using In = const double*;
 using Size = std::size_t;
 void dgemm_(Char, Char, Int, Int, Int, In, In, Int, In, Int, In, double*, Int, Size, Size);
 void dgemv_(Char, Int, Int, In, In, Int, In, Int, In, double*, Int, Size);
+void dtrmv_(Char, Char, Char, Int, In, Int, double*, Int, Size, Size, Size);
 void dtrsm_(Char, Char, Char, Char, Int, Int, In, In, Int, double*, Int, Size, Size, Size, Size);
 void dpotrf_(Char, Int, double*, Int, int*, Size);
 void dtrtri_(Char, Char, Int, double*, Int, int*, Size, Size);
@@ -19,7 +19,6 @@ void dlauum_(Char, Int, double*, Int, int*, Size);
 [[gnu::weak]] void openblas_set_num_threads(int);
 [[gnu::weak]] char* openblas_get_config();
 }
-// NOLINTEND(readability-identifier-naming)
 
 namespace shardgp::blas {
 namespace {
@@ -59,6 +58,10 @@ void gemm(double alpha, const ConstView& a, Op op_a, const ConstView& b, Op op_b
     dgemm_(letter(op_a), letter(op_b), n(c.rows()), n(c.cols()), n(inner), &alpha, a.data(),
            stride(a), b.data(), stride(b), &beta, c.data(), stride(c), 1, 1);
   }
+}
+
+void trmv(const ConstView& l, Op op, View x) {
+  dtrmv_("L", letter(op), "N", n(l.rows()), l.data(), stride(l), x.data(), n(1), 1, 1, 1);
 }
 
 void trsm(Side side, const Eigen::Ref<const Matrix>& l, Op op, Eigen::Ref<Matrix> b) {

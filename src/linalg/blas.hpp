@@ -13,6 +13,8 @@ enum class Side : char { left = 'L', right = 'R' };
 /// C = α op(A) op(B) + β C
 void gemm(double alpha, const ConstView& a, Op op_a, const ConstView& b, Op op_b, double beta,
           View c);
+/// x = op(L) x
+void trmv(const ConstView& l, Op op, View x);
 /// B = op(L)⁻¹ B or B op(L)⁻¹
 void trsm(Side side, const Eigen::Ref<const Matrix>& l, Op op, Eigen::Ref<Matrix> b);
 

@@ -4,6 +4,9 @@
 #include <numbers>
 #include <type_traits>
 
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
 #ifdef __SSE2__
 #include <xmmintrin.h>
 #endif
@@ -272,6 +275,21 @@ void distance_moments(const ConstView& z, const ConstView& x, const ConstView& a
   const auto run = HWY_DYNAMIC_DISPATCH(distance_moments);
   run(z.data(), z.rows(), z.cols(), x.data(), x.cols(), a.data(), b.data(), dz.data(),
       moment.data());
+}
+
+void limit_target_from_environment() {
+  const char* given = std::getenv("SHARDGP_VECTOR_TARGET");
+  if (given == nullptr) return;
+  const std::string name = given;
+  // The better a target is, the lower its bit.
+  for (std::int64_t rest = HWY_TARGETS; rest != 0; rest &= rest - 1) {
+    const std::int64_t bit = rest & -rest;
+    if (name == hwy::TargetName(bit)) return hwy::DisableTargets(bit - 1);
+  }
+  Names known;
+  for (const auto bit : hwy::SupportedAndGeneratedTargets())
+    known.emplace_back(hwy::TargetName(bit));
+  fail(Fault::options, "SHARDGP_VECTOR_TARGET must be one of {}, not {}", join(known), shown(name));
 }
 
 std::string target() { return HWY_DYNAMIC_DISPATCH(target)(); }

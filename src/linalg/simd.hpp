@@ -35,6 +35,8 @@ void distance_moments(const ConstView& z, const ConstView& x, const ConstView& a
 
 /// The instruction set in use, such as `AVX2`.
 std::string target();
+/// Rules out anything better than $SHARDGP_VECTOR_TARGET. Call it before any other maths.
+void limit_target_from_environment();
 
 /// While one exists, this thread rounds subnormal numbers to zero. Covariances of distant points
 /// underflow, and some processors take a hundred times as long over each such product.

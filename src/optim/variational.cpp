@@ -31,8 +31,8 @@ void NaturalGradient::ascend(Whitened& q, const ConstView& p, const Matrix& gram
       if (!set_precision(q.factor, q.factor)) continue;
     }
     blend(precision);
-    const Vector slope = p - q.mean;
-    const Vector move = gamma * times_covariance(q.factor, slope);
+    move = gamma * (p - q.mean);
+    times_covariance(q.factor, move);
     q.mean += std::min(1.0, reach / move.norm()) * move;
     return;
   }

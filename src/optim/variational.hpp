@@ -10,6 +10,8 @@ namespace shardgp {
 struct NaturalGradient {
   Matrix precision;  ///< the lower triangle of Λ; empty before the first step
 
+  Vector move;  ///< of μ; kept only for its memory
+
   /// Halves γ for as long as Λ would be indefinite. A step that would move μ by more than `reach`
   /// prior standard deviations is shortened to that.
   void ascend(Whitened& q, const ConstView& p, const Matrix& gram, double gamma, double reach);

@@ -5,8 +5,8 @@
 namespace shardgp {
 namespace {
 
-constexpr double least_gain = 2e-3;  // nats a row, over the best window so far
-constexpr Index strikes_allowed = 5;
+constexpr double least_gain = 1e-2;  // nats a row, over the best window so far
+constexpr Index strikes_allowed = 4;
 constexpr Index longest_level_phase = 50'000;
 
 Index end_of_decay(Index from) { return from + std::max<Index>(500, from / 2); }

@@ -105,7 +105,7 @@ def run(folder: Path) -> None:
         "speed-up",
         "cost model",
     ]
-    axes = {"xlabel": "ranks", "xscale": "log"}
+    axes: dict[str, object] = {"xlabel": "ranks", "xscale": "log"}
     panels = [
         axes
         | {

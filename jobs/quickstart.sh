@@ -8,6 +8,7 @@ set -euo pipefail
 source "$(dirname "$0")/../cmake/build.sh"
 
 if [[ -z ${SHARDGP:-} ]]; then
+  # shellcheck disable=SC2119
   install_build_packages
   build build -DSHARDGP_TESTS=OFF
 fi
@@ -29,7 +30,7 @@ rm quickstart/all.csv
 
 # On this machine alone, and as root too, which is what a container gives.
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-mpirun -np "$(($(nproc) < 4 ? 2 : 4))" --host "$(hostname):4" --oversubscribe --bind-to none -q \
+mpirun -np "$(($(nproc) < 4 ? 2 : 4))" --oversubscribe --bind-to none -q \
   --mca btl self,vader --mca oob_tcp_if_include lo \
   "$shardgp" train --data quickstart/train.csv --out quickstart/run --overwrite "$@" </dev/null
 

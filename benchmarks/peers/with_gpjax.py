@@ -37,6 +37,7 @@ def step(p: Problem) -> Call:
         rows = p.draw(rng)
         state[:] = jax.block_until_ready(update(*state, p.x[rows], p.y[rows]))
 
+    call()  # the first update changes the types of some arrays, so the second compiles again
     return call
 
 

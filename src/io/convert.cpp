@@ -22,7 +22,7 @@ Index convert_table(const Names& inputs, const Path& output, Team& team, const N
     table.require_unique(c);
     const bool text = table.holds_words(c);
     if (text) notice(fmt::format("Column {} is stored as text.", shown(name)));
-    fields.push_back({c, text});
+    fields.push_back({c, text, text});
     columns.push_back({name, text ? &words : nullptr});
   }
 

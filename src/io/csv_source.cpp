@@ -86,7 +86,8 @@ double CsvSource::value(const Field& field, Words& words) const {
   const std::string_view cell = cells_[field.column];
   const auto number = csv::number_in(cell, layout_.syntax.decimal_comma);
   if (number && std::isfinite(*number)) return *number;
-  if (number || !field.label || marks_missing(cell) || cell.find('\0') != std::string_view::npos) {
+  const bool is_word = field.label && (field.optional || !(number || marks_missing(cell)));
+  if (!is_word || cell.find('\0') != std::string_view::npos) {
     refuse_cell(place(), field.column, cell);
   }
   return words.code(csv::unescape(cell));

@@ -186,7 +186,8 @@ class Hdf5Source final : public Source {
     const std::string_view text = trim(texts_[at]);
     const auto number = parse_number(text);
     if (number && std::isfinite(*number)) return *number;
-    if (!field.label || marks_missing(text)) refuse_cell(locate(first + i), field.column, text);
+    if (!field.label || (marks_missing(text) && !field.optional))
+      refuse_cell(locate(first + i), field.column, text);
     return words.code(text);
   }
 

@@ -66,6 +66,10 @@ Archive read_model(const Path& where, const Notify& warn) {
     archive = read_archive(where);
   } else if (is_there(where / run_file::model)) {
     archive = read_archive(where / run_file::model);
+    if (!archive.blocks.has("targets/0/findings/objective")) {
+      warn(fmt::format("the run in {} has not finished; using its model from the last stop",
+                       where.string()));
+    }
   } else {
     archive = {"checkpoint", read_checkpoint(where, warn).blocks};
     if (archive.blocks.empty()) {

@@ -30,7 +30,7 @@ void Source::refuse_cell(const std::string& place, std::size_t column,
       marks_missing(cell)
           ? fmt::format("the value is missing{}; fill it in or remove the row",
                         cell.empty() ? "" : fmt::format(" ({})", shown(cell)))
-          : fmt::format("{} is not a {}number; correct it, or leave the column out with --ignore",
+          : fmt::format("{} is not a {}number; correct it, or train without the column (--ignore)",
                         shown(cell), parse_number(cell) ? "finite " : "");
   fail(Fault::data, "{}, column {} ({}): {}", place, column + 1, shown(names()[column]), cause);
 }

@@ -13,7 +13,8 @@ constexpr Index most_columns = 20'000;
 /// A column to read.
 struct Field {
   std::size_t column = 0;
-  bool label = false;  ///< its cells may be words
+  bool label = false;     ///< its cells may be words
+  bool optional = false;  ///< and then NA, or nothing at all, is a word too
 };
 
 /// The words among a column's labels, by the numbers that stand for them in a chunk. A word's

@@ -10,7 +10,7 @@ source "$root/tests/slurm/cluster.sh"
 PATH=$PATH:/usr/sbin:/sbin
 
 if (($$ != 1)); then
-  install_packages slurm-wlm munge iproute2
+  install_packages slurm-wlm munge iproute2 procps
   exec unshare --net --mount --pid --fork --kill-child --mount-proc "$0" "$@"
 fi
 
@@ -35,7 +35,7 @@ finish() { sbatch --quiet --wait "$@"; }
 has() { grep -qs -- "$2" "$1"; }
 job_has() { scontrol show job "$1" | grep -q -- "$2"; }
 summary_is() { has "$1/summary.json" "\"status\": \"$2\"" && has "$1/summary.json" "\"ranks\": $3,"; }
-steps_done() { tail -n 1 "$1/history.csv" | cut -d , -f 1; }
+steps_done() { "$SHARDGP" inspect "$1/checkpoint.h5" | awk '$1 == "steps" { print $2 }'; }
 
 "$SHARDGP" generate borehole --rows 5003 --out train.csv >/dev/null
 model=(--data train.csv --method svgp --batch-size 400)
@@ -65,20 +65,19 @@ for script in srun mpirun; do
   check "$script.sbatch stops with 75 at SLURM's warning" within 30 job_has "$job" ExitCode=75:0
 done
 
-# Long enough to outlast the warning of a one-minute limit, which SLURM sends within 30 seconds.
-long=("${model[@]}" --inducing 32 --checkpoint-every 200)
-job=$(submit "$jobs/srun.sbatch" "${long[@]}" --steps 1e9 --max-time 3s --out pace)
-within 60 summary_is pace stopped 4
-long+=(--steps "$((14 * $(steps_done pace)))")
-finish "$jobs/srun.sbatch" "${long[@]}" --out whole
-
-job=$(submit --time=1 --signal=B:USR1@50 "$jobs/requeue.sbatch" "${long[@]}" --out requeued)
+# The job has no end at first, so that it meets its time limit on a machine of any speed. It is
+# given one before its last launch, far enough off that the schedule so far is the same.
+long=("${model[@]}" --inducing 256 --checkpoint-every 20 --config steps.ini)
+echo "steps = 1e9" >steps.ini
+job=$(submit --time=1 --signal=B:USR1@40 "$jobs/requeue.sbatch" "${long[@]}" --out requeued)
 check "requeue.sbatch stops at its time limit" within 120 has "slurm-$job.out" "Stopped at step"
+scontrol update JobId="$job" TimeLimit=20
 within 120 has "slurm-$job.out" "Resuming from step"
-rank=$(pgrep --newest --exact shardgp) # these namespaces hold only this script's processes
-kill -KILL "$rank"
+kill -KILL "$(pgrep --newest --exact shardgp)" # this namespace holds only this script's processes
+within 60 job_has "$job" Restarts=2
+echo "steps = $((2 * $(steps_done requeued) + 100))" >steps.ini
 check "and after a rank is killed, it still finishes" within 600 job_has "$job" JobState=COMPLETED
-check "having requeued itself at least twice" job_has "$job" 'Restarts=\([2-9]\|[1-9][0-9]\)'
+finish "$jobs/srun.sbatch" "${long[@]}" --out whole
 check "with the same model as an uninterrupted run" cmp whole/model.h5 requeued/model.h5
 
 echo "slurm: $passed passed, 0 failed"

@@ -19,6 +19,7 @@ from harness import WORK, build
 
 WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
     "peers": speed.run,
+    "race": speed.races,
     "own": speed.own,
     "accuracy": accuracy.run,
 }
@@ -34,7 +35,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     names = ", ".join([*WITH_DATA, *WITHOUT_DATA])
     parser.add_argument(
-        "parts", nargs="*", default=["peers", "own"], help=f"{names} (default: peers own)"
+        "parts",
+        nargs="*",
+        default=["peers", "race", "own"],
+        help=f"{names} (default: peers race own)",
     )
     parser.add_argument("--data", type=Path, help="the folder of public tables")
     arguments = parser.parse_args()

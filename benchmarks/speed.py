@@ -105,9 +105,7 @@ def race(
     """Time to the test NLPD that GPflow has after 3,000 steps."""
     goal, test = GPFLOW[name].nlpd, data / f"{name}_test.csv"
     case = Case(name, data / f"{name}_train.csv", m=256, batch=1024)
-    gpflow = min(
-        (p for p in peers if p.name == "GPflow"), key=lambda p: p.ask(asdict(case), 5)["seconds"]
-    )
+    gpflow = min(peers, key=lambda p: p.ask(asdict(case), 5)["seconds"])
     theirs = gpflow.ask(
         asdict(replace(case, work="race")) | {"test": test, "goal": goal, "most_steps": 3000}
     )
@@ -267,15 +265,21 @@ def run(data: Path, folder: Path) -> None:
     ]
     publish("performance.md", "peers", f"On {machine()}.\n\n" + table(header, rows))
 
-    races = [race(name, data, folder, peers) for name in ("kin40k", "protein")]
     for peer in peers:
         peer.close()
-    text = table(["table", "NLPD", "ShardGP, s", "GPflow, s", "ratio"], [row for row, _ in races])
-    publish("performance.md", "race", text + plot("race", [panel for _, panel in races]))
 
     phases = ours.summary["profile"]["seconds"]
     shares = [f"{seconds / sum(phases.values()):.1%}" for seconds in phases.values()]
     publish("performance.md", "phases", table(list(phases), [shares]))
+
+
+def races(data: Path, folder: Path) -> None:
+    peers = [Peer("GPflow", variant) for variant in ("graph", "xla")]
+    results = [race(name, data, folder, peers) for name in ("kin40k", "protein")]
+    for peer in peers:
+        peer.close()
+    text = table(["table", "NLPD", "ShardGP, s", "GPflow, s", "ratio"], [row for row, _ in results])
+    publish("performance.md", "race", text + plot("race", [panel for _, panel in results]))
 
 
 def own(data: Path, folder: Path) -> None:

@@ -20,8 +20,7 @@ Matrix read_written(const std::string& text, const Names& columns = {}) {
 TEST_F(Tables, AsPeopleSaveThemGiveTheCleanValues) {
   const Names forms = {
       "a,b,y\n1.5,-2,1000\n0.25,4,5\n7,8.5,-9",
-      "\xEF\xBB\xBF"
-      "a,b,y\r\n1.5,-2,1000\r\n0.25,4,5\r\n7,8.5,-9\r\n\r\n",
+      "\uFEFFa,b,y\r\n1.5,-2,1000\r\n0.25,4,5\r\n7,8.5,-9\r\n\r\n",
       "a,b,y\r1.5,-2,1000\r0.25,4,5\r7,8.5,-9\r",
       "a;b;y\n1,5;-2;1000\n0,25;4;5\n7;8,5;-9\n;;\n",
       "a\tb\ty\n1.5\t-2\t1e3\n.25\t+4\t5.\n7\t8.5\t\u22129\n",

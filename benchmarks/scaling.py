@@ -20,8 +20,8 @@ PLATFORM = f"""<?xml version='1.0'?>
 """
 
 
-def simulate(folder: Path, data: Path, ranks: int, batch: int, steps: int) -> Run:
-    simulator = ["smpirun", "-np", ranks, "-platform", folder / "cluster.xml"]
+def simulate(folder: Path, data: Path, ranks: int, batch: int, steps: int, *more: str) -> Run:
+    simulator = ["smpirun", "-np", ranks, "-platform", folder / "cluster.xml", *more]
     simulator += [
         "--cfg=smpi/host-speed:1Gf",
         "--cfg=smpi/coll-selector:ompi",
@@ -71,8 +71,19 @@ def run(folder: Path) -> None:
         print(ranks, batch, result.step_seconds(after=2), result.summary["profile"], flush=True)
         return result.step_seconds(after=2)
 
+    def network(ranks: int) -> float:
+        """A step with computing taken as instant. Its messages do not depend on the batch."""
+        data = generate(folder, "table.h5", "borehole", 2 * M)
+        result = simulate(folder, data, ranks, M, 2, "--cfg=smpi/simulate-computation:no")
+        return float(result.summary["profile"]["seconds"]["allreduce"]) / 2
+
+    messages = {ranks: network(ranks) for ranks in RANKS}
     weak = {ranks: step(ranks, ranks * ROWS_A_RANK) for ranks in RANKS}
     strong = {ranks: step(ranks, STRONG_BATCH) for ranks in RANKS}
+    report(weak, strong, messages)
+
+
+def report(weak: dict[int, float], strong: dict[int, float], messages: dict[int, float]) -> None:
     a_row = (strong[1] - weak[1]) / (STRONG_BATCH - ROWS_A_RANK)
     update = weak[1] - a_row * ROWS_A_RANK
 
@@ -80,53 +91,41 @@ def run(folder: Path) -> None:
         return update + a_row * math.ceil(batch / ranks) + allreduce_seconds(ranks)
 
     everyone = [*RANKS, 1024]
-    efficiency = {p: weak[1] / modelled(p, p * ROWS_A_RANK) for p in everyone}
-    speedup = {p: strong[1] / modelled(p, STRONG_BATCH) for p in everyone}
+    efficiency = {
+        "as timed": {p: weak[1] / weak[p] for p in RANKS},
+        "equal nodes": {p: weak[1] / (weak[1] + messages[p]) for p in RANKS},
+        "cost model": {p: weak[1] / modelled(p, p * ROWS_A_RANK) for p in everyone},
+    }
+    speedup = {
+        "as timed": {p: strong[1] / strong[p] for p in RANKS},
+        "cost model": {p: strong[1] / modelled(p, STRONG_BATCH) for p in everyone},
+    }
+    columns = [
+        ("network, ms", {p: 1e3 * t for p, t in messages.items()}, ".2f"),
+        ("weak: ms a step", {p: 1e3 * t for p, t in weak.items()}, ".0f"),
+        *((f"efficiency, {name}", curve, ".1%") for name, curve in efficiency.items()),
+        ("strong: ms a step", {p: 1e3 * t for p, t in strong.items()}, ".0f"),
+        *((f"speed-up, {name}", curve, ".1f") for name, curve in speedup.items()),
+    ]
     rows = [
-        [
-            p,
-            *([f"{1e3 * weak[p]:.0f}", f"{weak[1] / weak[p]:.0%}"] if p in weak else ["", ""]),
-            f"{efficiency[p]:.0%}",
-            *(
-                [f"{1e3 * strong[p]:.0f}", f"{strong[1] / strong[p]:.1f}"]
-                if p in strong
-                else ["", ""]
-            ),
-            f"{speedup[p]:.1f}",
-        ]
+        [p, *(format(curve[p], form) if p in curve else "" for _, curve, form in columns)]
         for p in everyone
     ]
-    header = [
-        "ranks",
-        "weak: ms a step",
-        "efficiency",
-        "cost model",
-        "strong: ms a step",
-        "speed-up",
-        "cost model",
-    ]
-    axes: dict[str, object] = {"xlabel": "ranks", "xscale": "log"}
+
+    def panel(kind: str, curves: dict[str, dict[int, float]], **axes: object) -> dict[str, object]:
+        lines = {name: list(curve.items()) for name, curve in curves.items()}
+        return {
+            "title": f"{kind} scaling (simulated)",
+            "xlabel": "ranks",
+            "xscale": "log",
+            "lines": lines,
+            **axes,
+        }
+
     panels = [
-        axes
-        | {
-            "title": "weak scaling (simulated)",
-            "ylabel": "efficiency",
-            "ylim": (0, 1.1),
-            "lines": {
-                "SMPI": [(p, weak[1] / t) for p, t in weak.items()],
-                "cost model": list(efficiency.items()),
-            },
-        },
-        axes
-        | {
-            "title": "strong scaling (simulated)",
-            "ylabel": "speed-up",
-            "yscale": "log",
-            "lines": {
-                "SMPI": [(p, strong[1] / t) for p, t in strong.items()],
-                "cost model": list(speedup.items()),
-            },
-        },
+        panel("weak", efficiency, ylabel="efficiency", ylim=(0, 1.1)),
+        panel("strong", speedup, ylabel="speed-up", yscale="log"),
     ]
-    fitted = f"From the one-rank runs, u = {1e3 * update:.0f} ms and r = {1e6 * a_row:.1f} µs.\n\n"
-    publish("scaling.md", "simulated", fitted + table(header, rows) + plot("scaling", panels))
+    text = f"From the one-rank runs, u = {1e3 * update:.0f} ms and r = {1e6 * a_row:.1f} µs.\n\n"
+    text += table(["ranks", *(name for name, _, _ in columns)], rows)
+    publish("scaling.md", "simulated", text + plot("scaling", panels))

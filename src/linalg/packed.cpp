@@ -36,42 +36,42 @@ HWY_INLINE Span reach(const Packed& p, Index first, Index count) {
           p.shape == Shape::lower ? std::min(p.depth, first + count) : p.depth};
 }
 
+// These two pack the columns `ks` of the panel that starts at row `first`. The first serves where
+// the panel meets the diagonal or the last row.
 template <class T, Index Width>
-HWY_INLINE void pack_panel(const Operand& a, const double* scales, Index first, Span ks,
-                           T* HWY_RESTRICT panel) {
+HWY_INLINE void pack_edge(const Operand& a, const double* scales, Index first, Span ks,
+                          T* HWY_RESTRICT panel) {
   const Index down = a.is_transposed ? a.stride : 1;
   const Index across = a.is_transposed ? 1 : a.stride;
-  const double* HWY_RESTRICT source = a.data + first * down;
-  // Columns that meet the diagonal or the last row need care. The rest are plain copies.
-  Span plain = ks;
-  if (a.shape == Shape::lower) plain.end = std::clamp(first, ks.begin, ks.end);
-  if (a.shape == Shape::upper) plain.begin = std::clamp(first + Width, ks.begin, ks.end);
-  if (first + Width > a.rows) plain = {ks.end, ks.end};
-  for (const Span edge : {Span{ks.begin, plain.begin}, Span{plain.end, ks.end}}) {
-    for (Index k = edge.begin; k < edge.end; ++k) {
-      const double scale = scales != nullptr ? scales[k] : 1;
-      const Index top = a.shape == Shape::lower ? k - first : 0;
-      const Index bottom = std::min(a.rows, a.shape == Shape::upper ? k + 1 : a.rows) - first;
-      for (Index i = 0; i < Width; ++i) {
-        panel[k * Width + i] =
-            i >= top && i < bottom ? static_cast<T>(scale * source[i * down + k * across]) : 0;
-      }
+  for (Index k = ks.begin; k < ks.end; ++k) {
+    const double scale = scales != nullptr ? scales[k] : 1;
+    const Index top = a.shape == Shape::lower ? k : 0;
+    const Index bottom = a.shape == Shape::upper ? std::min(a.rows, k + 1) : a.rows;
+    for (Index i = first; i < first + Width; ++i) {
+      const double value = i >= top && i < bottom ? scale * a.data[i * down + k * across] : 0;
+      panel[k * Width + i - first] = static_cast<T>(value);
     }
   }
-  if (a.is_transposed && scales == nullptr) {
-    for (Index k = plain.begin; k < plain.end; ++k) {
-#pragma GCC unroll 48
-      for (Index i = 0; i < Width; ++i) panel[k * Width + i] = static_cast<T>(source[i * down + k]);
+}
+
+template <class T, Index Width>
+HWY_INLINE void pack_inside(const Operand& a, const double* scales, Index first, Span ks,
+                            T* HWY_RESTRICT panel) {
+  if (a.is_transposed) {
+    assert(scales == nullptr);
+    const double* HWY_RESTRICT source = a.data + first * a.stride;
+    for (Index k = ks.begin; k < ks.end; ++k) {
+      for (Index i = 0; i < Width; ++i)
+        panel[k * Width + i] = static_cast<T>(source[i * a.stride + k]);
     }
     return;
   }
-  assert(!a.is_transposed);
   const hn::CappedTag<double, Width % lanes<double> == 0 ? lanes<double> : 1> d;
   const hn::Rebind<T, decltype(d)> narrow;
-  for (Index k = plain.begin; k < plain.end; ++k) {
+  for (Index k = ks.begin; k < ks.end; ++k) {
     const auto scale = hn::Set(d, scales != nullptr ? scales[k] : 1);
     for (Index i = 0; i < Width; i += hn::MaxLanes(d)) {
-      const auto values = hn::Mul(scale, hn::LoadU(d, source + k * across + i));
+      const auto values = hn::Mul(scale, hn::LoadU(d, a.data + k * a.stride + first + i));
       if constexpr (std::is_same_v<T, double>) {
         hn::StoreU(values, d, panel + k * Width + i);
       } else {
@@ -79,6 +79,17 @@ HWY_INLINE void pack_panel(const Operand& a, const double* scales, Index first, 
       }
     }
   }
+}
+
+template <class T, Index Width>
+HWY_INLINE void pack_panel(const Operand& a, const double* scales, Index first, Span ks, T* panel) {
+  Span inside = ks;
+  if (a.shape == Shape::lower) inside.end = std::clamp(first, ks.begin, ks.end);
+  if (a.shape == Shape::upper) inside.begin = std::clamp(first + Width, ks.begin, ks.end);
+  if (first + Width > a.rows) inside = {ks.end, ks.end};
+  pack_edge<T, Width>(a, scales, first, {ks.begin, inside.begin}, panel);
+  pack_inside<T, Width>(a, scales, first, inside, panel);
+  pack_edge<T, Width>(a, scales, first, {inside.end, ks.end}, panel);
 }
 
 template <class T, Index Width>
@@ -164,44 +175,47 @@ HWY_NOINLINE void multiply_block(const T* HWY_RESTRICT a, const T* HWY_RESTRICT 
   store<T, Vectors>(spilled, out);
 }
 
-// A slab of A stays in the second-level cache while B's panels go by, each in the first.
+// The slab `rows` × `ks` of A stays in the second-level cache while B's panels go by.
+template <class T>
+void multiply_slab(double alpha, const Packed& a, const Packed& b, const Destination& c, Span rows,
+                   Span ks) {
+  constexpr Index mr = block_rows<T>;
+  const T* left = reinterpret_cast<const T*>(a.memory.data());
+  const T* right = reinterpret_cast<const T*>(b.memory.data());
+  const bool lower = c.shape == Shape::lower;
+  for (Index j = 0; j < (lower ? std::min(b.rows, rows.end) : b.rows); j += block_cols) {
+    const Span in_b = reach(b, j, block_cols);
+    const T* panel = right + (j - j % b.width) * b.depth + j % b.width;
+    for (Index i = lower ? std::max(rows.begin, j - j % mr) : rows.begin; i < rows.end; i += mr) {
+      const Span in_a = reach(a, i, mr);
+      const Index first = std::max(in_a.begin, in_b.begin);
+      const Index k = std::max(first, ks.begin);
+      const Index depth = std::max<Index>(0, std::min({in_a.end, in_b.end, ks.end}) - k);
+      const bool starts = !c.add && first >= ks.begin && first < ks.end;
+      if (depth == 0 && !starts) continue;
+      const Block out{alpha,
+                      !starts,
+                      c.data + i + j * c.stride,
+                      c.stride,
+                      std::min(mr, a.rows - i),
+                      std::min(block_cols, b.rows - j)};
+      const auto run = out.rows > 2 * lanes<T> ? multiply_block<T, 3>
+                       : out.rows > lanes<T>   ? multiply_block<T, 2>
+                                               : multiply_block<T, 1>;
+      run(left + i * a.depth + k * mr, panel + k * b.width, b.width, depth, out);
+    }
+  }
+}
+
 template <class T>
 void multiply_as(double alpha, const Packed& a, const Packed& b, const Destination& c,
                  Index slab_bytes) {
-  constexpr Index mr = block_rows<T>;
   constexpr Index slab_depth = 512;  // fixed, since it sets the order of summation
-  const Index row_bytes = std::min(a.depth, slab_depth) * Index{sizeof(T)};
-  const Index slab_rows = std::max<Index>(1, slab_bytes / row_bytes / mr) * mr;
-  const T* left = reinterpret_cast<const T*>(a.memory.data());
-  const T* right = reinterpret_cast<const T*>(b.memory.data());
-  for (Index i0 = 0; i0 < a.rows; i0 += slab_rows) {
-    const Index i_end = std::min(a.rows, i0 + slab_rows);
-    const Index j_end = c.shape == Shape::lower ? std::min(b.rows, i_end) : b.rows;
-    for (Index k0 = 0; k0 < a.depth; k0 += slab_depth) {
-      for (Index j = 0; j < j_end; j += block_cols) {
-        const Span in_b = reach(b, j, block_cols);
-        const T* panel = right + (j - j % b.width) * b.depth + j % b.width;
-        for (Index i = c.shape == Shape::lower ? std::max(i0, j - j % mr) : i0; i < i_end;
-             i += mr) {
-          const Span in_a = reach(a, i, mr);
-          const Index first = std::max(in_a.begin, in_b.begin);
-          const Index k = std::max(first, k0);
-          const Index depth = std::min({in_a.end, in_b.end, k0 + slab_depth}) - k;
-          const bool starts = !c.add && first >= k0 && first < k0 + slab_depth;
-          if (depth <= 0 && !starts) continue;
-          const Block out{alpha,
-                          !starts,
-                          c.data + i + j * c.stride,
-                          c.stride,
-                          std::min(mr, a.rows - i),
-                          std::min(block_cols, b.rows - j)};
-          const auto run = out.rows > 2 * lanes<T> ? multiply_block<T, 3>
-                           : out.rows > lanes<T>   ? multiply_block<T, 2>
-                                                   : multiply_block<T, 1>;
-          run(left + i * a.depth + k * mr, panel + k * b.width, b.width, std::max<Index>(depth, 0),
-              out);
-        }
-      }
+  const Index panel_bytes = std::min(a.depth, slab_depth) * block_rows<T> * Index{sizeof(T)};
+  const Index slab_rows = std::max<Index>(1, slab_bytes / panel_bytes) * block_rows<T>;
+  for (Index i = 0; i < a.rows; i += slab_rows) {
+    for (Index k = 0; k < a.depth; k += slab_depth) {
+      multiply_slab<T>(alpha, a, b, c, {i, std::min(a.rows, i + slab_rows)}, {k, k + slab_depth});
     }
   }
 }

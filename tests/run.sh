@@ -9,6 +9,7 @@ folder=build options=()
 if [[ ${1:-} == --sanitize ]]; then
   shift
   folder=build-sanitize
+  export LSAN_OPTIONS=suppressions=$root/tests/leaks.supp:print_suppressions=0
   options=(-DSHARDGP_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1")
 fi
 install_build_packages libgtest-dev iproute2

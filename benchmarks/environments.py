@@ -15,6 +15,7 @@ PACKAGES = {
     "gpflow": ["gpflow", "tensorflow==2.19.*", "tf-keras==2.19.*", "setuptools<80", "scikit-learn"],
     "gpjax": ["gpjax", "optax"],
     "gpytorch": ["gpytorch"],
+    "gpytorch_1.14": ["gpytorch==1.14"],
     "plots": ["matplotlib"],
 }
 # PyTorch's wheels bring MKL and gigabytes of CUDA. conda-forge has CPU builds on either BLAS.

@@ -18,16 +18,17 @@ ONE_THREAD = {
     "TF_NUM_INTRAOP_THREADS": "1",
     "TF_NUM_INTEROP_THREADS": "1",
     "XLA_FLAGS": "--xla_cpu_multi_thread_eigen=false",
-    # Otherwise each large temporary is returned to the system, and faulted in again.
-    "MALLOC_MMAP_MAX_": "0",
-    "MALLOC_TRIM_THRESHOLD_": str(2**36),
 }
+# By default glibc returns each large temporary to the system, and it is faulted in again.
+KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**36)}
 
 
 class Peer:
-    def __init__(self, name: str, variant: str) -> None:
+    """`name` is a key of environments.PACKAGES, in any letter case."""
+
+    def __init__(self, name: str, variant: str, keeps_memory: bool = True) -> None:
         self.name, self.variant = name, variant
-        script = Path(__file__).parent / "peers" / f"with_{name.lower()}.py"
+        script = Path(__file__).parent / "peers" / f"with_{name.lower().partition('_')[0]}.py"
         command = [*ONE_CORE, str(python(name.lower(), variant)), str(script)]
         self.log = WORK / f"{name}-{variant}.log"
         with self.log.open("w") as log:
@@ -37,7 +38,7 @@ class Peer:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
-                env=os.environ | ONE_THREAD,
+                env=os.environ | ONE_THREAD | (KEEP_MEMORY if keeps_memory else {}),
             )
 
     def ask(self, case: dict[str, Any], repeats: int = 1) -> Any:

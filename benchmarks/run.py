@@ -18,6 +18,7 @@ import speed
 from harness import WORK, build
 
 WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
+    "step": speed.step,
     "peers": speed.run,
     "race": speed.races,
     "own": speed.own,
@@ -37,8 +38,8 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        default=["peers", "race", "own"],
-        help=f"{names} (default: peers race own)",
+        default=["step", "peers", "race", "own"],
+        help=f"{names} (default: step peers race own)",
     )
     parser.add_argument("--data", type=Path, help="the folder of public tables")
     arguments = parser.parse_args()

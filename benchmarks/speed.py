@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from accuracy import GPFLOW
-from environments import plot
+from environments import plot, torch_variants
 from harness import (
     ONE_CORE,
     PROGRAM,
@@ -138,6 +138,10 @@ def race(
     }
 
 
+def products() -> dict[str, float]:
+    return dict(json.loads(output([*MEASURE, "products"])))
+
+
 def alternate(first: Callable[[], float], second: Callable[[], float], rounds: int = 5) -> str:
     return spread([first() / second() for _ in range(rounds)])
 
@@ -147,9 +151,6 @@ def own_figures(main: Case, folder: Path, rounds: int) -> list[Words]:
 
     def timer(case: Case, extra: Words = (), launcher: Words = ONE_CORE) -> Callable[[], float]:
         return lambda: seconds_of(case, train_case(case, folder, extra, launcher))
-
-    def products() -> dict[str, float]:
-        return dict(json.loads(output([*MEASURE, "products"])))
 
     rows: list[Words] = []
     for m in (main.m, 2 * main.m):
@@ -162,14 +163,6 @@ def own_figures(main: Case, folder: Path, rounds: int) -> list[Words]:
             [
                 f"row pass at m={m}, kernel included, in % of dgemm's rate",
                 spread([rate / p["dgemm"] for p, rate in pairs], 100),
-            ]
-        )
-    rows.append(["that dgemm (OpenBLAS, 1024³), GFLOP/s", spread([p["dgemm"] for p, _ in pairs])])
-    for kind in ("full", "triangular"):
-        rows.append(
-            [
-                f"own {kind} product of a tile ÷ the BLAS's rate",
-                spread([p[f"own_{kind}"] / p[f"blas_{kind}"] for p, _ in pairs]),
             ]
         )
     rows.append(
@@ -268,9 +261,36 @@ def run(data: Path, folder: Path) -> None:
     for peer in peers:
         peer.close()
 
-    phases = ours.summary["profile"]["seconds"]
+
+def step(data: Path, folder: Path) -> None:
+    """The main step beside GPyTorch's, on each BLAS, with and without a tuned allocator."""
+    case = Case("main", data / "kin40k_train.csv")
+    settings = [("GPyTorch", v, keeps) for v in torch_variants() for keeps in (False, True)]
+    settings.append(("GPyTorch_1.14", torch_variants()[0], False))
+    peers = [Peer(*setting) for setting in settings]
+    versions = [peer.ask(asdict(case))["version"] for peer in peers]
+    rounds = [(train_case(case, folder), [p.ask(asdict(case), 2) for p in peers]) for _ in range(5)]
+    ours = [run.step_seconds() for run, _ in rounds]
+    last, replies = rounds[-1]
+    rows: list[Words] = [["ShardGP", spread(ours, 1e3), "", f"{last.peak_mb:.0f}"]]
+    for k, (_, variant, keeps) in enumerate(settings):
+        peers[k].close()
+        times = [all_replies[k]["seconds"] for _, all_replies in rounds]
+        name = f"GPyTorch {versions[k]}, {variant}, {'tuned' if keeps else 'default'} allocator"
+        ratio = f"{median(times) / median(ours):.1f}×"
+        rows.append([name, spread(times, 1e3), ratio, f"{replies[k]['peak_mb']:.0f}"])
+    phases = last.summary["profile"]["seconds"]
     shares = [f"{seconds / sum(phases.values()):.1%}" for seconds in phases.values()]
-    publish("performance.md", "phases", table(list(phases), [shares]))
+    text = f"On {machine()}.\n\n" + table(["", "ms a step", "÷ ShardGP", "peak MB"], rows)
+    text += "\nShardGP's time, by `--profile`:\n\n" + table(list(phases), [shares])
+    rates = [products() for _ in range(3)]
+    names = {"dgemm": "dgemm, 1024³", "blas_full": "tile × full: BLAS", "own_full": "own"}
+    names |= {"blas_triangular": "tile × triangle: BLAS", "own_triangular": "own"}
+    cells = [spread([rate[key] for rate in rates]) for key in names]
+    text += "\nThe same core's matrix products, in GFLOP/s:\n\n" + table(
+        list(names.values()), [cells]
+    )
+    publish("performance.md", "step", text)
 
 
 def races(data: Path, folder: Path) -> None:

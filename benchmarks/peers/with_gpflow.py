@@ -83,5 +83,8 @@ def race(request: dict[str, Any]) -> list[tuple[float, float]]:
 
 
 if __name__ == "__main__":
-    makers = {"step": step, "collapsed": collapsed, "predict": predict}
-    serve(gpflow.__version__, dict(makers), {"race": race})
+    serve(
+        gpflow.__version__,
+        {"step": step, "collapsed": collapsed, "predict": predict},
+        {"race": race},
+    )

@@ -5,7 +5,8 @@ function(shardgp_sources variable)
 endfunction()
 
 # Everything but MPI and the command line.
-shardgp_sources(library_sources core linalg kernels likelihoods inference optim metrics io train analysis api)
+shardgp_sources(library_sources core linalg kernels likelihoods inference optim metrics io train series
+                analysis api)
 add_library(shardgp_library STATIC ${library_sources})
 add_library(shardgp::shardgp ALIAS shardgp_library)
 set_target_properties(shardgp_library PROPERTIES OUTPUT_NAME shardgp)

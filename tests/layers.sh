@@ -2,7 +2,7 @@
 # A folder of src/ includes only folders before it, and each library stays in its one folder.
 set -euo pipefail
 cd "$(dirname "$0")/../src"
-rows=(core linalg "kernels likelihoods" inference "optim metrics" io train analysis mpi api cli)
+rows=(core linalg "kernels likelihoods" inference "optim metrics" io train "series analysis" mpi api cli)
 
 status=0
 refuse() { # the folder, and a pattern that its files must not include
@@ -11,6 +11,7 @@ refuse() { # the folder, and a pattern that its files must not include
 later=$(echo */ | tr -d /)
 for row in "${rows[@]}"; do
   for folder in $row; do
+    [[ -d $folder ]] || continue
     for other in $later; do
       [[ $other == "$folder" ]] || refuse "$folder" "$other/"
     done

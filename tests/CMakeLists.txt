@@ -5,9 +5,9 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp system/*.cpp)
 add_executable(shardgp_tests ${sources})
 add_dependencies(shardgp_tests shardgp)
 target_include_directories(shardgp_tests PRIVATE .)
-target_include_directories(shardgp_tests SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
+target_include_directories(shardgp_tests SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR} ${SNDFILE_INCLUDE_DIR})
 target_link_libraries(shardgp_tests PRIVATE
-  shardgp_internals GTest::gtest HDF5::HDF5 nlohmann_json::nlohmann_json)
+  shardgp_internals GTest::gtest HDF5::HDF5 nlohmann_json::nlohmann_json ${SNDFILE_LIBRARY})
 target_compile_definitions(shardgp_tests PRIVATE
   SHARDGP_SOURCE="${PROJECT_SOURCE_DIR}"
   SHARDGP_PROGRAM="$<TARGET_FILE:shardgp>"

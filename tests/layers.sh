@@ -2,7 +2,8 @@
 # A folder of src/ includes only folders before it, and each library stays in its one folder.
 set -euo pipefail
 cd "$(dirname "$0")/../src"
-rows=(core linalg "kernels likelihoods" inference "optim metrics" io train "series analysis" mpi api cli)
+rows=(core linalg "kernels likelihoods" inference "optim metrics" io train plot analysis series
+  mpi api cli)
 
 status=0
 refuse() { # the folder, and a pattern that its files must not include

@@ -76,7 +76,7 @@ void products() {
 void scan(const std::string& path, const std::function<void(const Chunk&)>& visit) {
   Reducer alone;
   Team team(alone);
-  Table table({path}, team);
+  Table table(TableFiles{{path}}, team);
   table.count_rows(team);
   std::vector<Field> fields;
   for (std::size_t c = 0; c < table.names().size(); ++c) fields.push_back({c});

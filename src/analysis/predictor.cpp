@@ -45,26 +45,15 @@ std::vector<OutputColumn> Predictor::output_columns(std::vector<Words>& labels) 
   return columns;
 }
 
-Index Predictor::predict(const Names& inputs, const Path& output) {
-  refuse_overwriting(output, inputs);
+Index Predictor::predict(const TableFiles& inputs, const Path& output) {
+  refuse_overwriting(output, inputs.paths);
   refuse_overwriting(output, {source_, source_ / run_file::model, source_ / run_file::checkpoint});
-  Table table(inputs, team_);
-  const Selection selection = match_columns(table, model_, false);
-  const std::string& noise = model_.spec().target.noise_column;
-  if (!noise.empty() && selection.placements[0].noise == Placement::absent) {
-    warn_(
-        fmt::format("{} has no column {}, so every row gets the training rows' mean noise variance",
-                    table.title(), shown(noise)));
-  }
-  table.count_rows(team_);
-
+  ModelTable table(inputs, model_, false, team_, warn_);
+  const Selection& selection = table.selection();
   std::vector<Words> labels;
   const std::vector<OutputColumn> columns = output_columns(labels);
-  Chunk chunk;
-  Words words;
   const auto produce = [&](RowRange range) {
-    table.read(range.first, range.count, selection.fields, chunk, words);
-    check_targets(chunk, selection, model_, table, words);
+    const Chunk& chunk = table.read(range);
     Matrix cells(std::ssize(columns), range.count);
     Index at = 0;
     for (std::size_t t = 0; t < posteriors_.size(); ++t) {
@@ -85,21 +74,16 @@ Index Predictor::predict(const Names& inputs, const Path& output) {
   return table.rows();
 }
 
-Assessment Predictor::evaluate(const Names& inputs) {
-  Table table(inputs, team_);
-  const Selection selection = match_columns(table, model_, true);
-  table.count_rows(team_);
-
+Assessment Predictor::evaluate(const TableFiles& inputs) {
+  ModelTable table(inputs, model_, true, team_, warn_);
+  const Selection& selection = table.selection();
   std::vector<Scores> scores;
   for (const auto& posterior : posteriors_) scores.emplace_back(posterior->spec().target, true);
   const RowRange mine = share_of(table.rows(), team_.size(), team_.rank());
   Index next = mine.first;
-  Chunk chunk;
-  Words words;
   team_.work_through([&] {
-    table.read(next, std::min(rows_per_chunk(selection.width()), mine.end() - next),
-               selection.fields, chunk, words);
-    check_targets(chunk, selection, model_, table, words);
+    const Chunk& chunk =
+        table.read({next, std::min(rows_per_chunk(selection.width()), mine.end() - next)});
     for (std::size_t t = 0; t < scores.size(); ++t) {
       const Placement placement = selection.placements[t];
       scores[t].add(posteriors_[t]->predict(chunk, placement, true, threads_), chunk, placement);

@@ -2,7 +2,7 @@
 
 #include "io/table_writer.hpp"
 #include "metrics/scores.hpp"
-#include "train/selection.hpp"
+#include "train/model_table.hpp"
 
 namespace shardgp {
 
@@ -18,8 +18,8 @@ class Predictor {
   Predictor(const Path& model, int threads, Team& team, Notify warn);
 
   /// Writes one row for each row of `inputs`, in order, and returns their number.
-  Index predict(const Names& inputs, const Path& output);
-  Assessment evaluate(const Names& inputs);
+  Index predict(const TableFiles& inputs, const Path& output);
+  Assessment evaluate(const TableFiles& inputs);
 
  private:
   [[nodiscard]] std::vector<OutputColumn> output_columns(std::vector<Words>& labels) const;

@@ -32,7 +32,7 @@ struct Invocation {
 };
 
 struct Command {
-  std::string name;
+  std::string name;  ///< one word, or two
   std::string summary;
   std::string usage;
   std::string notes;  ///< shown under the options; it ends with an example
@@ -42,11 +42,10 @@ struct Command {
 };
 
 Command train_command();
-Command predict_command();
-Command evaluate_command();
+std::vector<Command> model_commands();
 Command inspect_command();
-Command generate_command();
-Command convert_command();
+std::vector<Command> table_commands();
+std::vector<Command> series_commands();
 
 /// Refuses unknown, repeated, stray and missing arguments. Several words become one list.
 Settings parse_arguments(const Command& command, const Names& words);

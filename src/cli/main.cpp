@@ -11,12 +11,20 @@
 namespace shardgp {
 namespace {
 
+std::vector<Command> all_commands() {
+  std::vector<Command> commands = {train_command()};
+  for (const auto& group :
+       {model_commands(), {inspect_command()}, table_commands(), series_commands()})
+    commands.insert(commands.end(), group.begin(), group.end());
+  return commands;
+}
+
 std::string overview(const std::vector<Command>& commands) {
   std::string text =
       "Usage: shardgp COMMAND [options]\n\n"
       "Sparse Gaussian processes on large tables, alone or under mpirun or srun.\n\nCommands:\n";
   for (const Command& command : commands)
-    text += fmt::format("  {:<10} {}\n", command.name, command.summary);
+    text += fmt::format("  {:<18} {}\n", command.name, command.summary);
   return text +
          "\n'shardgp COMMAND --help' shows its options, and 'shardgp --version' the build.\n";
 }
@@ -28,11 +36,17 @@ std::string version_text() {
 }
 
 int dispatch(Names words, Team& team, const Console& console) {
-  const std::vector commands = {train_command(),   predict_command(),  evaluate_command(),
-                                inspect_command(), generate_command(), convert_command()};
+  const std::vector<Command> commands = all_commands();
   if (words.empty()) fail(Fault::options, "no command is given\n\n{}", trim(overview(commands)));
-  const std::string name = words.front();
+  std::string name = words.front();
   words.erase(words.begin());
+  if (std::ranges::any_of(commands,
+                          [&](const Command& c) { return c.name.starts_with(name + ' '); })) {
+    if (words.empty())
+      fail(Fault::options, "{} needs a second word\n\n{}", name, trim(overview(commands)));
+    name = words.front().starts_with('-') ? words.front() : name + ' ' + words.front();
+    words.erase(words.begin());
+  }
   const auto asks_for_help = [](const std::string& word) {
     return word == "--help" || word == "-h";
   };

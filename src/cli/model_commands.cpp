@@ -1,7 +1,7 @@
 #include "analysis/predictor.hpp"
 #include "cli/command.hpp"
 #include "cli/launch.hpp"
-#include "cli/model_text.hpp"
+#include "cli/table_arguments.hpp"
 #include "io/description.hpp"
 
 // The commands that use a trained model.
@@ -25,13 +25,13 @@ Predictor open_predictor(const Invocation& call) {
 
 int predict(const Invocation& call) {
   const std::string& out = call.given.at("out");
-  const Index rows = open_predictor(call).predict(call.value("data").list(), out);
+  const Index rows = open_predictor(call).predict(table_files(call), out);
   if (!is_stream(out)) call.console.say(fmt::format("Wrote {} predictions to {}.", rows, out));
   return 0;
 }
 
 int evaluate(const Invocation& call) {
-  const Assessment result = open_predictor(call).evaluate(call.value("data").list());
+  const Assessment result = open_predictor(call).evaluate(table_files(call));
   Json json = {{"rows", result.rows}};
   std::string text;
   for (const auto& [target, figures] : result.targets) {
@@ -45,28 +45,15 @@ int evaluate(const Invocation& call) {
   return 0;
 }
 
-int inspect(const Invocation& call) {
-  call.team.leader([&] {
-    const Archive archive = read_model(call.given.at("model"), call.console.warnings());
-    const SavedModel model = SavedModel::load(archive.blocks);
-    Json json = {{"file", archive.kind}, {"format_version", format_version}};
-    json.update(describe(model));
-    call.console.print(call.has("json") ? json_text(json) : model_text(model));
-  });
-  return 0;
-}
-
-}  // namespace
-
 Command predict_command() {
   return {"predict",
           "Write a prediction for each row of a table",
           "--model DIR --data FILE... --out FILE",
           "Example:\n  shardgp predict --model run --data new.csv --out predictions.csv",
-          {model_argument(),
-           data_argument(),
-           {"out", "FILE", "HDF5 if it ends in .h5, and otherwise CSV", "", true},
-           threads_argument()},
+          table_arguments({model_argument(),
+                           data_argument(),
+                           {"out", "FILE", "HDF5 if it ends in .h5, and otherwise CSV", "", true},
+                           threads_argument()}),
           "",
           predict};
 }
@@ -76,19 +63,13 @@ Command evaluate_command() {
           "Score a model on rows whose targets are known",
           "--model DIR --data FILE... [--json]",
           "Example:\n  shardgp evaluate --model run --data test.csv",
-          {model_argument(), data_argument(), json_argument(), threads_argument()},
+          table_arguments({model_argument(), data_argument(), json_argument(), threads_argument()}),
           "",
           evaluate};
 }
 
-Command inspect_command() {
-  return {"inspect",
-          "Show what a model is and what it learned",
-          "DIR|FILE [--json]",
-          "Example:\n  shardgp inspect run",
-          {model_argument(), json_argument()},
-          "model",
-          inspect};
-}
+}  // namespace
+
+std::vector<Command> model_commands() { return {predict_command(), evaluate_command()}; }
 
 }  // namespace shardgp

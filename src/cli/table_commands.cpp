@@ -31,8 +31,6 @@ int convert(const Invocation& call) {
   return 0;
 }
 
-}  // namespace
-
 Command generate_command() {
   std::string notes = "Problems:\n";
   for (const auto& [name, about] : list_problems())
@@ -61,5 +59,9 @@ Command convert_command() {
           "",
           convert};
 }
+
+}  // namespace
+
+std::vector<Command> table_commands() { return {generate_command(), convert_command()}; }
 
 }  // namespace shardgp

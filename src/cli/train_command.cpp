@@ -30,12 +30,13 @@ int run(const Invocation& call) {
   const Console& console = call.console;
   const Settings settings = gather_settings(call);
   const TrainOptions options = read_options(settings);
+  if (options.out.empty()) fail(Fault::options, "--out is missing; name a folder for the run");
   check_launch(call, options.threads);
 
   ProgressTable table(console);
-  const Outcome outcome = train(settings, call.team,
-                                {console.notices(), console.warnings(),
-                                 [&](const StepRecord& record) { table.add(record); }});
+  const Training outcome = train(settings, call.team,
+                                 {console.notices(), console.warnings(),
+                                  [&](const StepRecord& record) { table.add(record); }});
 
   if (outcome.profile) console.print(profile_table(*outcome.profile));
   if (!outcome.finished || !outcome.model) {

@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "core/reducer.hpp"
+#include "shardgp/reducer.hpp"
 
 namespace shardgp {
 

@@ -6,7 +6,20 @@
 namespace shardgp {
 
 /// Each use of randomness has a stream of its own, so that none disturbs another.
-enum class Stream : std::uint8_t { batches, subsample, inducing, monte_carlo, generate };
+enum class Stream : std::uint8_t {
+  batches,
+  subsample,
+  inducing,
+  monte_carlo,
+  generate,
+  holdout,
+  layers,
+  draws,
+  sensitivity,
+  report,
+  series,
+  synthesis
+};
 
 /// Random numbers as a pure function of (seed, stream, a, b): there is no state to save, and the
 /// rank that asks makes no difference.

@@ -7,6 +7,21 @@
 
 namespace shardgp {
 
+/// A run of rows of the whole table.
+struct RowRange {
+  Index first = 0;
+  Index count = 0;
+
+  [[nodiscard]] Index end() const { return first + count; }
+};
+
+/// The `index`th of `parts` nearly equal runs of `rows` rows: a rank's shard, or a stratum.
+inline RowRange share_of(Index rows, Index parts, Index index) {
+  __extension__ using Wide = __int128;
+  const auto first = static_cast<Index>(Wide{rows} * index / parts);
+  return {first, static_cast<Index>(Wide{rows} * (index + 1) / parts) - first};
+}
+
 /// Some rows of a table, as they were read: one column of `cells` for each.
 struct Chunk {
   Buffer cells;               ///< width × count
@@ -34,6 +49,10 @@ class Rows {
   /// are still being read: ask again.
   virtual const Chunk* next() = 0;
 };
+
+/// Enough rows to pay for bringing the m × m matrices into the cache. It is the same on every
+/// processor, because it sets the order of summation.
+constexpr Index tile_rows = 128;
 
 /// A few hundred rows in the model's units: what kernels and likelihoods work on at a time.
 struct Tile {

@@ -7,7 +7,7 @@
 
 #include "core/blocks.hpp"
 #include "core/profile.hpp"
-#include "core/reducer.hpp"
+#include "shardgp/reducer.hpp"
 
 namespace shardgp {
 

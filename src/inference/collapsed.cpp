@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "inference/conjugate.hpp"
-#include "inference/objective.hpp"
+#include "inference/row_pass.hpp"
 
 namespace shardgp {
 namespace {
@@ -13,7 +13,8 @@ class Collapsed final : public Objective {
  public:
   Collapsed(const Gp& gp, const Setting& setting) : team_(*setting.team), pass_(gp, setting) {}
 
-  void evaluate(Point& at, Rows& rows, Index step, Want want, Evaluation& out) override {
+  void evaluate(Point& at, Rows& rows, Request request, Evaluation& out) override {
+    const auto [step, want, precision] = request;
     Whitened& q = at.q[0];
     q.mean.setZero();
     RowPass::Worker& first = pass_.run(at, rows, step, {.variances = false, .grams = true});

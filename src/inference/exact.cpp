@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "inference/covariance.hpp"
 #include "inference/objective.hpp"
 #include "likelihoods/special.hpp"
 #include "linalg/blas.hpp"
@@ -20,12 +21,12 @@ class Exact final : public Objective {
     encode_tile(gp.spec(), setting.placement, all, 0, all.count(), all_);
   }
 
-  void evaluate(Point& at, Rows& /*rows*/, Index /*step*/, Want want, Evaluation& out) override {
+  void evaluate(Point& at, Rows& /*rows*/, Request request, Evaluation& out) override {
     const simd::FlushSubnormals flush;
     const Vector values = gp_.parameters().constrain(at.theta);
     out.value = log_density(values, at);
     team_.share({&out.value, 1});
-    if (!std::isfinite(out.value) || want != Want::gradient) return;
+    if (!std::isfinite(out.value) || request.want != Want::gradient) return;
 
     Vector alpha = at.q[0].mean;
     blas::trsm(blas::Side::left, matrix_, Op::transposed, alpha);

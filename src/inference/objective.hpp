@@ -1,10 +1,26 @@
 #pragma once
 
-#include "inference/row_pass.hpp"
+#include "core/team.hpp"
+#include "inference/gp.hpp"
+#include "linalg/packed.hpp"
 
 namespace shardgp {
 
+/// Where and how a model's passes run.
+struct Setting {
+  Team* team = nullptr;
+  Placement placement;
+  int threads = 1;
+  std::uint64_t seed = 0;
+};
+
 enum class Want { value, q_gradient, gradient };
+
+struct Request {
+  Index step = 0;  ///< the key of any Monte Carlo draws
+  Want want = Want::value;
+  Precision precision = Precision::float64;  ///< only an objective that is noisy anyway heeds it
+};
 
 struct Evaluation {
   double value = 0;  ///< in the model's units; NaN if the point is numerically unusable
@@ -23,10 +39,7 @@ class Objective {
   virtual ~Objective() = default;
 
   /// It may raise `at.jitter`. A collapsed objective also sets `at.q` to its optimum.
-  virtual void evaluate(Point& at, Rows& rows, Index step, Want want, Evaluation& out) = 0;
-
-  /// Of later evaluations. Only an objective that is noisy anyway heeds it.
-  virtual void set_precision(Precision /*precision*/) {}
+  virtual void evaluate(Point& at, Rows& rows, Request request, Evaluation& out) = 0;
 };
 
 /// Σ wᵢ ℓᵢ − KL, on a batch of weighted rows.

@@ -1,11 +1,22 @@
 #include "inference/point.hpp"
 
+#include <bit>
+
+#include "core/bytes.hpp"
+
 namespace shardgp {
 
 double Whitened::divergence() const {
   const double log_determinant = 2 * factor.diagonal().array().abs().log().sum();
   const auto m = static_cast<double>(mean.size());
   return (factor.squaredNorm() + mean.squaredNorm() - m - log_determinant) / 2;
+}
+
+std::uint64_t Point::checksum() const {
+  std::uint64_t hash = hash_bytes(bytes_of(theta), std::bit_cast<std::uint64_t>(jitter));
+  for (const Whitened& latent : q)
+    hash = hash_bytes(bytes_of(latent.factor), hash_bytes(bytes_of(latent.mean), hash));
+  return hash;
 }
 
 Blocks Point::save() const {

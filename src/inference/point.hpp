@@ -30,6 +30,7 @@ struct Point {
   double jitter = 0;
   Vector nugget;  ///< exact GP only: each row's noise variance, which joins the jitter
 
+  [[nodiscard]] std::uint64_t checksum() const;
   [[nodiscard]] Blocks save() const;
   static Point load(const Blocks& blocks);
 };

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/threads.hpp"
-#include "inference/row_pass.hpp"
+#include "inference/sparse_layer.hpp"
 #include "linalg/simd.hpp"
 
 namespace shardgp {
@@ -21,7 +21,20 @@ Predictive in_data_units(const Predictive& p, const Target& target) {
 
 }  // namespace
 
-Posterior::Posterior(Fitted fitted) : fitted_(std::move(fitted)), layer_(fitted_.gp->prior()) {
+class Stack {
+ public:
+  explicit Stack(Fitted fitted);
+  void describe(const Tile& tile, const Marginals& q, bool intervals, Index first,
+                Predictions& out) const;
+  Fitted fitted_;
+  SparseLayer layer_;
+};
+
+Posterior::Posterior(Fitted fitted) : stack_(std::make_shared<const Stack>(std::move(fitted))) {}
+
+const Fitted& Posterior::fitted() const { return stack_->fitted_; }
+
+Stack::Stack(Fitted fitted) : fitted_(std::move(fitted)), layer_(fitted_.gp->prior()) {
   Point& point = fitted_.point;
   const simd::FlushSubnormals flush;
   if (!layer_.set_prior(fitted_.gp->parameters().constrain(point.theta), point.nugget,
@@ -49,11 +62,11 @@ Predictions Posterior::predict(const Chunk& rows, Placement placement, bool inte
     const Index end = count * (thread + 1) / threads;
     for (Index first = count * thread / threads; first < end; first += tile_rows) {
       encode_tile(spec(), placement, rows, first, std::min(tile_rows, end - first), tile);
-      layer_.forward(*tile.x, work);
-      describe(tile, work.q, intervals, first, out);
+      stack_->layer_.forward(*tile.x, work);
+      stack_->describe(tile, work.q, intervals, first, out);
       if (!observed) continue;
       View density(&out.log_density[first], tile.count(), 1);
-      fitted_.gp->likelihood().log_predictive(layer_.values(), tile, work.q, density);
+      fitted().gp->likelihood().log_predictive(stack_->layer_.values(), tile, work.q, density);
       density.array() -= std::log(target.scale);
       if (target.log) density.array() -= target.centre + target.scale * (*tile.y).array();
     }
@@ -61,8 +74,8 @@ Predictions Posterior::predict(const Chunk& rows, Placement placement, bool inte
   return out;
 }
 
-void Posterior::describe(const Tile& tile, const Marginals& q, bool intervals, Index first,
-                         Predictions& out) const {
+void Stack::describe(const Tile& tile, const Marginals& q, bool intervals, Index first,
+                     Predictions& out) const {
   const Likelihood& likelihood = fitted_.gp->likelihood();
   if (const auto* classifier = dynamic_cast<const Classification*>(&likelihood)) {
     Matrix probabilities(tile.count(), out.numbers.cols());
@@ -70,7 +83,7 @@ void Posterior::describe(const Tile& tile, const Marginals& q, bool intervals, I
     out.numbers.middleRows(first, tile.count()) = probabilities;
     return;
   }
-  const Target& target = spec().target;
+  const Target& target = fitted_.gp->spec().target;
   std::vector<Predictive> observations(tile.count());
   dynamic_cast<const Regression&>(likelihood)
       .predict(layer_.values(), tile, q, intervals, observations);

@@ -2,22 +2,10 @@
 
 #include <array>
 
-#include "core/team.hpp"
+#include "inference/objective.hpp"
 #include "inference/sparse_layer.hpp"
 
 namespace shardgp {
-
-/// Where and how a model's passes run.
-struct Setting {
-  Team* team = nullptr;
-  Placement placement;
-  int threads = 1;
-  std::uint64_t seed = 0;
-};
-
-/// Enough rows to pay for bringing the m × m matrices into the cache. It is the same on every
-/// processor, because it sets the order of summation.
-constexpr Index tile_rows = 128;
 
 /// One pass over rows: tiles go to threads in a fixed order, and one allreduce adds up what all
 /// threads of all ranks have summed.

@@ -14,6 +14,8 @@ struct Features {
   Vector centre;
   Vector scale;
   Vector spread;  ///< the standard deviation in the model's units; 1 for a constant column
+  Vector lowest;  ///< of the training rows, in the data's units
+  Vector highest;
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -21,6 +23,8 @@ struct Features {
     field("centre", self.centre);
     field("scale", self.scale);
     field("spread", self.spread);
+    field("lowest", self.lowest);
+    field("highest", self.highest);
   }
 };
 
@@ -33,6 +37,8 @@ struct Target {
   double scale = 1;
   double level = 0;     ///< where the mean function starts, in the model's units
   double variance = 1;  ///< where the kernel's variance starts, in the model's units
+  double mean = 0;      ///< of the training rows, in the data's units but after any logarithm
+  double sd = 1;
   Names labels;
   Vector codes;  ///< the number that a table reader gives for each label
   std::string noise_column;
@@ -50,6 +56,8 @@ struct Target {
     field("scale", self.scale);
     field("level", self.level);
     field("variance", self.variance);
+    field("mean", self.mean);
+    field("sd", self.sd);
     field("labels", self.labels);
     field("codes", self.codes);
     field("noise_column", self.noise_column);
@@ -60,13 +68,19 @@ struct Target {
 
 /// The choices that make one model.
 struct Design {
-  std::string method = "svgp";  ///< svgp, sgpr, fitc, dtc, pep or exact
+  std::string method = "svgp";  ///< svgp, sgpr, fitc, dtc, pep, exact or deep
   std::string bound = "standard";
   double pep_alpha = 0.5;
   std::string kernel = "rbf";
   std::string likelihood = "gaussian";
   std::string mean = "zero";
   Index inducing = 0;  ///< m
+  // Of a deep model, and otherwise 0.
+  Index layers = 0;
+  Index width = 0;    ///< latent functions in each inner layer
+  Index samples = 0;  ///< draws through the layers for each row of a batch
+
+  [[nodiscard]] bool takes_batches() const { return method == "svgp" || method == "deep"; }
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -77,6 +91,9 @@ struct Design {
     field("likelihood", self.likelihood);
     field("mean", self.mean);
     field("inducing", self.inducing);
+    field("layers", self.layers);
+    field("width", self.width);
+    field("samples", self.samples);
   }
 };
 

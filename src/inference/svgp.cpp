@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "inference/conjugate.hpp"
-#include "inference/objective.hpp"
+#include "inference/row_pass.hpp"
 
 namespace shardgp {
 namespace {
@@ -11,12 +11,13 @@ class Svgp final : public Objective {
   Svgp(const Gp& gp, const Setting& setting)
       : team_(*setting.team), gaussian_(gp.gaussian() != nullptr), pass_(gp, setting) {}
 
-  void evaluate(Point& at, Rows& rows, Index step, Want want, Evaluation& out) override {
+  void evaluate(Point& at, Rows& rows, Request request, Evaluation& out) override {
+    const auto [step, want, precision] = request;
     // With Gaussian noise p and G do not depend on s, which halves the work of a step on q alone.
     const Detail detail{.variances = !(gaussian_ && want == Want::q_gradient),
                         .grams = want != Want::value,
                         .gradient = want == Want::gradient,
-                        .precision = want == Want::value ? Precision::float64 : precision_};
+                        .precision = want == Want::value ? Precision::float64 : precision};
     double divergence = 0;
     for (const Whitened& q : at.q) divergence += q.divergence();
     RowPass::Worker& total = pass_.run(at, rows, step, detail, -divergence);
@@ -35,10 +36,7 @@ class Svgp final : public Objective {
     out.gram.swap(total.sums.gram);
   }
 
-  void set_precision(Precision precision) override { precision_ = precision; }
-
  private:
-  Precision precision_ = Precision::float64;
   Team& team_;
   bool gaussian_;
   RowPass pass_;

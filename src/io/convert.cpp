@@ -7,7 +7,7 @@ namespace shardgp {
 
 Index convert_table(const Names& inputs, const Path& output, Team& team, const Notify& notice) {
   refuse_overwriting(output, inputs);
-  Table table(inputs, team);
+  Table table(TableFiles{inputs}, team);
   table.count_rows(team);
 
   Words words;

@@ -8,6 +8,8 @@ Blocks SavedModel::save() const {
   Blocks blocks;
   blocks.set("columns", columns);
   blocks.set("rows", rows);
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    blocks.nest(fmt::format("inputs/{}", i), save_fields(inputs[i]));
   for (std::size_t i = 0; i < targets.size(); ++i) {
     Blocks target = targets[i].fitted.save();
     target.set("steps", targets[i].steps);
@@ -18,7 +20,9 @@ Blocks SavedModel::save() const {
 }
 
 SavedModel SavedModel::load(const Blocks& blocks) {
-  SavedModel model{{}, blocks.get<Names>("columns"), blocks.get<Index>("rows")};
+  SavedModel model{{}, blocks.get<Names>("columns"), blocks.get<Index>("rows"), {}};
+  for (const Blocks& input : blocks.numbered("inputs"))
+    model.inputs.push_back(load_fields<Input>(input));
   for (const Blocks& target : blocks.numbered("targets")) {
     Entry entry{Fitted::load(target), {}, target.get<Index>("steps")};
     const Blocks findings = target.part("findings");

@@ -4,6 +4,7 @@
 
 #include "inference/gp.hpp"
 #include "io/archive.hpp"
+#include "io/input.hpp"
 
 namespace shardgp {
 
@@ -20,6 +21,7 @@ struct SavedModel {
   std::vector<Entry> targets;  ///< independent models of the same features
   Names columns;               ///< of the training table
   Index rows = 0;
+  std::vector<Input> inputs;
 
   [[nodiscard]] const Specification& spec(std::size_t target = 0) const {
     return targets[target].fitted.gp->spec();

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
+#include "core/rows.hpp"
 #include "core/text.hpp"
 #include "io/file.hpp"
 
@@ -47,6 +49,8 @@ class Source {
   [[nodiscard]] virtual bool has_header() const { return true; }
   [[nodiscard]] virtual bool holds_words(std::size_t column) const = 0;
   [[nodiscard]] virtual Index rows() const = 0;
+  /// Where each rank has only some of the rows, those of this one.
+  [[nodiscard]] virtual std::optional<RowRange> held() const { return {}; }
 
   /// Fills `out` (fields × count) with the rows from `first` on. Every value is finite.
   virtual void read(Index first, std::span<const Field> fields, View out, Words& words) = 0;

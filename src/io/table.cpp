@@ -14,7 +14,8 @@ Index rows_per_chunk(Index width) {
   return static_cast<Index>(std::clamp<std::size_t>(std::bit_floor(most_cells / width), 256, 8192));
 }
 
-Table::Table(const Names& paths, Team& team) {
+Table::Table(const TableFiles& files, Team& team) {
+  const Names& paths = files.paths;
   team.work_through([&] {
     const std::string& path = paths[sources_.size()];
     std::unique_ptr<Source> source = open_hdf5_table(path);

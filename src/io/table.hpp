@@ -9,11 +9,18 @@
 
 namespace shardgp {
 
+/// The files of a table, and how to read them.
+struct TableFiles {
+  Names paths;
+};
+
 /// One or more CSV and HDF5 files, read as one table whose rows are numbered from 0.
 class Table {
  public:
   /// Collective. Reads only enough to know the columns.
-  Table(const Names& paths, Team& team);
+  Table(const TableFiles& files, Team& team);
+  /// Of rows that are not in a file.
+  explicit Table(std::unique_ptr<Source> source) { add(std::move(source)); }
 
   /// Collective, and needed before `rows` or `read`. The ranks share the work. Refuses a table
   /// without rows.
@@ -25,6 +32,10 @@ class Table {
   [[nodiscard]] bool has_header() const { return first().has_header(); }
   [[nodiscard]] bool holds_words(std::size_t column) const { return first().holds_words(column); }
   [[nodiscard]] Index rows() const { return ends_.back(); }
+  /// The rows that are this rank's to read.
+  [[nodiscard]] RowRange share(const Team& team) const {
+    return first().held().value_or(share_of(rows(), team.size(), team.rank()));
+  }
 
   /// Reads `count` rows from `first` on, each with weight 1.
   void read(Index first, Index count, std::span<const Field> fields, Chunk& out, Words& words);

@@ -20,6 +20,7 @@ KernelMaker make_rbf, make_matern12, make_matern32, make_matern52, make_rational
 
 // The same kernels over parameters that the caller has declared.
 KernelPtr rbf_with(Slice variance, Slice lengthscale);
+KernelPtr matern32_with(Slice variance, Slice lengthscale);
 KernelPtr cosine_with(Slice variance, Slice frequency);
 
 }  // namespace shardgp

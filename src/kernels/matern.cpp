@@ -46,6 +46,10 @@ KernelPtr make_matern32(const Expression& call, const KernelContext& context) {
   return std::make_unique<Matern<3>>(call, context);
 }
 
+KernelPtr matern32_with(Slice variance, Slice lengthscale) {
+  return std::make_unique<Matern<3>>(variance, lengthscale);
+}
+
 KernelPtr make_matern52(const Expression& call, const KernelContext& context) {
   return std::make_unique<Matern<5>>(call, context);
 }

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/reducer.hpp"
+#include "shardgp/reducer.hpp"
 
 namespace shardgp {
 

@@ -122,12 +122,14 @@ Moments measure(const Shard& shard, const std::vector<bool>& logs, Team& team) {
   });
   merge_over(team, sums);
 
-  Moments moments{Vector(width), Vector(width)};
+  Moments moments{Vector(width), Vector(width), Vector(width), Vector(width)};
   const auto n = static_cast<long double>(shard.table_rows());
   for (Index c = 0; c < width; ++c) {
     const long double spacing = 2.0L * half_range(c) / GridSums::grid;
     const long double mean = static_cast<long double>(sums[c].first) / n;
     const long double variance = static_cast<long double>(sums[c].second) / n - mean * mean;
+    moments.lowest[c] = extents[c].low;
+    moments.highest[c] = extents[c].high;
     moments.mean[c] = static_cast<double>(extents[c].low + spacing * mean);
     moments.sd[c] = static_cast<double>(spacing * std::sqrt(variance));
   }

@@ -28,10 +28,13 @@ class LabelTally {
   std::map<double, Label> labels_;
 };
 
-/// Each column's mean and standard deviation, the same to the last bit on any number of ranks.
+/// Each column's mean, standard deviation and range, the same to the last bit on any number of
+/// ranks.
 struct Moments {
   Vector mean;
   Vector sd;
+  Vector lowest;
+  Vector highest;
 };
 
 /// Collective. The columns marked in `logs` are measured after a logarithm.

@@ -96,7 +96,7 @@ class LbfgsLearner final : public Learner {
   void evaluate(Point& point) {
     if (lesson_.team.stopping()) throw Stopped();
     ++passes_;
-    lesson_.objective.evaluate(point, lesson_.batches.at(0), 0, Want::gradient, found_);
+    lesson_.objective.evaluate(point, lesson_.batches.at(0), {0, Want::gradient}, found_);
     lesson_.team.share({&point.jitter, 1});  // a factorisation may fail on some ranks alone
     if (std::isfinite(found_.value)) found_.gradient.array() *= lesson_.mask.array();
     if (!found_.gradient.allFinite()) found_.value = NAN;

@@ -5,21 +5,11 @@
 #include "inference/objective.hpp"
 #include "train/batches.hpp"
 #include "train/options.hpp"
+#include "train/standing.hpp"
 
 namespace shardgp {
 
-/// Where training stands.
-struct Standing {
-  Index step = 0;
-  double value = 0;  ///< of the objective at the last step, in the model's units
-  Index rows = 0;    ///< that the last step passed over, on all ranks
-  bool finished = false;
-  std::optional<Index> last_step;  ///< if it is known yet
-  Index earliest_end = 0;          ///< and otherwise
-  bool is_estimate = false;        ///< the value comes from a batch of the rows
-};
-
-/// An optimiser at work on an `Objective`. The loop knows no more of a model than this.
+/// An optimiser at work on an `Objective`.
 class Learner {
  public:
   Learner() = default;

@@ -32,9 +32,9 @@ void Loop::run() {
 // The targets keep in step, so that they use the same batches while those are at hand.
 Trainee* Loop::furthest_behind() const {
   Trainee* found = nullptr;
-  for (const auto& trainee : trainees_) {
+  for (Trainee* trainee : trainees_) {
     if (trainee->finished()) continue;
-    if (found == nullptr || trainee->steps_done() < found->steps_done()) found = trainee.get();
+    if (found == nullptr || trainee->steps_done() < found->steps_done()) found = trainee;
   }
   return found;
 }
@@ -52,14 +52,14 @@ bool Loop::checkpoint_is_due(Index step) {
 // Ranks with different processors round differently, and their copies of the model drift apart.
 void Loop::align_replicas(Trainee& trainee) {
   if (team_.size() == 1) return;
-  const Blocks point = trainee.current().fitted.point.save();
-  const std::string verdict = team_.combine(std::to_string(point.checksum()), [](const auto& all) {
+  const std::string mine = std::to_string(trainee.point().checksum());
+  const std::string verdict = team_.combine(mine, [](const auto& all) {
     return std::ranges::count(all, all[0]) == std::ssize(all) ? "same" : "different";
   });
   if (verdict == "same") return;
   const Blocks leaders = team_.from_leader([&] {
     Blocks blocks = trainee.save();
-    blocks.nest("point", point);
+    blocks.nest("point", trainee.point().save());
     return blocks;
   });
   trainee.restore(Point::load(leaders.part("point")), leaders);

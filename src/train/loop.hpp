@@ -1,10 +1,12 @@
 #pragma once
 
+#include "core/team.hpp"
+#include "train/options.hpp"
 #include "train/trainee.hpp"
 
 namespace shardgp {
 
-/// Steps all targets in turn until they have finished or the job is asked to stop.
+/// Steps all trainees in turn until they have finished or the job is asked to stop.
 class Loop {
  public:
   struct Hooks {
@@ -13,8 +15,7 @@ class Loop {
     Notify warn;
   };
 
-  Loop(std::span<const std::unique_ptr<Trainee>> trainees, const TrainOptions& options, Team& team,
-       Hooks hooks)
+  Loop(std::span<Trainee* const> trainees, const TrainOptions& options, Team& team, Hooks hooks)
       : trainees_(trainees), options_(options), team_(team), hooks_(std::move(hooks)) {}
 
   /// Collective. Throws `Stopped` on all ranks at the same step.
@@ -25,7 +26,7 @@ class Loop {
   bool checkpoint_is_due(Index step);
   void align_replicas(Trainee& trainee);
 
-  std::span<const std::unique_ptr<Trainee>> trainees_;
+  std::span<Trainee* const> trainees_;
   const TrainOptions& options_;
   Team& team_;
   Hooks hooks_;

@@ -139,7 +139,7 @@ class MinibatchLearner final : public Learner {
   // The first step with a gradient, and then about every hundredth.
   [[nodiscard]] bool is_due_for_audit(Want want) const {
     const Index every = want == Want::gradient ? options_.hyper_every.value_or(1) : 1;
-    return (at_.step == 1 || (at_.step + 1) % 100 < every) &&
+    return (at_.step <= every || (at_.step + 1) % 100 < every) &&
            (want == Want::gradient || lesson_.mask.isZero());
   }
 
@@ -165,11 +165,10 @@ class MinibatchLearner final : public Learner {
   }
 
   void evaluate(Point& point, Rows& batch, Want want, Evaluation& out, bool in_double = false) {
-    lesson_.objective.set_precision(at_.single && !in_double ? Precision::float32
-                                                             : Precision::float64);
+    const auto precision = at_.single && !in_double ? Precision::float32 : Precision::float64;
     const double jitter = point.jitter;
     try {
-      lesson_.objective.evaluate(point, batch, at_.step, want, out);
+      lesson_.objective.evaluate(point, batch, {at_.step, want, precision}, out);
     } catch (const Stopped&) {
       point.jitter = jitter;
       throw;

@@ -10,6 +10,9 @@ namespace shardgp {
 
 constexpr Index most_inducing = 8192;
 constexpr Index most_exact_rows = 10'000;
+constexpr Index most_layers = 10;
+constexpr Index most_width = 100;
+constexpr Index most_samples = 1000;
 
 /// Options as users give them: keys without dashes, and values as text.
 using Settings = std::map<std::string, std::string>;
@@ -24,7 +27,7 @@ struct TrainOptions {
   Names transforms;
   bool standardize = true;
 
-  Design design;  ///< its method may be "auto", and its m is not set
+  Design design;  ///< its method may be "auto", its sizes are 0 for auto, and its m is not set
   std::optional<Index> inducing;
   std::string inducing_init;
   std::string inducing_file;

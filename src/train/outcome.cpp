@@ -29,11 +29,11 @@ ProfileReport ProfileReport::collect(Team& team) {
   return report;
 }
 
-std::string Outcome::summary() const {
+std::string Outcome::summary(const Json& about) const {
   const auto taken = static_cast<double>(steps - resumed_from_step);
   Json json = {{"status", finished ? "finished" : "stopped"},
-               {"method", method},
-               {"rows", rows ? Json(*rows) : Json()},
+               {"method", nullptr},
+               {"rows", nullptr},
                {"ranks", ranks},
                {"threads", threads},
                {"steps", steps},
@@ -44,7 +44,7 @@ std::string Outcome::summary() const {
                {"rows_processed", rows_processed},
                {"total_seconds", total_seconds},
                {"version", version()}};
-  if (model) json.update(describe(*model));
+  json.update(about);
   if (profile) {
     json["profile"] = {{"gflops", profile->gflops}, {"imbalance", profile->imbalance}};
     for (const auto& [phase, mean, most] : profile->phases)

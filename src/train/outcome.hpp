@@ -1,9 +1,9 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 
 #include "core/team.hpp"
-#include "io/model_file.hpp"
 
 namespace shardgp {
 
@@ -22,12 +22,9 @@ struct ProfileReport {
   static ProfileReport collect(Team& team);
 };
 
-/// How a launch of `train` ended.
+/// How a launch of a job ended.
 struct Outcome {
   bool finished = false;
-  std::optional<SavedModel> model;  ///< none if it stopped while loading
-  std::string method;
-  std::optional<Index> rows;
   int ranks = 1;
   int threads = 1;
   Index steps = 0;
@@ -37,8 +34,8 @@ struct Outcome {
   double total_seconds = 0;  ///< of all launches' steps
   std::optional<ProfileReport> profile;
 
-  /// The text of summary.json.
-  [[nodiscard]] std::string summary() const;
+  /// The text of summary.json, with the fields `about` the model.
+  [[nodiscard]] std::string summary(const nlohmann::ordered_json& about) const;
 };
 
 }  // namespace shardgp

@@ -129,8 +129,8 @@ void RunFolder::write_checkpoint(const Blocks& blocks) {
   newest_is_good_ = true;
 }
 
-void RunFolder::write_model(const SavedModel& model) const {
-  write_archive(path_ / run_file::model, "model", model.save());
+void RunFolder::write_model(const Blocks& model) const {
+  write_archive(path_ / run_file::model, "model", model);
 }
 
 void RunFolder::write_summary(const std::string& json) const {

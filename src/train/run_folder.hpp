@@ -32,7 +32,7 @@ class RunFolder {
   Index flush_history();
 
   void write_checkpoint(const Blocks& blocks);
-  void write_model(const SavedModel& model) const;
+  void write_model(const Blocks& model) const;
   void write_summary(const std::string& json) const;
 
  private:

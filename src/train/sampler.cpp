@@ -9,11 +9,6 @@ __extension__ using Wide = __int128;  // products of two row counts
 
 }  // namespace
 
-RowRange share_of(Index rows, Index parts, Index index) {
-  const auto first = static_cast<Index>(Wide{rows} * index / parts);
-  return {first, static_cast<Index>(Wide{rows} * (index + 1) / parts) - first};
-}
-
 Index Sampler::batch_size(Index step) const {
   Index batch = batch_;
   for (const Index doubling : {800, 3200}) batch *= grows_ && step >= doubling ? 2 : 1;

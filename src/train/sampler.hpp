@@ -2,21 +2,10 @@
 
 #include <vector>
 
-#include "core/matrix.hpp"
 #include "core/random.hpp"
+#include "core/rows.hpp"
 
 namespace shardgp {
-
-/// A run of rows of the whole table.
-struct RowRange {
-  Index first = 0;
-  Index count = 0;
-
-  [[nodiscard]] Index end() const { return first + count; }
-};
-
-/// The `index`th of `parts` nearly equal runs of `rows` rows: a rank's shard, or a stratum.
-RowRange share_of(Index rows, Index parts, Index index);
 
 struct Pick {
   Index row;

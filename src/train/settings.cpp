@@ -127,13 +127,15 @@ void check_combination(const TrainOptions& options) {
   const Design& design = options.design;
   const Expression call = Expression::parse("--likelihood", design.likelihood);
   const bool gaussian = call.name() == "gaussian";
-  const bool variational = design.method == "auto" || design.method == "svgp";
+  const bool variational = design.method == "auto" || design.takes_batches();
   if (!gaussian && !variational) {
     fail(Fault::options,
          "--method {} needs Gaussian noise, and the likelihood is {}; use --method svgp",
          design.method, call.name());
   }
-  if (design.bound == "tight" && !(gaussian && (variational || design.method == "sgpr"))) {
+  const bool has_tight =
+      design.method == "auto" || design.method == "svgp" || design.method == "sgpr";
+  if (design.bound == "tight" && !(gaussian && has_tight)) {
     fail(Fault::options,
          "--bound tight does not apply to {}; use it with sgpr or svgp and Gaussian noise",
          gaussian ? design.method : call.name());
@@ -152,7 +154,12 @@ void check_combination(const TrainOptions& options) {
   if (!options.inducing_file.empty() && !options.init_from.empty()) {
     fail(Fault::options, "--inducing-file and --init-from both set the inducing points; give one");
   }
-  if (options.data.empty()) fail(Fault::options, "--data is missing; name the table to train on");
+  const bool shapes_layers = design.layers > 0 || design.width > 0 || design.samples > 0;
+  if (shapes_layers && design.method != "deep") {
+    fail(Fault::options,
+         "--layers, --width and --samples do not apply to --method {}; use --method deep",
+         design.method);
+  }
 }
 
 }  // namespace shardgp

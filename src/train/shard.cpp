@@ -8,9 +8,7 @@ namespace shardgp {
 
 Shard::Shard(Table& table, std::span<const Field> fields, const Storage& storage, Team& team,
              const Inspect& inspect)
-    : range_(share_of(table.rows(), team.size(), team.rank())),
-      table_rows_(table.rows()),
-      width_(std::ssize(fields)) {
+    : range_(table.share(team)), table_rows_(table.rows()), width_(std::ssize(fields)) {
   team.each([&] {
     if (storage.bytes && range_.count * width_ * Index{sizeof(double)} > *storage.bytes) {
       file_ = std::make_unique<File>(File::scratch(storage.folder));

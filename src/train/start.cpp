@@ -33,7 +33,7 @@ std::pair<std::string, std::string> automatic_method(const TrainOptions& options
 
 // In the model's units: m × d.
 Matrix read_inducing_file(const TrainOptions& options, const TrainingData& data, Team& team) {
-  Table table({options.inducing_file}, team);
+  Table table(TableFiles{{options.inducing_file}}, team);
   table.count_rows(team);
   if (table.rows() > most_inducing || table.rows() != options.inducing.value_or(table.rows())) {
     fail(Fault::options, "--inducing-file {} has {} rows, but {}", table.title(), table.rows(),
@@ -167,7 +167,7 @@ std::string choose_method(const TrainOptions& options, Index rows, const Notify&
 
 void check_design(const Design& design, const Names& features) {
   const Vector ones = Vector::Ones(std::ssize(features));
-  Specification spec{{features, ones, ones, ones}, {}, design};
+  Specification spec{{features, ones, ones, ones, ones, ones}, {}, design};
   spec.target.labels = {"", ""};
   const Gp trial(spec);
 }
@@ -178,7 +178,7 @@ SavedModel starting_model(const TrainOptions& options, const TrainingData& data,
   const Matrix given_z =
       sparse && !options.inducing_file.empty() ? read_inducing_file(options, data, team) : Matrix();
   const Chunk sample = subsample(*data.shard, sample_size(options, data), options.seed, team);
-  SavedModel model{{}, data.columns, data.rows()};
+  SavedModel model = data.blank_model();
   for (std::size_t i = 0; i < data.targets.size(); ++i) {
     Starter starter(options, {data.features, data.targets[i], options.design},
                     source != nullptr ? &source->targets[i].fitted : nullptr, given_z);
@@ -191,6 +191,15 @@ SavedModel starting_model(const TrainOptions& options, const TrainingData& data,
     }
   }
   return model;
+}
+
+Sampler make_sampler(const TrainOptions& options, const SavedModel& model) {
+  const Design& design = model.spec().design;
+  const Index batch = options.batch_size.value_or(std::max<Index>(1024, 4 * design.inducing));
+  return {model.rows,
+          design.takes_batches() ? batch : model.rows,
+          {options.seed, Stream::batches},
+          !options.batch_size};
 }
 
 }  // namespace shardgp

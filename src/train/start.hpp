@@ -16,4 +16,7 @@ void check_design(const Design& design, const Names& features);
 SavedModel starting_model(const TrainOptions& options, const TrainingData& data,
                           const SavedModel* source, Team& team, const Notify& notice);
 
+/// What draws the batches of a run that starts from `model`.
+Sampler make_sampler(const TrainOptions& options, const SavedModel& model);
+
 }  // namespace shardgp

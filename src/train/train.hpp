@@ -1,19 +1,17 @@
 #pragma once
 
-#include "train/outcome.hpp"
-#include "train/trainee.hpp"
+#include "io/model_file.hpp"
+#include "io/source.hpp"
+#include "train/job.hpp"
 
 namespace shardgp {
 
-/// How training talks to its user. These are called on every rank.
-struct Observer {
-  Notify notice = [](const std::string&) {};
-  Notify warn = [](const std::string&) {};
-  std::function<void(const StepRecord&)> progress = [](const StepRecord&) {};
+struct Training : Outcome {
+  std::optional<SavedModel> model;  ///< none if it stopped while loading
 };
 
-/// One launch of a training job, from its settings to the files in its folder. Collective: all
-/// ranks return the same outcome or throw the same `Error`. The team's `Stop` ends it early.
-Outcome train(const Settings& settings, Team& team, const Observer& observer);
+/// One launch of a job on a table: the files that `settings` name, or else `source`. Collective.
+Training train(const Settings& settings, Team& team, const Observer& observer,
+               std::unique_ptr<Source> source = nullptr);
 
 }  // namespace shardgp

@@ -15,12 +15,16 @@ Features scale_features(const Names& names, const Moments& moments, bool standar
         fmt::format("The feature {} is constant, so it tells the model nothing.", shown(names[c])));
     sd[c] = 1;
   }
-  if (standardize) return {names, moments.mean.head(d), sd, Vector::Ones(d)};
-  return {names, Vector::Zero(d), Vector::Ones(d), sd};
+  const Vector lowest = moments.lowest.head(d);
+  const Vector highest = moments.highest.head(d);
+  if (standardize) return {names, moments.mean.head(d), sd, Vector::Ones(d), lowest, highest};
+  return {names, Vector::Zero(d), Vector::Ones(d), sd, lowest, highest};
 }
 
 void scale_target(Target& target, double mean, double sd, Support support,
                   const TrainOptions& options, const Notify& notice) {
+  target.mean = mean;
+  target.sd = sd;
   const bool zero_mean = options.design.mean == "zero";
   if (support == Support::real) {
     if (sd == 0) {
@@ -46,6 +50,13 @@ void scale_target(Target& target, double mean, double sd, Support support,
 }
 
 }  // namespace
+
+SavedModel TrainingData::blank_model() const {
+  SavedModel model{{}, columns, rows(), {}};
+  for (const std::string& name : selection.features)
+    model.inputs.push_back({name, Input::Kind::number, {}, std::ssize(model.inputs)});
+  return model;
+}
 
 std::vector<Target> outline_targets(const Table& table, const Selection& selection,
                                     const TrainOptions& options) {

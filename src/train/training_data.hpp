@@ -15,6 +15,8 @@ struct TrainingData {
   std::vector<double> mean_logs;
 
   [[nodiscard]] Index rows() const { return shard->table_rows(); }
+  /// What a model remembers of this data, with no targets yet.
+  [[nodiscard]] SavedModel blank_model() const;
 };
 
 /// Collective. If `model` is given, labels must be among its own.

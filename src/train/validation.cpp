@@ -7,7 +7,7 @@ namespace shardgp {
 ValidationData::ValidationData(const std::string& path, const SavedModel& model,
                                const Storage& storage, Team& team)
     : team_(team) {
-  Table table({path}, team);
+  Table table(TableFiles{{path}}, team);
   selection_ = match_columns(table, model, true);
   table.count_rows(team);
   shard_ = std::make_unique<Shard>(table, selection_.fields, storage, team,

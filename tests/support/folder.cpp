@@ -45,7 +45,7 @@ void write_csv(const std::string& path, const std::string& header, const Matrix&
 Matrix read_table(const Names& paths, const Names& columns) {
   Reducer alone;
   Team team(alone);
-  Table table(paths, team);
+  Table table(TableFiles{paths}, team);
   table.count_rows(team);
   std::vector<Field> fields;
   for (const std::string& name : columns.empty() ? table.names() : columns) {

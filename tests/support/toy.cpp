@@ -50,7 +50,9 @@ OneChunk::OneChunk(const Matrix& table, double weight) {
 
 Specification plain_specification(const Design& design, Index features) {
   Specification spec{
-      {{}, Vector::Zero(features), Vector::Ones(features), Vector::Ones(features)}, {}, design};
+      {{}, Vector::Zero(features), Vector::Ones(features), Vector::Ones(features), {}, {}},
+      {},
+      design};
   for (Index c = 1; c <= features; ++c) spec.features.names.push_back(fmt::format("x{}", c));
   if (support_of(design) == Support::two_classes) spec.target.labels = {"0", "1"};
   if (support_of(design) == Support::classes) spec.target.labels = {"0", "1", "2"};
@@ -79,9 +81,9 @@ Toy::Toy(const Design& design, Index count, Index features, int threads)
   }
 }
 
-Evaluation Toy::evaluate(Point& at, Want want) {
+Evaluation Toy::evaluate(Point& at, Want want, Precision precision) {
   Evaluation out;
-  objective->evaluate(at, rows, 7, want, out);
+  objective->evaluate(at, rows, {7, want, precision}, out);
   return out;
 }
 

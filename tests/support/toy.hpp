@@ -27,7 +27,8 @@ Specification plain_specification(const Design& design, Index features);
 struct Toy {
   explicit Toy(const Design& design, Index count = 30, Index features = 2, int threads = 1);
 
-  [[nodiscard]] Evaluation evaluate(Point& at, Want want = Want::gradient);
+  [[nodiscard]] Evaluation evaluate(Point& at, Want want = Want::gradient,
+                                    Precision precision = Precision::float64);
   [[nodiscard]] double value(Point at) { return evaluate(at, Want::value).value; }
   [[nodiscard]] Matrix x() const { return table.leftCols(gp->prior().d); }
   /// The dense form of the problem at `point`, through the kernel's `cross` and `diagonal`.

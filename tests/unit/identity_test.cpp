@@ -166,8 +166,7 @@ TEST(RowPass, ThreadsAndFloat32GiveTheSameSums) {
   Toy three(design_of("svgp"), 1500, 2, 3);
   const Evaluation expected = one.evaluate(one.point);
   EXPECT_TRUE(is_close(three.evaluate(three.point).gradient, expected.gradient, 1e-12));
-  one.objective->set_precision(Precision::float32);
-  const Evaluation single = one.evaluate(one.point);
+  const Evaluation single = one.evaluate(one.point, Want::gradient, Precision::float32);
   EXPECT_NE(single.value, expected.value);
   EXPECT_NEAR(single.value / expected.value, 1, 1e-5);
   EXPECT_TRUE(is_close(single.gradient, expected.gradient, 1e-3));

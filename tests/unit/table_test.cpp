@@ -71,7 +71,7 @@ TEST_F(Tables, AnyRowCanBeReachedWhereQuotedLinesCrossPieces) {
   write_text("t.csv", text);
   Reducer alone;
   Team team(alone);
-  Table table({"t.csv"}, team);
+  Table table(TableFiles{{"t.csv"}}, team);
   table.count_rows(team);
   ASSERT_EQ(table.rows(), rows);
   Chunk chunk;

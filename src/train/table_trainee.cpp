@@ -1,4 +1,4 @@
-#include "train/trainee.hpp"
+#include "train/table_trainee.hpp"
 
 #include <cmath>
 
@@ -20,7 +20,7 @@ std::function<double(const Point&)> noise_of(const Gp& gp) {
 
 }  // namespace
 
-Trainee::Trainee(const Classroom& room, std::size_t target, const Fitted& start)
+TableTrainee::TableTrainee(const Classroom& room, std::size_t target, const Fitted& start)
     : room_(room),
       target_(target),
       gp_(start.gp),
@@ -45,28 +45,28 @@ Trainee::Trainee(const Classroom& room, std::size_t target, const Fitted& start)
                                                                             start.point);
 }
 
-bool Trainee::validation_is_due() const {
+bool TableTrainee::validation_is_due() const {
   const Index step = learner_->standing().step;
   const Index interval = is_minibatch() ? 100 : 10;
   return room_.validation != nullptr && step % interval == 0 && step > stopping_.checked_step;
 }
 
-Index Trainee::steps_done() const {
+Index TableTrainee::steps_done() const {
   return learner_->standing().step - (validation_is_due() ? 1 : 0);
 }
 
-bool Trainee::finished() const {
+bool TableTrainee::finished() const {
   const Index patience = room_.options.patience;
   const bool out_of_patience = patience > 0 && stopping_.checks_since >= patience;
   return !validation_is_due() && (learner_->standing().finished || out_of_patience);
 }
 
-Scores Trainee::validate(const Point& point) const {
+Scores TableTrainee::validate(const Point& point) const {
   const Profile::Scope scope(room_.team.profile(), Phase::other);
   return room_.validation->score({gp_, point}, target_, room_.options.threads);
 }
 
-StepRecord Trainee::advance() {
+StepRecord TableTrainee::advance() {
   if (!validation_is_due()) {  // which it is if a stop interrupted it
     const Profile::Scope scope(room_.team.profile(), Phase::update);
     learner_->advance();
@@ -81,17 +81,17 @@ StepRecord Trainee::advance() {
   return record;
 }
 
-SavedModel::Entry Trainee::current() const {
+SavedModel::Entry TableTrainee::current() const {
   return {{gp_, learner_->point()}, {}, learner_->standing().step};
 }
 
 // With `polish`, q becomes the optimum over all rows, which the pass for the bounds finds anyway.
-SavedModel::Entry Trainee::measure(Point point, Index step, bool polish) {
+SavedModel::Entry TableTrainee::measure(Point point, Index step, bool polish) {
   AllRows rows(*room_.data.shard);
   const bool has_bounds = gp_->gaussian() != nullptr && gp_->spec().design.method != "exact";
   std::map<std::string, double> findings;
   Evaluation found;
-  if (!has_bounds || !is_minibatch()) objective_->evaluate(point, rows, 0, Want::value, found);
+  if (!has_bounds || !is_minibatch()) objective_->evaluate(point, rows, {}, found);
   if (has_bounds) {
     Bounds bounds = assess(*gp_, setting_, point, rows, room_.data.rows());
     findings = {{"lower_bound", bounds.lower + to_data_units_},
@@ -112,7 +112,7 @@ SavedModel::Entry Trainee::measure(Point point, Index step, bool polish) {
   return {{gp_, std::move(point)}, std::move(findings), step};
 }
 
-std::pair<SavedModel::Entry, StepRecord> Trainee::conclude() {
+std::pair<SavedModel::Entry, StepRecord> TableTrainee::conclude() {
   Standing standing = learner_->standing();
   standing.finished = true;
   SavedModel::Entry entry =
@@ -121,7 +121,7 @@ std::pair<SavedModel::Entry, StepRecord> Trainee::conclude() {
   if (room_.validation == nullptr) return {std::move(entry), record};
 
   const Scores scores = validate(entry.fitted.point);
-  record.validation = scores.figures();
+  Figures figures = record.validation = scores.figures();
   if (room_.options.patience > 0 && stopping_.best_step > 0 &&
       !(scores.nlpd() <= stopping_.best_nlpd)) {
     room_.notice(fmt::format(
@@ -129,18 +129,20 @@ std::pair<SavedModel::Entry, StepRecord> Trainee::conclude() {
         shown(record.target), stopping_.best_step, stopping_.best_nlpd));
     entry = measure(stopping_.best, standing.step, false);
     entry.findings["best_step"] = static_cast<double>(stopping_.best_step);
+    figures = validate(entry.fitted.point).figures();
   }
+  for (const auto& [name, value] : figures) entry.findings["validation_" + name] = value;
   return {std::move(entry), record};
 }
 
-Blocks Trainee::save() const {
+Blocks TableTrainee::save() const {
   Blocks blocks;
   blocks.nest("learner", learner_->save());
   blocks.nest("early_stopping", stopping_.save());
   return blocks;
 }
 
-void Trainee::restore(Point point, const Blocks& state) {
+void TableTrainee::restore(Point point, const Blocks& state) {
   learner_->restore(std::move(point), state.part("learner"));
   stopping_ = EarlyStopping::load(state.part("early_stopping"));
 }

@@ -1,0 +1,215 @@
+#include <algorithm>
+
+#include "io/description.hpp"
+#include "train/option_value.hpp"
+#include "train/settings.hpp"
+#include "train/start.hpp"
+#include "train/table_trainee.hpp"
+#include "train/train.hpp"
+
+namespace shardgp {
+namespace {
+
+// A checkpoint's `data/` entries.
+struct Fingerprints {
+  Index training = 0;
+  Index validation = 0;
+
+  template <class Self, class Field>
+  static void fields(Self& self, Field field) {
+    field("fingerprint", self.training);
+    field("validation_fingerprint", self.validation);
+  }
+};
+
+void require_same_columns(const Selection& now, const SavedModel& earlier, const char* owner) {
+  Names targets;
+  for (std::size_t i = 0; i < earlier.targets.size(); ++i)
+    targets.push_back(earlier.spec(i).target.name);
+  const auto compare = [&](const char* what, const Names& given, const Names& saved) {
+    if (given == saved) return;
+    fail(Fault::options, "the {} are {}, but {} has {}", what, some_of(given), owner,
+         some_of(saved));
+  };
+  compare("targets", now.targets, targets);
+  compare("features", now.features, earlier.spec().features.names);
+}
+
+[[noreturn]] void refuse_other_data(const std::string& difference) {
+  fail(Fault::data, "{}; to train on other data, start a new run with --init-from", difference);
+}
+
+class TableCourse final : public Course {
+ public:
+  TableCourse(Settings settings, std::unique_ptr<Source> source, Team& team,
+              const Observer& observer)
+      : settings_(std::move(settings)),
+        source_(std::move(source)),
+        team_(team),
+        observer_(observer),
+        options_(read_options(settings_)) {}
+
+  [[nodiscard]] const TrainOptions& options() const override { return options_; }
+
+  void settle(const Blocks& checkpoint) override {
+    if (!checkpoint.empty()) {
+      settings_ = continue_settings(settings_, checkpoint.part("settings"));
+      fingerprints_ = load_fields<Fingerprints>(checkpoint.part("data"));
+      options_ = read_options(settings_);
+    }
+    is_resuming_ = checkpoint.has("rows");
+    if (is_resuming_) {
+      earlier_ = std::make_unique<SavedModel>(SavedModel::load(checkpoint));
+    } else if (!options_.init_from.empty()) {
+      earlier_ = std::make_unique<SavedModel>(SavedModel::load(team_.from_leader(
+          [&] { return read_model(options_.init_from, observer_.warn).blocks; })));
+      settings_ = inherit_settings(settings_, *earlier_);
+      options_ = read_options(settings_);
+    }
+    check_combination(options_);
+    if (options_.data.empty() && !source_)
+      fail(Fault::options, "--data is missing; name the table to train on");
+    if (!options_.validation.empty()) team_.leader([&] { File::for_reading(options_.validation); });
+  }
+
+  std::vector<Trainee*> prepare() override {
+    load_data();
+    const SavedModel model =
+        is_resuming_ ? std::move(*earlier_)
+                     : starting_model(options_, data_, earlier_.get(), team_, observer_.notice);
+    earlier_.reset();
+    load_validation(model);
+    batches_ = std::make_unique<Batches>(*data_.shard, make_sampler(options_, model),
+                                         storage(2).bytes.value_or(0),
+                                         options_.steps.value_or(OptionValue::unlimited));
+    room_ = std::make_unique<Classroom>(
+        Classroom{options_, data_, validation_.get(), *batches_, team_, observer_.notice});
+    std::vector<std::unique_ptr<TableTrainee>> trainees;
+    std::vector<Trainee*> pointers;
+    for (std::size_t i = 0; i < model.targets.size(); ++i) {
+      trainees.push_back(std::make_unique<TableTrainee>(*room_, i, model.targets[i].fitted));
+      pointers.push_back(trainees.back().get());
+    }
+    trainees_ = std::move(trainees);
+    settings_["method"] = options_.design.method;
+    settings_["target"] = join_list(data_.selection.targets);
+    settings_["features"] = join_list(data_.selection.features);
+    return pointers;
+  }
+
+  void conclude(const std::function<void(StepRecord)>& report) override {
+    std::vector<SavedModel::Entry> entries;
+    for (const auto& trainee : trainees_) {
+      auto [entry, record] = trainee->conclude();
+      entries.push_back(std::move(entry));
+      if (validation_) report(std::move(record));
+    }
+    concluded_ = std::move(entries);
+  }
+
+  [[nodiscard]] std::string config() const override { return config_text(resolve(settings_)); }
+
+  [[nodiscard]] Blocks save() const override {
+    Blocks blocks;
+    blocks.nest("settings", save_settings(resolve(settings_)));
+    blocks.nest("data", save_fields(fingerprints_));
+    return blocks;
+  }
+
+  [[nodiscard]] Blocks model() const override { return current().save(); }
+
+  [[nodiscard]] Json describe() const override {
+    if (has_model()) return shardgp::describe(current());
+    return {{"method", options_.design.method}, {"rows", rows_ ? Json(*rows_) : Json()}};
+  }
+
+  [[nodiscard]] Names validation_columns() const override {
+    if (!validation_) return {};
+    return {is_categorical(data_.selection.support) ? "accuracy" : "rmse", "nlpd"};
+  }
+
+  [[nodiscard]] bool has_model() const { return !trainees_.empty(); }
+
+  [[nodiscard]] SavedModel current() const {
+    SavedModel model = data_.blank_model();
+    model.targets = concluded_;
+    for (std::size_t i = concluded_.size(); i < trainees_.size(); ++i)
+      model.targets.push_back(trainees_[i]->current());
+    return model;
+  }
+
+ private:
+  [[nodiscard]] Storage storage(Index parts) const {
+    Path folder = options_.scratch.empty() ? options_.out : options_.scratch;
+    if (folder.empty() && options_.memory) folder = std::filesystem::temp_directory_path();
+    return {options_.memory ? std::optional(*options_.memory / parts) : std::nullopt, folder};
+  }
+
+  void load_data() {
+    Table table = source_ ? Table(std::move(source_)) : Table(TableFiles{options_.data}, team_);
+    Selection selection = choose_columns(table, options_, observer_.notice);
+    if (earlier_) {
+      require_same_columns(selection, *earlier_,
+                           is_resuming_ ? "the run being resumed" : "the model of --init-from");
+    }
+    check_design(options_.design, selection.features);
+    table.count_rows(team_);
+    rows_ = table.rows();
+    if (is_resuming_ && table.rows() != earlier_->rows) {
+      refuse_other_data(fmt::format("{} has {} rows, but the run being resumed had {}",
+                                    table.title(), table.rows(), earlier_->rows));
+    }
+    observer_.notice(fmt::format("Reading {} rows of {}, to predict {} from {}.", table.rows(),
+                                 table.title(), some_of(selection.targets),
+                                 some_of(selection.features)));
+    options_.design.method = choose_method(options_, table.rows(), observer_.notice);
+
+    data_ = load_training_data(table, std::move(selection), options_, storage(2), earlier_.get(),
+                               team_, observer_.notice);
+    if (data_.shard->is_streamed())
+      observer_.notice("The shards exceed half of --memory, and are streamed from disk.");
+    if (is_resuming_ && data_.shard->fingerprint() != fingerprints_.training) {
+      refuse_other_data(fmt::format(
+          "the values in {}, or their order, differ from the data of the run being resumed",
+          table.title()));
+    }
+    fingerprints_.training = data_.shard->fingerprint();
+  }
+
+  void load_validation(const SavedModel& model) {
+    if (!options_.validation.empty())
+      validation_ = std::make_unique<ValidationData>(options_.validation, model, storage(8), team_);
+    const Index fingerprint = validation_ ? validation_->fingerprint() : 0;
+    if (is_resuming_ && fingerprint != fingerprints_.validation)
+      refuse_other_data("the rows of --validation differ from those of the run being resumed");
+    fingerprints_.validation = fingerprint;
+  }
+
+  Settings settings_;
+  std::unique_ptr<Source> source_;
+  Team& team_;
+  const Observer& observer_;
+  TrainOptions options_;
+  bool is_resuming_ = false;
+  Fingerprints fingerprints_;
+  std::unique_ptr<SavedModel> earlier_;  // the checkpoint's, or that of --init-from
+  std::optional<Index> rows_;
+  TrainingData data_;
+  std::unique_ptr<ValidationData> validation_;
+  std::unique_ptr<Batches> batches_;
+  std::unique_ptr<Classroom> room_;
+  std::vector<std::unique_ptr<TableTrainee>> trainees_;
+  std::vector<SavedModel::Entry> concluded_;
+};
+
+}  // namespace
+
+Training train(const Settings& settings, Team& team, const Observer& observer,
+               std::unique_ptr<Source> source) {
+  TableCourse course(settings, std::move(source), team, observer);
+  Training training{run_job(course, team, observer), {}};
+  if (course.has_model()) training.model = course.current();
+  return training;
+}
+
+}  // namespace shardgp

@@ -42,6 +42,8 @@ double ishigami(const double* x) {
   return std::sin(x[0]) * (1 + 0.1 * std::pow(x[2], 4)) + 7 * std::pow(std::sin(x[1]), 2);
 }
 
+double jump(const double* x) { return (x[0] > 0 ? 1 : -1) + 0.3 * std::sin(3 * x[0]); }
+
 double seasons(const double* x) { return 0.3 * x[0] + (1 + x[1]) * std::sin(2 * pi * x[0]); }
 
 std::vector<Problem> problems() {
@@ -71,6 +73,7 @@ std::vector<Problem> problems() {
        "y",
        0.1,
        ishigami},
+      {"jump", "a gentle wave with a jump in it", {{"x", -1, 1}}, "y", 0.05, jump},
       {"seasons",
        "a trend and a yearly cycle, with the rows in time order",
        {{"year", 0, 10, true}, {"exposure", 0, 1}},

@@ -54,7 +54,7 @@ Prediction Model::predict(const Eigen::Ref<const Matrix>& inputs, std::size_t ta
 
   Matrix numbers = parts_->of(target).predict(rows, {}).numbers;
   if (!classes(target).empty()) return {{}, {}, {}, {}, {}, {}, std::move(numbers)};
-  using enum Predictions::Column;
+  using enum Mixture::Column;
   return {numbers.col(mean),
           numbers.col(variance),
           numbers.col(lower),

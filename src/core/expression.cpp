@@ -195,6 +195,13 @@ std::optional<bool> Expression::flag(const std::string& key) const {
   return result;
 }
 
+Expression Expression::without(const std::string& key) const {
+  Expression result = *this;
+  std::erase_if(result.arguments_, [&](const Argument& argument) { return argument.key == key; });
+  for (Expression& part : result.parts_) part = part.without(key);
+  return result;
+}
+
 std::string Expression::canonical() const {
   Names items;
   for (const Expression& part : parts_) items.push_back(part.canonical());

@@ -60,6 +60,9 @@ class Expression {
   /// Throws, pointing at the argument `key`, or without one at this expression.
   [[noreturn]] void refuse(const std::string& cause, const std::string& key = "") const;
 
+  /// The same, as if the argument `key` were given nowhere.
+  [[nodiscard]] Expression without(const std::string& key) const;
+
   /// Without spaces or needless brackets, for telling whether two texts mean the same.
   [[nodiscard]] std::string canonical() const;
 

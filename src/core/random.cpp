@@ -29,4 +29,19 @@ std::array<double, 2> KeyedRandom::normals(std::int64_t a, std::int64_t b) const
   return {radius * std::cos(angle), radius * std::sin(angle)};
 }
 
+void KeyedRandom::fill_normal(std::int64_t a, std::int64_t first, std::span<double> out) const {
+  for (std::size_t i = 0; i < out.size(); i += 2) {
+    const auto pair = normals(a, first++);
+    out[i] = pair[0];
+    if (i + 1 < out.size()) out[i + 1] = pair[1];
+  }
+}
+
+Matrix Dice::normals(Index rows, Index cols) {
+  Matrix result(rows, cols);
+  random_.fill_normal(a_, next_, elements(result));
+  next_ += result.size();
+  return result;
+}
+
 }  // namespace shardgp

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 
+#include "core/matrix.hpp"
+
 namespace shardgp {
 
 /// Each use of randomness has a stream of its own, so that none disturbs another.
@@ -33,11 +35,28 @@ class KeyedRandom {
   /// Uniform on the open interval (0, 1).
   [[nodiscard]] double uniform(std::int64_t a, std::int64_t b = 0) const;
 
+  /// Standard normal draws from (a, first), (a, first + 1) and so on, two from each.
+  void fill_normal(std::int64_t a, std::int64_t first, std::span<double> out) const;
   /// Two independent standard normal draws.
   [[nodiscard]] std::array<double, 2> normals(std::int64_t a, std::int64_t b = 0) const;
 
  private:
   std::array<std::uint64_t, 2> key_;
+};
+
+/// The numbers (a, 0), (a, 1) and so on of a `KeyedRandom`, one after the other.
+class Dice {
+ public:
+  Dice(KeyedRandom random, std::int64_t a) : random_(random), a_(a) {}
+
+  std::uint64_t bits() { return random_.bits(a_, next_++)[0]; }
+  double uniform() { return random_.uniform(a_, next_++); }
+  Matrix normals(Index rows, Index cols = 1);
+
+ private:
+  KeyedRandom random_;
+  std::int64_t a_;
+  std::int64_t next_ = 0;
 };
 
 }  // namespace shardgp

@@ -2,6 +2,7 @@
 
 #include <fast_float/fast_float.h>
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <charconv>
@@ -26,6 +27,20 @@ std::string lowercase(std::string_view text) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   }
   return result;
+}
+
+std::string folded(std::string_view text) {
+  utf8proc_uint8_t* result = nullptr;
+  const auto length = utf8proc_map(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &result,
+      static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD));
+  const std::unique_ptr<void, decltype(&std::free)> owner(result, std::free);
+  return length < 0 ? std::string(text) : std::string(result, result + length);
+}
+
+bool is_utf8(std::string_view text) {
+  return utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                            std::ssize(text), nullptr, 0, {}) >= 0;
 }
 
 std::string join(const Names& items, std::string_view separator) {
@@ -107,7 +122,7 @@ std::optional<bool> parse_flag(std::string_view text) {
 std::optional<std::size_t> find_name(const Names& names, std::string_view wanted, bool numbers) {
   auto found = std::ranges::find(names, wanted);
   if (found == names.end()) {
-    const auto alike = [lower = lowercase(wanted)](const auto& n) { return lowercase(n) == lower; };
+    const auto alike = [plain = folded(wanted)](const auto& n) { return folded(n) == plain; };
     if (std::ranges::count_if(names, alike) == 1) found = std::ranges::find_if(names, alike);
   }
   if (found != names.end()) return static_cast<std::size_t>(found - names.begin());

@@ -13,6 +13,9 @@ using Names = std::vector<std::string>;
 std::string_view trim(std::string_view text);
 std::string_view without_bom(std::string_view text);
 std::string lowercase(std::string_view text);
+/// Unicode's form for comparing: in one letter case, and with one encoding of each accent.
+std::string folded(std::string_view text);
+bool is_utf8(std::string_view text);
 std::string join(const Names& items, std::string_view separator = ", ");
 
 /// Splits at commas and trims. Double quotes protect a comma; `join_list` is the inverse.

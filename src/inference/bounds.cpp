@@ -18,17 +18,18 @@ enum Tally { log_noise, misfit, unexplained, unexplained_to_noise, prior_varianc
 Bounds assess(const Gp& gp, const Setting& setting, Point at, Rows& rows, Index count) {
   const Vector values = gp.parameters().constrain(at.theta);
   const auto tally = [&](RowPass::Worker& worker) {
+    RowPass::Stage& stage = worker.last();
     for (Index i = 0; i < worker.tile.count(); ++i) {
       const double noise = gp.gaussian()->noise(values, worker.tile, i);
-      const double residual = worker.tile.y(i) - worker.work.q.mean(i);
-      const double d = worker.work.q.unexplained(i);
+      const double residual = worker.tile.y(i) - stage.work.q.mean(i);
+      const double d = stage.work.q.unexplained(i);
       worker.tallies[log_noise] += special::log_two_pi + std::log(noise);
       worker.tallies[misfit] += residual * residual / noise;
       worker.tallies[unexplained] += d;
       worker.tallies[unexplained_to_noise] += d / noise;
-      worker.tallies[prior_variance] += worker.work.prior_variance(i);
-      worker.slopes.mean(i) = residual / noise;
-      worker.slopes.variance(i) = -0.5 / noise;
+      worker.tallies[prior_variance] += stage.work.prior_variance(i);
+      stage.slopes.mean(i) = residual / noise;
+      stage.slopes.variance(i) = -0.5 / noise;
     }
   };
   RowPass pass(gp, setting);
@@ -36,13 +37,13 @@ Bounds assess(const Gp& gp, const Setting& setting, Point at, Rows& rows, Index 
   const RowPass::Worker& total =
       pass.run(at, rows, 0, {.variances = false, .grams = true}, -q.divergence(), tally);
   const auto& sum = total.tallies;
-  const Matrix& gram = total.sums.gram[0];  // −Φ/2
+  const Matrix& gram = total.stages[0].sums.gram[0];  // −Φ/2
 
   // rᵀ(AᵀA + cΣ)⁻¹r is the least of |μ|² + |r − Aᵀμ|²_Σ/c. Expanding that about the model's own μ
   // keeps the terms small.
   Whitened best;
   const auto quadratic_form = [&](double c) {
-    const Vector slope = total.sums.p / c - q.mean;
+    const Vector slope = total.stages[0].sums.p / c - q.mean;
     if (!set_optimal(slope, gram / c, best)) return double{NAN};
     return q.mean.squaredNorm() + sum[misfit] / c - slope.dot(best.mean);
   };

@@ -20,8 +20,8 @@ class Collapsed final : public Objective {
     RowPass::Worker& first = pass_.run(at, rows, step, {.variances = false, .grams = true});
     out.value = first.value;
     if (!std::isfinite(out.value)) return;
-    gram_.swap(first.sums.gram);
-    const bool solved = set_optimal(first.sums.p, gram_[0], q);
+    gram_.swap(first.last().sums.gram);
+    const bool solved = set_optimal(first.last().sums.p, gram_[0], q);
 
     // A rank that failed still joins the second pass, and its NaN tells the others.
     const auto spoil = [](RowPass::Worker& worker) { worker.value = NAN; };
@@ -30,8 +30,8 @@ class Collapsed final : public Objective {
                   solved ? -q.divergence() : NAN, solved ? RowPass::Extra() : spoil);
     out.value = second.value;
     if (!std::isfinite(out.value) || want != Want::gradient) return;
-    gram_.swap(second.sums.gram);
-    pass_.finish(at, second.sums, out.gradient);
+    gram_.swap(second.last().sums.gram);
+    pass_.finish(at, out.gradient);
     team_.share(elements(out.gradient));  // the line search branches on it
   }
 

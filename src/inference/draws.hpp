@@ -8,6 +8,10 @@ namespace shardgp {
 ///
 /// Each is a pure function of the seed, its own number and the inputs, so rows may be evaluated
 /// in any order, on any rank and from any thread.
+///
+/// A draw is one from the prior, g, made of random features, and corrected to pass through a draw
+/// of the inducing values: f(x) = mean(x) + g(x) + aᵀ(v − L⁻¹g(Z)), with v ~ q. Every draw has
+/// features of its own, so over many draws the mean and covariance are exact.
 class Draws {
  public:
   /// The draws numbered `numbers`. `posterior` must outlive them. Give each target a `substream`

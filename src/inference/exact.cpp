@@ -17,7 +17,7 @@ using blas::Op;
 class Exact final : public Objective {
  public:
   Exact(const Gp& gp, const Setting& setting, const Chunk& all)
-      : gp_(gp), team_(*setting.team), covariance_(gp.prior()) {
+      : gp_(gp), team_(*setting.team), covariance_(gp.first()) {
     encode_tile(gp.spec(), setting.placement, all, 0, all.count(), all_);
   }
 
@@ -33,13 +33,13 @@ class Exact final : public Objective {
     team_.stop_if_asked();
     blas::invert_triangle(matrix_);
     team_.stop_if_asked();
-    blas::transposed_square(view(matrix_));
+    blas::square_in_place(view(matrix_));
     blas::gemm(0.5, alpha, Op::plain, alpha, Op::transposed, -0.5, view(matrix_));
     team_.stop_if_asked();
 
     out.gradient.setZero(values.size());
     gp_.gaussian()->learned().of(out.gradient).setConstant(matrix_.trace());
-    gp_.prior().mean.backward(values, *all_.x, alpha, {out.gradient, no_gradient(), no_gradient()});
+    gp_.first().mean.backward(values, *all_.x, alpha, {out.gradient, no_gradient(), no_gradient()});
     covariance_.backward(values, view(matrix_), out.gradient);
     gp_.parameters().pull_back(at.theta, out.gradient);
     team_.share(elements(out.gradient));
@@ -53,7 +53,7 @@ class Exact final : public Objective {
     if (!covariance_.factorise(values, at.nugget, at.jitter, matrix_)) return NAN;
     Vector& mu = at.q[0].mean;
     mu.setZero();
-    gp_.prior().mean.add(values, *all_.x, view(mu));
+    gp_.first().mean.add(values, *all_.x, view(mu));
     mu = *all_.y - mu;
     blas::trsm(blas::Side::left, matrix_, Op::plain, mu);
     return -(mu.squaredNorm() + static_cast<double>(n) * special::log_two_pi) / 2 -

@@ -8,17 +8,53 @@ namespace shardgp {
 
 using blas::Op;
 
-Mean::Mean(const Specification& spec, Index latents, Parameters& parameters) {
-  const auto& [features, target, design] = spec;
-  if (design.mean == "zero") return;
+namespace {
+
+// By subspace iteration, and scaled to give projections of variance 1.
+Matrix principal_directions(Matrix x, Index count) {
+  constexpr int rounds = 30;
+  x.colwise() -= x.rowwise().mean().eval();
+  Matrix directions = Dice({0, Stream::layers}, -1).normals(x.rows(), count);
+  Matrix scores(x.cols(), count);
+  for (int round = 0; round < rounds; ++round) {
+    if (round > 0) blas::gemm(1, x, Op::plain, scores, Op::plain, 1e-3, view(directions));
+    for (Index k = 0; k < count; ++k) {
+      for (Index j = 0; j < k; ++j)
+        directions.col(k) -= directions.col(j).dot(directions.col(k)) * directions.col(j);
+      directions.col(k).normalize();
+    }
+    blas::gemm(1, x, Op::transposed, directions, Op::plain, 0, view(scores));
+  }
+  for (Index k = 0; k < count; ++k)
+    directions.col(k) /= std::max(0.1, scores.col(k).norm() / std::sqrt(x.cols()));
+  return directions;
+}
+
+}  // namespace
+
+Mean::Mean(const std::string& name, const Features& inputs, Index width, const Matrix& sample,
+           Parameters& parameters) {
+  const Vector inverse = inputs.spread.cwiseInverse();
+  Matrix slope = Matrix::Identity(inverse.size(), width);
+  if (width < inverse.size() && sample.size() > 0)
+    slope = principal_directions(inverse.asDiagonal() * sample, width);
+  slope = inverse.asDiagonal() * slope;
+  slope_ = parameters.add_free(
+      name + ".slope", slope.reshaped(), inputs.scale.cwiseInverse().replicate(width, 1),
+      (std::getenv("MP") ? std::atof(std::getenv("MP")) : 0.25) * inverse.replicate(width, 1));
+}
+
+Mean::Mean(const std::string& kind, const Features& inputs, const Target& target, Index latents,
+           Parameters& parameters) {
+  if (kind == "zero") return;
   const double sd = std::sqrt(target.variance);
   constant_ =
       parameters.add_free("mean.constant", target.level * Vector::Unit(latents, 0),
                           Vector::Constant(latents, target.scale), Vector::Constant(latents, sd));
-  if (design.mean != "linear") return;
-  slope_ = parameters.add_free("mean.slope", Vector::Zero(features.scale.size() * latents),
-                               target.scale * features.scale.cwiseInverse().replicate(latents, 1),
-                               sd * features.spread.cwiseInverse().replicate(latents, 1));
+  if (kind != "linear") return;
+  slope_ = parameters.add_free("mean.slope", Vector::Zero(inputs.scale.size() * latents),
+                               target.scale * inputs.scale.cwiseInverse().replicate(latents, 1),
+                               sd * inputs.spread.cwiseInverse().replicate(latents, 1));
 }
 
 void Mean::add(const Vector& values, const ConstView& x, View f) const {
@@ -37,13 +73,12 @@ void Mean::backward(const Vector& values, const ConstView& x, const ConstView& g
   if (out.wants_x()) blas::gemm(1, slope, Op::plain, g, Op::transposed, 1, out.x);
 }
 
-Vector Mean::intercepts(const Specification& spec, const Vector& values) const {
-  const Vector origin = -spec.features.centre.cwiseQuotient(spec.features.scale);
+Vector Mean::intercepts(const Vector& origin, const Target& target, const Vector& values) const {
   Vector result = Vector::Zero(constant_.size);
   if (result.size() == 0) return result;
   add(values, origin, {result.data(), 1, result.size()});
-  result *= spec.target.scale;
-  result[0] += spec.target.centre;
+  result *= target.scale;
+  result[0] += target.centre;
   return result;
 }
 

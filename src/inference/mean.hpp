@@ -10,15 +10,22 @@ namespace shardgp {
 class Mean {
  public:
   Mean() = default;
-  Mean(const Specification& spec, Index latents, Parameters& parameters);
+  /// Of the last layer; `kind` is zero, constant or linear.
+  Mean(const std::string& kind, const Features& inputs, const Target& target, Index latents,
+       Parameters& parameters);
+  /// Of an inner layer. It is linear, and starts by passing its standardised inputs on or, if it
+  /// is narrower than they are, the principal components of `sample` (d × s, or empty).
+  Mean(const std::string& name, const Features& inputs, Index width, const Matrix& sample,
+       Parameters& parameters);
 
   /// f (t × Q) += the mean at x (d × t)
   void add(const Vector& values, const ConstView& x, View f) const;
   void backward(const Vector& values, const ConstView& x, const ConstView& g,
                 KernelGradient out) const;
 
-  /// Each latent function's value at the origin of the data's own units.
-  [[nodiscard]] Vector intercepts(const Specification& spec, const Vector& values) const;
+  /// Each latent function's value at `origin`, in the target's units.
+  [[nodiscard]] Vector intercepts(const Vector& origin, const Target& target,
+                                  const Vector& values) const;
 
  private:
   Slice constant_;  // Q

@@ -1,97 +1,99 @@
 #include "inference/posterior.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "core/threads.hpp"
-#include "inference/sparse_layer.hpp"
-#include "linalg/simd.hpp"
+#include "inference/draws.hpp"
+#include "inference/stack.hpp"
+#include "inference/tiles.hpp"
+#include "linalg/blas.hpp"
+#include "linalg/products.hpp"
 
 namespace shardgp {
 namespace {
 
-Predictive in_data_units(const Predictive& p, const Target& target) {
-  const auto restore = [&](double y) { return target.centre + target.scale * y; };
-  const double variance = target.scale * target.scale * p.variance;
-  if (!target.log) return {restore(p.mean), variance, restore(p.lower), restore(p.upper)};
-  const double mean = std::exp(restore(p.mean) + variance / 2);  // of a log-normal distribution
-  return {mean, mean * mean * std::expm1(variance), std::exp(restore(p.lower)),
-          std::exp(restore(p.upper))};
+// Calls visit(first row, tile, mixture, workspace) for each tile.
+void for_each_mixture(const Stack& stack, const Chunk& rows, Placement placement, int threads,
+                      const auto& visit) {
+  for_each_tile(stack.gp().spec(), rows, placement, threads, [&](Index first, const Tile& tile) {
+    thread_local Stack::Workspace work;
+    stack.forward(*tile.x, work);
+    visit(first, tile, Mixture(stack.gp(), stack.values(), tile, work.components), work);
+  });
 }
 
 }  // namespace
 
-class Stack {
- public:
-  explicit Stack(Fitted fitted);
-  void describe(const Tile& tile, const Marginals& q, bool intervals, Index first,
-                Predictions& out) const;
-  Fitted fitted_;
-  SparseLayer layer_;
-};
-
 Posterior::Posterior(Fitted fitted) : stack_(std::make_shared<const Stack>(std::move(fitted))) {}
 
-const Fitted& Posterior::fitted() const { return stack_->fitted_; }
-
-Stack::Stack(Fitted fitted) : fitted_(std::move(fitted)), layer_(fitted_.gp->prior()) {
-  Point& point = fitted_.point;
-  const simd::FlushSubnormals flush;
-  if (!layer_.set_prior(fitted_.gp->parameters().constrain(point.theta), point.nugget,
-                        point.jitter)) {
-    fail(Fault::data, "the covariance of the model's inducing inputs cannot be factorised");
-  }
-  layer_.set_posterior(point.q, {.variances = point.q[0].factor.size() > 0});
-}
+const Fitted& Posterior::fitted() const { return stack_->fitted(); }
 
 Predictions Posterior::predict(const Chunk& rows, Placement placement, bool intervals,
                                int threads) const {
-  const Target& target = spec().target;
+  const Names& labels = spec().target.labels;
   const bool observed = placement.target != Placement::absent;
-  const Index count = rows.count();
   Predictions out;
-  out.numbers.resize(
-      count, target.labels.empty() ? Index{Predictions::column_count} : std::ssize(target.labels));
-  out.log_density.resize(observed ? count : 0);
-
-  on_threads(threads, [&](int thread) {
-    const simd::FlushSubnormals flush;
-    Tile tile;
-    SparseLayer::Workspace work;
-
-    const Index end = count * (thread + 1) / threads;
-    for (Index first = count * thread / threads; first < end; first += tile_rows) {
-      encode_tile(spec(), placement, rows, first, std::min(tile_rows, end - first), tile);
-      stack_->layer_.forward(*tile.x, work);
-      stack_->describe(tile, work.q, intervals, first, out);
-      if (!observed) continue;
-      View density(&out.log_density[first], tile.count(), 1);
-      fitted().gp->likelihood().log_predictive(stack_->layer_.values(), tile, work.q, density);
-      density.array() -= std::log(target.scale);
-      if (target.log) density.array() -= target.centre + target.scale * (*tile.y).array();
-    }
-  });
+  out.numbers.resize(rows.count(),
+                     labels.empty() ? Index{Mixture::column_count} : std::ssize(labels));
+  out.log_density.resize(observed ? rows.count() : 0);
+  for_each_mixture(*stack_, rows, placement, threads,
+                   [&](Index first, const Tile& tile, const Mixture& mixture, auto& /*work*/) {
+                     mixture.describe(intervals, out.numbers.middleRows(first, tile.count()));
+                     if (observed) mixture.log_density({&out.log_density[first], tile.count(), 1});
+                   });
   return out;
 }
 
-void Stack::describe(const Tile& tile, const Marginals& q, bool intervals, Index first,
-                     Predictions& out) const {
-  const Likelihood& likelihood = fitted_.gp->likelihood();
-  if (const auto* classifier = dynamic_cast<const Classification*>(&likelihood)) {
-    Matrix probabilities(tile.count(), out.numbers.cols());
-    classifier->probabilities(q, view(probabilities));
-    out.numbers.middleRows(first, tile.count()) = probabilities;
-    return;
+Matrix Posterior::distribution(const Chunk& rows, Placement placement, const Matrix& points,
+                               int threads) const {
+  Matrix out(points.rows(), points.cols());
+  for_each_mixture(*stack_, rows, placement, threads,
+                   [&](Index first, const Tile& tile, const Mixture& mixture, auto& /*work*/) {
+                     for (Index i = 0; i < tile.count(); ++i) {
+                       for (Index j = 0; j < out.cols(); ++j)
+                         out(first + i, j) = mixture.cdf(i, points(first + i, j));
+                     }
+                   });
+  return out;
+}
+
+void Posterior::require_numbers(const char* what) const {
+  if (spec().target.labels.empty()) return;
+  fail(Fault::options, "{} is for numbers, and {} holds classes", what, shown(spec().target.name));
+}
+
+InputGradients Posterior::gradients(const Chunk& rows, int threads) const {
+  require_numbers("a gradient");
+  const Vector per_unit = spec().features.scale.cwiseInverse();
+  InputGradients out{Matrix(rows.count(), per_unit.size()), Matrix(rows.count(), per_unit.size())};
+  for_each_mixture(*stack_, rows, {}, threads,
+                   [&](Index first, const Tile& tile, const Mixture& mixture, auto& work) {
+                     const auto slopes = mixture.slopes();
+                     for (const int k : {0, 1}) {
+                       (k == 0 ? out.mean : out.variance).middleRows(first, tile.count()) =
+                           stack_->backward(*tile.x, slopes[k], work).transpose() *
+                           per_unit.asDiagonal();
+                     }
+                   });
+  return out;
+}
+
+Matrix Posterior::covariance(const Chunk& rows) const {
+  require_numbers("a covariance");
+  if (rows.count() == 0) return {};
+  if (!stack_->gp().is_deep()) {
+    Tile tile;
+    encode_tile(spec(), {}, rows, 0, rows.count(), tile);
+    return spec().target.scale * spec().target.scale * stack_->last().covariance(*tile.x);
   }
-  const Target& target = fitted_.gp->spec().target;
-  std::vector<Predictive> observations(tile.count());
-  dynamic_cast<const Regression&>(likelihood)
-      .predict(layer_.values(), tile, q, intervals, observations);
-  for (Index i = 0; i < tile.count(); ++i) {
-    const Predictive y = in_data_units(observations[i], target);
-    out.numbers.row(first + i) << y.mean, y.variance, y.lower, y.upper,
-        target.centre + target.scale * q.mean(i), target.scale * target.scale * q.variance(i);
+  constexpr Index draws = 1024;
+  Matrix f = Draws(*this, {0, draws}, 0).latent(rows);
+  const Matrix moments = predict(rows, {}, false).numbers;
+  for (Index i = 0; i < f.rows(); ++i) {
+    f.row(i).array() -= f.row(i).mean();
+    f.row(i) = std::sqrt(moments(i, Mixture::latent_variance)) * f.row(i).normalized();
   }
+  Matrix result(f.rows(), f.rows());
+  product(1, full(f), full(f).transposed(), into(result, Shape::lower));
+  blas::mirror_lower(view(result));
+  return result;
 }
 
 }  // namespace shardgp

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "inference/gp.hpp"
+#include "inference/mixture.hpp"
 
 namespace shardgp {
 
 /// Predictions for some rows, in the data's units.
 struct Predictions {
-  enum Column { mean, variance, lower, upper, latent_mean, latent_variance, column_count };
-  Matrix numbers;      ///< rows × the columns above or, for a classifier, rows × classes
+  using enum Mixture::Column;
+  Matrix numbers;      ///< rows × those columns or, for a classifier, rows × classes
   Vector log_density;  ///< of the observed targets, where the rows have them
 };
 
@@ -40,8 +40,12 @@ class Posterior {
   /// Refuses a classifier.
   [[nodiscard]] InputGradients gradients(const Chunk& rows, int threads = 1) const;
 
-  /// Of the latent function between all pairs of rows. Its diagonal is `latent_variance`.
+  /// Of the latent function between all pairs of rows. Its diagonal is `latent_variance`. A deep
+  /// model's correlations are estimated from draws.
   [[nodiscard]] Matrix covariance(const Chunk& rows) const;
+
+  /// Refuses a classifier, for which there is no such thing as `what`.
+  void require_numbers(const char* what) const;
 
  private:
   std::shared_ptr<const Stack> stack_;

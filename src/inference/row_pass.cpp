@@ -17,16 +17,24 @@ void for_each_run(RowPass::Worker& worker, const auto& visit) {
   };
   visit(Vector::Map(&worker.value, 1));
   visit(Vector::Map(worker.tallies.data(), std::ssize(worker.tallies)));
-  visit(Vector::Map(worker.sums.gradient.data(), worker.sums.gradient.size()));
-  visit(Vector::Map(worker.sums.p.data(), worker.sums.p.size()));
-  for (Matrix& gram : worker.sums.gram) triangle(gram);
-  triangle(worker.sums.gram_c);
+  visit(Vector::Map(worker.gradient.data(), worker.gradient.size()));
+  for (RowPass::Stage& stage : worker.stages) {
+    visit(Vector::Map(stage.sums.p.data(), stage.sums.p.size()));
+    for (Matrix& gram : stage.sums.gram) triangle(gram);
+    triangle(stage.sums.gram_c);
+  }
 }
 
 }  // namespace
 
 RowPass::RowPass(const Gp& gp, const Setting& setting)
-    : gp_(gp), setting_(setting), layer_(gp.prior()), workers_(setting.threads) {}
+    : gp_(gp),
+      setting_(setting),
+      layers_(gp.layers().begin(), gp.layers().end()),
+      samples_(gp.is_deep() ? gp.spec().design.samples : 1),
+      workers_(setting.threads) {
+  for (Worker& worker : workers_) worker.stages.resize(layers_.size());
+}
 
 RowPass::Worker& RowPass::run(Point& at, Rows& rows, Index step, Detail detail, double offset,
                               const Extra& extra) {
@@ -35,10 +43,17 @@ RowPass::Worker& RowPass::run(Point& at, Rows& rows, Index step, Detail detail, 
   detail.unexplained = gp_.likelihood().uses_unexplained();
   backward_ = detail.grams || detail.gradient;
   gp_.parameters().constrain(at.theta, values_);
-  const bool factorised = layer_.set_prior(values_, at.nugget, at.jitter);
-  layer_.set_posterior(at.q, detail);
+  bool factorised = true;
+  for (std::size_t l = 0; l < layers_.size(); ++l) {
+    const double jitter = at.jitter;
+    factorised = layers_[l].set_prior(values_, at.nugget, at.jitter) && factorised;
+    layers_[l].set_posterior(gp_.layers()[l].q(at), detail);
+    if (l > 0 && factorised && at.jitter != jitter)  // all layers have the same
+      return run(at, rows, step, detail, offset, extra);
+  }
   for (Worker& worker : workers_) {
-    layer_.clear(worker.sums);
+    for (std::size_t l = 0; l < layers_.size(); ++l) layers_[l].clear(worker.stages[l].sums);
+    worker.gradient.setZero(values_.size());
     worker.value = 0;
     worker.tallies = {};
     worker.tile.seed = setting_.seed;
@@ -82,22 +97,58 @@ bool RowPass::advance(Rows& rows, const Extra& extra) {
     }
   });
   done_ += count;
-  profile.reassign(std::exchange(workers_[0].work.kernel_seconds, 0), Phase::row_pass,
-                   Phase::kernel);
-  profile.count_flops(static_cast<double>(count) * layer_.flops_per_row());
+  for (std::size_t l = 0; l < layers_.size(); ++l) {
+    profile.reassign(std::exchange(workers_[0].stages[l].work.kernel_seconds, 0), Phase::row_pass,
+                     Phase::kernel);
+    profile.count_flops(static_cast<double>(count * (l > 0 ? samples_ : 1)) *
+                        layers_[l].flops_per_row());
+  }
   return true;
 }
 
 void RowPass::process(Worker& worker, const Extra& extra) const {
-  const Tile& tile = worker.tile;
-  layer_.forward(*tile.x, worker.work);
-  worker.slopes.mean.shape(tile.count(), gp_.prior().latents);
-  worker.slopes.variance.shape(tile.count(), gp_.prior().latents);
-  worker.slopes.unexplained.shape(tile.count());
-  worker.value +=
-      gp_.likelihood().row_terms(values_, tile, worker.work.q, worker.slopes, worker.sums.gradient);
-  if (extra) extra(worker);
-  if (backward_) layer_.backward(*tile.x, worker.slopes, worker.work, worker.sums);
+  Tile& tile = worker.tile;
+  std::vector<Stage>& stages = worker.stages;
+  const auto input = [&](std::size_t l) { return l == 0 ? *tile.x : *stages[l - 1].hidden.output; };
+  const auto forward = [&](std::size_t l) {
+    layers_[l].forward(input(l), stages[l].work);
+    stages[l].slopes.clear(tile.count(), gp_.layers()[l].latents);
+  };
+  const auto backward = [&](std::size_t l) {
+    layers_[l].backward(input(l), stages[l].slopes, stages[l].work, stages[l].sums, worker.gradient,
+                        l == 0 ? no_gradient() : *stages[l - 1].hidden.gradient);
+    if (l > 0) stages[l - 1].hidden.pull_back(stages[l - 1].slopes);
+  };
+
+  // The first layer's inputs are the same for all samples.
+  *tile.weight /= static_cast<double>(samples_);
+  forward(0);
+  for (Index sample = 0; sample < samples_; ++sample) {
+    for (std::size_t l = 1; l < layers_.size(); ++l) {
+      draw_noise(tile, sample, l, stages[l - 1].hidden.noise);
+      stages[l - 1].hidden.draw(stages[l - 1].work.q);
+      forward(l);
+    }
+    worker.value += gp_.likelihood().row_terms(values_, tile, worker.last().work.q,
+                                               worker.last().slopes, worker.gradient);
+    if (extra) extra(worker);
+    for (std::size_t l = layers_.size() - 1; backward_ && l > 0; --l) backward(l);
+  }
+  if (backward_) backward(0);
+}
+
+// Samples come in pairs of opposite sign, in which most of the gradient's noise cancels.
+void RowPass::draw_noise(const Tile& tile, Index sample, std::size_t layer, Buffer& noise) const {
+  const KeyedRandom random(tile.seed, Stream::layers, tile.step);
+  const Index width = gp_.layers()[layer].d;
+  const Index first = (sample / 2 * std::ssize(layers_) + static_cast<Index>(layer)) * width;
+  View out = noise.shape(width, tile.count());
+  if (sample % 2 == 1) {
+    out = -out;
+    return;
+  }
+  for (Index i = 0; i < tile.count(); ++i)
+    random.fill_normal(tile.number[i], first, elements(out.col(i)));
 }
 
 void RowPass::pack() {
@@ -119,10 +170,12 @@ void RowPass::unpack() {
   });
 }
 
-void RowPass::finish(const Point& at, LayerSums& sums, Vector& gradient) {
+void RowPass::finish(const Point& at, Vector& gradient) {
   const simd::FlushSubnormals flush;
-  layer_.finish(sums);
-  gradient = sums.gradient;
+  Worker& total = workers_.front();
+  gradient = total.gradient;
+  for (std::size_t l = 0; l < layers_.size(); ++l)
+    layers_[l].finish(total.stages[l].sums, gradient);
   gp_.parameters().pull_back(at.theta, gradient);
 }
 

@@ -64,7 +64,6 @@ void SparseLayer::set_posterior(std::span<const Whitened> q, Detail detail) {
 void SparseLayer::clear(LayerSums& sums) const {
   const Index m = prior_.m;
   const Index m_c = detail_.gradient && detail_.unexplained ? m : 0;
-  sums.gradient.setZero(values_.size());
   sums.p.setZero(m, prior_.latents);
   sums.gram.resize(detail_.grams ? prior_.latents : 0);
   for (Matrix& gram : sums.gram) gram.setZero(m, m);
@@ -92,7 +91,7 @@ void SparseLayer::forward(const ConstView& x, Workspace& work) const {
   View d = work.q.unexplained.shape(t);
   simd::column_dots(a, a, d);
   d = prior_variance - d;
-  if (!detail_.gradient) d = d.cwiseMax(0);  // so that no prediction's variance is negative
+  if (!detail_.gradient) d = d.cwiseMax(0);
 
   work.q.variance.zeros(t, prior_.latents);
   work.v.resize(prior_.latents);
@@ -108,7 +107,7 @@ void SparseLayer::forward(const ConstView& x, Workspace& work) const {
 }
 
 void SparseLayer::backward(const ConstView& x, const Marginals& slopes, Workspace& work,
-                           LayerSums& sums, View dx) const {
+                           LayerSums& sums, Vector& gradient, View dx) const {
   blas::gemm(1, *work.a, Op::plain, *slopes.mean, Op::plain, 1, view(sums.p));
   for (Index q = 0; q < std::ssize(sums.gram); ++q) {
     add_weighted_gram(*work.a, columns(*slopes.variance, q, 1), view(sums.gram[q]),
@@ -118,7 +117,7 @@ void SparseLayer::backward(const ConstView& x, const Marginals& slopes, Workspac
   if (detail_.unexplained) {
     add_weighted_gram(*work.a, *slopes.unexplained, view(sums.gram_c), detail_.precision);
   }
-  const KernelGradient out{sums.gradient, prior_.z(sums.gradient), dx};
+  const KernelGradient out{gradient, prior_.z(gradient), dx};
   prior_.mean.backward(values_, x, *slopes.mean, out);
   kernel_gradient(x, slopes, work, out);
 }
@@ -148,7 +147,7 @@ void SparseLayer::kernel_gradient(const ConstView& x, const Marginals& slopes, W
 
 // With P the lower triangle of −½ B, its diagonal halved, ∂Kmm is Y + Yᵀ for Y = L⁻ᵀ(P L⁻¹). Every
 // one of these products has at least one triangle.
-void SparseLayer::finish(LayerSums& sums) {
+void SparseLayer::finish(LayerSums& sums, Vector& gradient) {
   const Precision precision = detail_.precision;
   blas::gemm(-0.5, mu_, Op::plain, sums.p, Op::transposed, 0, view(square_));
   for (Index q = 0; q < prior_.latents; ++q) {
@@ -162,7 +161,7 @@ void SparseLayer::finish(LayerSums& sums) {
   operand_.set_right(lower(square_), precision);
   multiply(1, unwhiten_, operand_, into(square_));
   blas::add_transpose(view(square_));
-  covariance_.backward(values_, view(square_), sums.gradient);
+  covariance_.backward(values_, view(square_), gradient);
 }
 
 double SparseLayer::flops_per_row() const {

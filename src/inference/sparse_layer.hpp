@@ -16,7 +16,6 @@ struct Detail {
 
 /// Sums over rows.
 struct LayerSums {
-  Vector gradient;           ///< by the values of all parameters
   Matrix p;                  ///< m × Q
   std::vector<Matrix> gram;  ///< the lower triangle of each G
   Matrix gram_c;             ///< and of Gᶜ
@@ -57,13 +56,12 @@ class SparseLayer {
 
   void clear(LayerSums& sums) const;
   void forward(const ConstView& x, Workspace& work) const;
-  /// `dx` (d × t) receives the gradient by the inputs, unless it is empty.
+  /// Adds to `gradient`, which is by the values of all parameters, and to `dx` (d × t), which is
+  /// by the inputs, unless that is empty.
   void backward(const ConstView& x, const Marginals& slopes, Workspace& work, LayerSums& sums,
-                View dx = no_gradient()) const;
-  /// The m³ work after a pass: completes `sums.gradient` with the part through Kmm.
-  void finish(LayerSums& sums);
-
-  [[nodiscard]] const Vector& values() const { return values_; }
+                Vector& gradient, View dx = no_gradient()) const;
+  /// The m³ work after a pass: completes `gradient` with the part through Kmm.
+  void finish(LayerSums& sums, Vector& gradient);
 
   /// Of the products with m × m matrices in `forward` and `backward`.
   [[nodiscard]] double flops_per_row() const;

@@ -8,15 +8,16 @@ namespace {
 
 class Svgp final : public Objective {
  public:
-  Svgp(const Gp& gp, const Setting& setting)
-      : team_(*setting.team), gaussian_(gp.gaussian() != nullptr), pass_(gp, setting) {}
+  Svgp(const Gp& gp, const Setting& setting) : team_(*setting.team), gp_(gp), pass_(gp, setting) {}
 
   void evaluate(Point& at, Rows& rows, Request request, Evaluation& out) override {
     const auto [step, want, precision] = request;
     // With Gaussian noise p and G do not depend on s, which halves the work of a step on q alone.
-    const Detail detail{.variances = !(gaussian_ && want == Want::q_gradient),
+    // The q of an inner layer needs the gradients by the later layers' inputs.
+    const bool plain = gp_.gaussian() != nullptr && !gp_.is_deep();
+    const Detail detail{.variances = !(plain && want == Want::q_gradient),
                         .grams = want != Want::value,
-                        .gradient = want == Want::gradient,
+                        .gradient = gp_.is_deep() ? want != Want::value : want == Want::gradient,
                         .precision = want == Want::value ? Precision::float64 : precision};
     double divergence = 0;
     for (const Whitened& q : at.q) divergence += q.divergence();
@@ -24,21 +25,27 @@ class Svgp final : public Objective {
     out.value = total.value;
     if (!std::isfinite(out.value)) return;
 
-    if (detail.gradient) pass_.finish(at, total.sums, out.gradient);
+    if (want == Want::gradient) pass_.finish(at, out.gradient);
     // The part through Kmm nearly cancels the rows' part, so it magnifies any difference in θ
     // between the ranks at every step. Ranks that round alike have none.
-    if (detail.gradient && team_.is_mixed()) team_.share(elements(out.gradient));
+    if (want == Want::gradient && team_.is_mixed()) team_.share(elements(out.gradient));
     if (!detail.variances) {
-      out.value += variance_term(at.q[0].factor, total.sums.gram[0], spare_);
+      out.value += variance_term(at.q[0].factor, total.last().sums.gram[0], spare_);
       team_.share({&out.value, 1});
     }
-    out.p.swap(total.sums.p);
-    out.gram.swap(total.sums.gram);
+    if (!detail.grams) return;
+    out.p.resize(gp_.last().m, std::ssize(at.q));
+    out.gram.resize(at.q.size());
+    Index k = 0;
+    for (RowPass::Stage& stage : total.stages) {
+      out.p.middleCols(k, stage.sums.p.cols()) = stage.sums.p;
+      for (Matrix& gram : stage.sums.gram) out.gram[k++].swap(gram);
+    }
   }
 
  private:
   Team& team_;
-  bool gaussian_;
+  const Gp& gp_;
   RowPass pass_;
   Matrix spare_;
 };

@@ -45,6 +45,8 @@ Json describe(const SavedModel& model) {
   Json json = {{"method", design.method}};
   if (design.method == "pep") json["pep_alpha"] = design.pep_alpha;
   if (design.method == "sgpr" || design.method == "svgp") json["bound"] = design.bound;
+  if (design.method == "deep")
+    json.update({{"layers", design.layers}, {"width", design.width}, {"samples", design.samples}});
   json.update({{"kernel", design.kernel},
                {"likelihood", design.likelihood},
                {"mean", design.mean},

@@ -33,17 +33,27 @@ constexpr auto table = std::to_array<Row>({
     {"white", "variance, columns", make_white},
 });
 
+// A category stands for its features, which are called COLUMN=LEVEL.
+std::vector<Index> features_called(const std::string& word, const Names& features) {
+  if (const auto found = find_name(features, word, true)) return {static_cast<Index>(*found)};
+  std::vector<Index> levels;
+  for (Index c = 0; c < std::ssize(features); ++c) {
+    if (folded(features[c]).starts_with(folded(word) + '=')) levels.push_back(c);
+  }
+  return levels;
+}
+
 std::vector<Index> chosen_columns(const Expression& call, const Names& features) {
   std::vector<Index> chosen;
   for (const std::string& word : call.words("columns")) {
-    const auto found = find_name(features, word, true);
-    if (!found) {
+    const std::vector<Index> found = features_called(word, features);
+    if (found.empty()) {
       call.refuse(fmt::format("{} is not a feature; they are {}", shown(word), some_of(features)),
                   "columns");
     }
-    if (std::ranges::count(chosen, *found) > 0)
+    if (std::ranges::count(chosen, found[0]) > 0)
       call.refuse(shown(word) + " is repeated", "columns");
-    chosen.push_back(static_cast<Index>(*found));
+    chosen.insert(chosen.end(), found.begin(), found.end());
   }
   return chosen;
 }

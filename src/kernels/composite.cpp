@@ -30,6 +30,15 @@ class Pair final : public Kernel {
     }
   }
 
+  RandomFeatures draw_features(const Vector& values, Index dims, Dice& dice) const override {
+    const RandomFeatures left = parts_[0]->draw_features(values, dims, dice);
+    const RandomFeatures right = parts_[1]->draw_features(values, dims, dice);
+    return [this, left, right](const ConstView& x, std::span<const Index> numbers) -> Matrix {
+      if (product_) return left(x, numbers).cwiseProduct(right(x, numbers));
+      return left(x, numbers) + right(x, numbers);
+    };
+  }
+
  private:
   enum Slot { cross_at = 0, diagonal_at = 2, share_at = 4 };  // the first two hold both parts
 
@@ -83,6 +92,13 @@ class OnColumns final : public Kernel {
     const KernelGradient part = blank(out, scratch);
     inner_->diagonal_backward(narrow(in, scratch), dk, scratch.parts[0], part);
     widen(part, out);
+  }
+
+  RandomFeatures draw_features(const Vector& values, Index /*all*/, Dice& dice) const override {
+    return [this, inner = inner_->draw_features(values, dims(), dice)](
+               const ConstView& x, std::span<const Index> numbers) {
+      return inner(Matrix(x(chosen_, Eigen::all)), numbers);
+    };
   }
 
  private:

@@ -9,11 +9,27 @@ class Flat final : public ConstantDiagonal {
   Flat(Slice variance, bool shared) : ConstantDiagonal(variance), shared_(shared) {}
 
   void cross(const KernelInputs& in, View k, KernelScratch& /*scratch*/) const override {
-    k.setConstant(shared_ ? variance(in) : 0);
+    k.setConstant(shared_ ? variance(in.values) : 0);
   }
   void cross_backward(const KernelInputs& in, const ConstView& k, const ConstView& dk,
                       KernelScratch& /*scratch*/, KernelGradient out) const override {
     variance_backward(in, k, dk, out);
+  }
+
+  RandomFeatures draw_features(const Vector& values, Index /*dims*/, Dice& dice) const override {
+    const KeyedRandom random(dice.bits(), Stream::draws);
+    const double sd = std::sqrt(variance(values));
+    return [this, random, sd](const ConstView& x, std::span<const Index> numbers) -> Matrix {
+      Matrix result(feature_count, x.cols());
+      for (Index i = 0; i < x.cols(); ++i) {
+        if (shared_ && i > 0) {
+          result.col(i) = result.col(0);
+        } else {
+          random.fill_normal(shared_ ? 0 : numbers[i], 0, elements(result.col(i)));
+        }
+      }
+      return sd * result;
+    };
   }
 
  private:

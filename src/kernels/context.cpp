@@ -26,7 +26,7 @@ Vector KernelContext::per_feature(const Expression& call, const std::string& key
 
 void ConstantDiagonal::variance_backward(const KernelInputs& in, const ConstView& k,
                                          const ConstView& dk, KernelGradient& out) const {
-  variance_.of(out.values).array() += simd::dot(k, dk) / variance(in);
+  variance_.of(out.values).array() += simd::dot(k, dk) / variance(in.values);
 }
 
 }  // namespace shardgp

@@ -38,7 +38,7 @@ struct KernelContext {
 class ConstantDiagonal : public Kernel {
  public:
   void diagonal(const KernelInputs& in, View k, KernelScratch& /*scratch*/) const final {
-    k.setConstant(variance(in));
+    k.setConstant(variance(in.values));
   }
   void diagonal_backward(const KernelInputs& /*in*/, const ConstView& dk,
                          KernelScratch& /*scratch*/, KernelGradient out) const final {
@@ -48,9 +48,7 @@ class ConstantDiagonal : public Kernel {
  protected:
   explicit ConstantDiagonal(Slice variance) : variance_(variance) {}
 
-  [[nodiscard]] double variance(const KernelInputs& in) const {
-    return variance_.of(in.values).prod();
-  }
+  [[nodiscard]] double variance(const Vector& values) const { return variance_.of(values).prod(); }
   /// The variance's part of `cross_backward`.
   void variance_backward(const KernelInputs& in, const ConstView& k, const ConstView& dk,
                          KernelGradient& out) const;

@@ -3,6 +3,7 @@
 
 #include "kernels/catalogue.hpp"
 #include "kernels/periodogram.hpp"
+#include "kernels/waves.hpp"
 #include "linalg/blas.hpp"
 
 namespace shardgp {
@@ -20,7 +21,7 @@ class Cosine final : public ConstantDiagonal {
   void cross(const KernelInputs& in, View k, KernelScratch& scratch) const override {
     const View u = phasors(in.values, in.z, scratch.arrays[u_at]);
     const View v = phasors(in.values, in.x.transpose(), scratch.arrays[v_at]);
-    blas::gemm(variance(in), u, Op::plain, v, Op::transposed, 0, k);
+    blas::gemm(variance(in.values), u, Op::plain, v, Op::transposed, 0, k);
   }
 
   void cross_backward(const KernelInputs& in, const ConstView& k, const ConstView& dk,
@@ -30,8 +31,8 @@ class Cosine final : public ConstantDiagonal {
     const View v = *scratch.arrays[v_at];
     const View du = scratch.arrays[du_at].shape(u.rows(), 2);
     const View dv = scratch.arrays[dv_at].shape(v.rows(), 2);
-    blas::gemm(two_pi * variance(in), dk, Op::plain, v, Op::plain, 0, du);
-    blas::gemm(two_pi * variance(in), dk, Op::transposed, u, Op::plain, 0, dv);
+    blas::gemm(two_pi * variance(in.values), dk, Op::plain, v, Op::plain, 0, du);
+    blas::gemm(two_pi * variance(in.values), dk, Op::transposed, u, Op::plain, 0, dv);
     const auto by_a = u.col(0).cwiseProduct(du.col(1)) - u.col(1).cwiseProduct(du.col(0));
     const auto by_b = v.col(0).cwiseProduct(dv.col(1)) - v.col(1).cwiseProduct(dv.col(0));
     for (Index c = 0; c < frequency_.size; ++c) {
@@ -40,6 +41,12 @@ class Cosine final : public ConstantDiagonal {
       out.z.col(c) += frequency * by_a;
       if (out.wants_x()) out.x.row(c) += frequency * by_b.transpose();
     }
+  }
+
+  RandomFeatures draw_features(const Vector& values, Index dims, Dice& dice) const override {
+    Waves waves(variance(values), dims, dice);
+    waves.frequency.rowwise() = frequency_.of(values).transpose();
+    return waves;
   }
 
  private:

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "core/matrix.hpp"
+#include "core/random.hpp"
 
 namespace shardgp {
 
@@ -32,6 +34,13 @@ struct KernelGradient {
 
 inline View no_gradient() { return {nullptr, 0, 0}; }
 
+/// How many random features make one draw of a function.
+constexpr Index feature_count = 256;
+
+/// Independent random functions φⱼ, each of mean 0 and with E φⱼ(x) φⱼ(x′) = k(x, x′). It returns
+/// φⱼ(xᵢ) as `feature_count` × t. The rows' numbers are the keys of any white noise.
+using RandomFeatures = std::function<Matrix(const ConstView& x, std::span<const Index> numbers)>;
+
 /// A covariance function, a tile at a time. Kernels hold no values and never change.
 class Kernel {
  public:
@@ -50,6 +59,10 @@ class Kernel {
   virtual void diagonal(const KernelInputs& in, View k, KernelScratch& scratch) const = 0;
   virtual void diagonal_backward(const KernelInputs& in, const ConstView& dk,
                                  KernelScratch& scratch, KernelGradient out) const = 0;
+
+  /// For inputs with `dims` features. The kernel and `values` must outlive the result.
+  [[nodiscard]] virtual RandomFeatures draw_features(const Vector& values, Index dims,
+                                                     Dice& dice) const = 0;
 };
 
 using KernelPtr = std::unique_ptr<const Kernel>;

@@ -2,6 +2,7 @@
 
 #include "kernels/catalogue.hpp"
 #include "kernels/stationary.hpp"
+#include "kernels/waves.hpp"
 #include "linalg/simd.hpp"
 
 namespace shardgp {
@@ -33,6 +34,12 @@ class Matern final : public Stationary {
         slope[i] = (-5.0 / 6) * (1 + s) * decay;
       }
     }
+  }
+
+  // The spectrum is Student's, with 2ν degrees of freedom.
+  double radius(double tail, Index dims, double /*shape*/, Dice& dice) const override {
+    constexpr double nu = TwiceNu / 2.0;
+    return dice.normals(dims).norm() * std::sqrt(nu / gamma_quantile(nu, tail));
   }
 };
 

@@ -3,7 +3,7 @@
 
 #include "kernels/catalogue.hpp"
 #include "kernels/periodogram.hpp"
-#include "kernels/stationary.hpp"
+#include "kernels/waves.hpp"
 #include "linalg/simd.hpp"
 
 namespace shardgp {
@@ -33,7 +33,7 @@ class Periodic final : public ConstantDiagonal {
     embed(in.values, in.z, z);
     embed(in.values, in.x.transpose(), x.transpose());
     simd::squared_distances(z, x, k);
-    simd::scaled_exp(k, -0.5, variance(in), k);
+    simd::scaled_exp(k, -0.5, variance(in.values), k);
   }
 
   void cross_backward(const KernelInputs& in, const ConstView& k, const ConstView& dk,
@@ -44,10 +44,8 @@ class Periodic final : public ConstantDiagonal {
     const View minus_dz = scratch.arrays[dz_at].zeros(z.rows(), z.cols());
     const View dx = scratch.arrays[dx_at].shape(x.rows(), x.cols());
     const View moment = scratch.arrays[moment_at].zeros(x.rows());
-    View w = scratch.arrays[w_at].shape(k.rows(), k.cols());
-    w = k.cwiseProduct(dk);
     simd::distance_moments(z, x, k, dk, minus_dz, moment);
-    weighted_offsets(z, x, w, dx);
+    simd::weighted_offsets(z, x, k, dk, dx);
 
     for (Index c = 0; c < frequency_.size; ++c) {
       const double frequency = frequency_.of(in.values)[c];
@@ -64,8 +62,19 @@ class Periodic final : public ConstantDiagonal {
     }
   }
 
+  RandomFeatures draw_features(const Vector& values, Index dims, Dice& dice) const override {
+    Waves waves(variance(values), 2 * dims, dice);
+    waves.spread(
+        Vector::Ones(2 * dims), [&](double u) { return gaussian_radius(u, 2 * dims); }, dice);
+    return [this, &values, waves](const ConstView& x, std::span<const Index> numbers) {
+      Matrix circles(2 * x.rows(), x.cols());
+      embed(values, x.transpose(), circles.transpose());
+      return waves(circles, numbers);
+    };
+  }
+
  private:
-  enum Slot { z_at, x_at, dz_at, dx_at, moment_at, w_at };
+  enum Slot { z_at, x_at, dz_at, dx_at, moment_at };
 
   void embed(const Vector& values, const auto& points, auto&& circles) const {
     for (Index c = 0; c < frequency_.size; ++c) {

@@ -40,6 +40,21 @@ class Polynomial final : public Kernel {
     if (out.wants_x()) out.x += in.x * (2 * w.col(0)).asDiagonal();
   }
 
+  // Products of `degree` independent linear functions.
+  RandomFeatures draw_features(const Vector& values, Index dims, Dice& dice) const override {
+    const Matrix slopes = dice.normals(degree_ * feature_count, dims);
+    const Vector intercepts = std::sqrt(offset_.of(values).sum()) * dice.normals(slopes.rows());
+    const double sd = std::sqrt(values[variance_.offset]);
+    return [=](const ConstView& x, std::span<const Index> /*numbers*/) {
+      Matrix factors = intercepts.replicate(1, x.cols());
+      blas::gemm(1, slopes, Op::plain, x, Op::plain, 1, view(factors));
+      Matrix result = Matrix::Constant(feature_count, x.cols(), sd);
+      for (Index first = 0; first < factors.rows(); first += feature_count)
+        result.array() *= factors.middleRows(first, feature_count).array();
+      return result;
+    };
+  }
+
  private:
   enum Slot { slope_at, diagonal_at, diagonal_slope_at };
 

@@ -1,5 +1,6 @@
 #include "kernels/catalogue.hpp"
 #include "kernels/stationary.hpp"
+#include "kernels/waves.hpp"
 #include "linalg/simd.hpp"
 
 namespace shardgp {
@@ -22,6 +23,11 @@ class RationalQuadratic final : public Stationary {
     const auto u = strip.slope.array() * (0.5 / alpha);
     strip.by_shape = strip.k.array() * (u / (1 + u) - strip.by_shape.array());
     strip.slope = -0.5 * strip.k.array() / (1 + u);
+  }
+
+  // φ is a mixture of RBF kernels, whose inverse squared lengthscales have a gamma distribution.
+  double radius(double tail, Index dims, double alpha, Dice& dice) const override {
+    return gaussian_radius(tail, dims) * std::sqrt(gamma_quantile(alpha, dice.uniform()) / alpha);
   }
 };
 

@@ -1,5 +1,6 @@
 #include "kernels/catalogue.hpp"
 #include "kernels/stationary.hpp"
+#include "kernels/waves.hpp"
 #include "linalg/simd.hpp"
 
 namespace shardgp {
@@ -15,6 +16,9 @@ class Rbf final : public Stationary {
     simd::scaled_exp(strip.slope, -0.5, strip.variance, strip.k);
   }
   [[nodiscard]] double slope_per_value() const override { return -0.5; }
+  double radius(double tail, Index dims, double /*shape*/, Dice& /*dice*/) const override {
+    return gaussian_radius(tail, dims);
+  }
 };
 
 }  // namespace

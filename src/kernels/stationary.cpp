@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/waves.hpp"
 #include "linalg/simd.hpp"
 
 namespace shardgp {
@@ -43,7 +44,7 @@ void Stationary::cross(const KernelInputs& in, View k, KernelScratch& scratch) c
   for (Index first = 0; first < t; first += width) {
     const auto strip = [&](View a) { return columns(a, first, std::min(width, t - first)); };
     simd::squared_distances(*z, strip(*x), strip(slopes));
-    profile({variance(in), shape, strip(slopes), strip(k), strip(*by_shape)});
+    profile({variance(in.values), shape, strip(slopes), strip(k), strip(*by_shape)});
   }
 }
 
@@ -64,17 +65,17 @@ void Stationary::cross_backward(const KernelInputs& in, const ConstView& k, cons
     out.values[lengthscale_.offset + c % lengthscale_.size] -= twice * inverse(c) * moment(c);
   }
   if (!out.wants_x()) return;
-  slope.shape(k.rows(), k.cols()) = slopes.cwiseProduct(dk);
-  weighted_offsets(*z, *x, *slope, dx.shape(d, k.cols()));
+  simd::weighted_offsets(*z, *x, dk, slopes, dx.shape(d, k.cols()));
   out.x -= (twice * (*inverse).col(0)).asDiagonal() * *dx;
 }
 
-void weighted_offsets(const ConstView& z, const ConstView& x, const ConstView& w, View out) {
-  for (Index i = 0; i < x.cols(); ++i) {
-    for (Index k = 0; k < x.rows(); ++k) {
-      out(k, i) = (w.col(i).array() * (z.col(k).array() - x(k, i))).sum();
-    }
-  }
+RandomFeatures Stationary::draw_features(const Vector& values, Index dims, Dice& dice) const {
+  Waves waves(variance(values), dims, dice);
+  const double shape = shape_.of(values).sum();
+  waves.spread(
+      lengthscale_.of(values).cwiseInverse().replicate(dims / lengthscale_.size, 1),
+      [&](double tail) { return radius(tail, dims, shape, dice); }, dice);
+  return waves;
 }
 
 }  // namespace shardgp

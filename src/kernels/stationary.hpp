@@ -17,6 +17,8 @@ class Stationary : public ConstantDiagonal {
   void cross(const KernelInputs& in, View k, KernelScratch& scratch) const final;
   void cross_backward(const KernelInputs& in, const ConstView& k, const ConstView& dk,
                       KernelScratch& scratch, KernelGradient out) const final;
+  [[nodiscard]] RandomFeatures draw_features(const Vector& values, Index dims,
+                                             Dice& dice) const final;
 
  protected:
   /// A few columns of a tile, small enough to stay in the first-level cache.
@@ -29,6 +31,10 @@ class Stationary : public ConstantDiagonal {
   };
   virtual void profile(Strip strip) const = 0;
 
+  /// A draw of the length of an angular frequency from φ's spectrum, if `tail` is uniform. The
+  /// smaller `tail` is, the higher the frequency.
+  [[nodiscard]] virtual double radius(double tail, Index dims, double shape, Dice& dice) const = 0;
+
   /// Not 0 where ∂k/∂r² is this multiple of k. The strip's `slope` is then the same memory as its
   /// `k`, and a tile has one array less.
   [[nodiscard]] virtual double slope_per_value() const { return 0; }
@@ -39,8 +45,5 @@ class Stationary : public ConstantDiagonal {
   Slice lengthscale_;
   Slice shape_;
 };
-
-/// out(k, i) = Σⱼ w(j, i) (z(j, k) − x(k, i)): what `simd::distance_moments` leaves out.
-void weighted_offsets(const ConstView& z, const ConstView& x, const ConstView& w, View out);
 
 }  // namespace shardgp

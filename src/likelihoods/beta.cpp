@@ -33,11 +33,23 @@ struct Beta {
     return {std::copysign(std::log((1 - edge) / edge), y - 0.5),
             std::min(1.0, 1 / std::sqrt(precision * edge * (1 - edge)))};
   }
+  // The derivatives of E g(f) are E g′ by f's mean and E g″/2 by its variance.
   [[nodiscard]] Moments moments(const Normal& q) const {
-    const double mean = quadrature::expectation(q, sigmoid, {0, 1});
-    const auto deviation = [&](double f) { return special::square(sigmoid(f) - mean); };
-    const double between = quadrature::expectation(q, deviation, {0, 1});
-    return {mean, between + (mean * (1 - mean) - between) / (1 + precision)};
+    const auto expect = [&](auto g) {  // g takes μ and μ′
+      const auto of_f = [&](double f) { return g(sigmoid(f), sigmoid(f) * sigmoid(-f)); };
+      return quadrature::expectation(q, of_f, {0, 1});
+    };
+    const double mean = expect([](double mu, double) { return mu; });
+    const double within = expect([](double, double slope) { return slope; });
+    const double bend = expect([](double mu, double slope) { return slope * (1 - 2 * mu); });
+    const double between = expect([&](double mu, double) { return special::square(mu - mean); });
+    const double share = 1 / (1 + precision);
+    const double by_mean = expect([&](double mu, double slope) { return 2 * (mu - mean) * slope; });
+    const double by_variance = expect([&](double mu, double slope) {
+      return slope * (slope + (mu - mean) * (1 - 2 * mu) + share * (0.5 - 3 * slope));
+    });
+    return {
+        mean, between + share * within, {within, bend / 2}, {by_mean + share * bend, by_variance}};
   }
   [[nodiscard]] double cdf(double y, double f) const {
     return special::incomplete_beta(precision * sigmoid(f), precision * sigmoid(-f), y);

@@ -79,6 +79,17 @@ void Gaussian::predict(const Vector& values, const Tile& tile, const Marginals& 
   }
 }
 
+void Gaussian::predict_slopes(const Vector& /*values*/, const Marginals& /*q*/, Marginals& of_mean,
+                              Marginals& of_variance) const {
+  (*of_mean.mean).setOnes();
+  (*of_variance.variance).setOnes();
+}
+
+double Gaussian::cdf(const Vector& values, const Tile& tile, const Marginals& q, Index i,
+                     double y) const {
+  return special::normal_cdf((y - q.mean(i)) / std::sqrt(q.variance(i) + noise(values, tile, i)));
+}
+
 LikelihoodPtr make_gaussian(const Expression& call, const LikelihoodContext& context) {
   return std::make_unique<Gaussian>(call, context);
 }

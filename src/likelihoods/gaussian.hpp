@@ -26,6 +26,10 @@ class Gaussian final : public Regression {
                       View out) const override;
   void predict(const Vector& values, const Tile& tile, const Marginals& q, bool intervals,
                std::span<Predictive> out) const override;
+  void predict_slopes(const Vector& values, const Marginals& q, Marginals& of_mean,
+                      Marginals& of_variance) const override;
+  [[nodiscard]] double cdf(const Vector& values, const Tile& tile, const Marginals& q, Index i,
+                           double y) const override;
 
   /// The learned part of σ², and where it lies; empty if there is none.
   [[nodiscard]] Slice learned() const { return variance_; }

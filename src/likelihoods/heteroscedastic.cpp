@@ -52,21 +52,37 @@ class Heteroscedastic final : public Regression {
     }
   }
 
-  void predict(const Vector& values, const Tile& /*tile*/, const Marginals& q, bool intervals,
+  void predict(const Vector& values, const Tile& tile, const Marginals& q, bool intervals,
                std::span<Predictive> out) const override {
     for (Index i = 0; i < std::ssize(out); ++i) {
       const Normal noise = log_noise(values, q, i);
-      const auto cdf = [&](double error) {
-        const auto given = [&](double u) {
-          return special::normal_cdf(error / std::sqrt(q.variance(i) + std::exp(u)));
-        };
-        return quadrature::expectation(noise, given, {std::log(square(error)), 1});
-      };
-      const double variance = q.variance(i) + scalar::log_normal_moments(noise).mean;
+      const auto below = [&](double error) { return cdf(values, tile, q, i, q.mean(i) + error); };
+      const double variance = q.variance(i) + scalar::log_link_moments(noise).mean;
       const double typical = q.variance(i) + std::exp(noise.mean);
-      const double half = intervals ? scalar::quantile(cdf, 0.975, Support::real, {0, typical}) : 0;
+      const double half =
+          intervals ? scalar::quantile(below, 0.975, Support::real, {0, typical}) : 0;
       out[i] = {q.mean(i), variance, q.mean(i) - half, q.mean(i) + half};
     }
+  }
+
+  void predict_slopes(const Vector& values, const Marginals& q, Marginals& of_mean,
+                      Marginals& of_variance) const override {
+    const double b = values[gain_.offset];
+    for (Index i = 0; i < (*q.mean).rows(); ++i) {
+      const scalar::Slopes noise = scalar::log_link_moments(log_noise(values, q, i)).of_mean;
+      of_mean.mean(i, 0) = of_variance.variance(i, 0) = 1;
+      of_variance.mean(i, 1) = b * noise.by_mean;
+      of_variance.variance(i, 1) = b * b * noise.by_variance;
+    }
+  }
+
+  [[nodiscard]] double cdf(const Vector& values, const Tile& /*tile*/, const Marginals& q, Index i,
+                           double y) const override {
+    const double error = y - q.mean(i);
+    const auto given = [&](double u) {
+      return special::normal_cdf(error / std::sqrt(q.variance(i) + std::exp(u)));
+    };
+    return quadrature::expectation(log_noise(values, q, i), given, {std::log(square(error)), 1});
   }
 
  private:

@@ -11,6 +11,12 @@ struct Marginals {
   Buffer mean;         ///< t × Q: f, or g = ∂/∂f
   Buffer variance;     ///< t × Q: v = s + d, or h = ∂/∂v
   Buffer unexplained;  ///< t: d, or c = ∂/∂d at fixed v
+
+  void clear(Index rows, Index latents) {
+    mean.zeros(rows, latents);
+    variance.zeros(rows, latents);
+    unexplained.zeros(rows);
+  }
 };
 
 /// The distribution of one new observation.
@@ -54,6 +60,15 @@ class Regression : public Likelihood {
   /// Intervals cost far more than moments, and may be left out unless `intervals` is set.
   virtual void predict(const Vector& values, const Tile& tile, const Marginals& q, bool intervals,
                        std::span<Predictive> out) const = 0;
+
+  /// Fills the derivatives by `q` of the mean and of the variance that `predict` gives. Both
+  /// are already shaped, and 0.
+  virtual void predict_slopes(const Vector& values, const Marginals& q, Marginals& of_mean,
+                              Marginals& of_variance) const = 0;
+
+  /// The probability that a new observation at row i is at most y.
+  [[nodiscard]] virtual double cdf(const Vector& values, const Tile& tile, const Marginals& q,
+                                   Index i, double y) const = 0;
 };
 
 /// A likelihood of classes, which are numbered from 0.

@@ -30,8 +30,7 @@ struct NegativeBinomial {
     return {std::log(y + 1), std::min(1.0, std::sqrt(1 / (y + 1) + dispersion))};
   }
   [[nodiscard]] Moments moments(const Normal& q) const {
-    const auto [mean, variance] = log_normal_moments(q);
-    return {mean, mean + variance + dispersion * (variance + mean * mean)};
+    return log_link_moments(q, 1, dispersion);
   }
   [[nodiscard]] double cdf(double y, double f) const {
     return special::incomplete_beta(r, y + 1, special::sigmoid(log_r - f));

@@ -21,10 +21,7 @@ struct Poisson {
     return {{y * q.mean - rate, y - rate}, -rate / 2};
   }
   static Feature locate(double y) { return {std::log(y + 1), 1 / std::sqrt(y + 1)}; }
-  static Moments moments(const Normal& q) {
-    const Moments rate = log_normal_moments(q);
-    return {rate.mean, rate.mean + rate.variance};
-  }
+  static Moments moments(const Normal& q) { return log_link_moments(q, 1); }
   static double cdf(double y, double f) { return special::gamma_q(y + 1, std::exp(f)); }
 };
 

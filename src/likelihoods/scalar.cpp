@@ -30,9 +30,9 @@ double count_quantile(const special::Function& cdf, double level, double guess) 
 }  // namespace
 
 double quantile(const special::Function& cdf, double level, Support support, Moments moments) {
-  const auto [mean, variance] = moments;
+  const double mean = moments.mean;
   const double z = level < 0.5 ? -z95 : z95;
-  const double sd = std::sqrt(variance);
+  const double sd = std::sqrt(moments.variance);
   if (!std::isfinite(mean + sd)) return support == Support::real || z > 0 ? z * INFINITY : 0;
   // Search where the support is the whole line, from the quantile of a matching normal.
   const auto search = [&](auto to_y, double centre, double spread) {

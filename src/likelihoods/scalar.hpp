@@ -10,7 +10,7 @@
 ///     Term varying(y, f)   the rest, and its derivatives by f and θ
 ///     Expected expected(y, q)   optional: the expectation of `varying` in closed form
 ///     Feature locate(y)    the f at which p(y | f) peaks, and the width of that peak
-///     Moments moments(q)   of y, when f ~ q
+///     Moments moments(q)   of y, when f ~ q, and their derivatives
 ///     double cdf(y, f)
 ///     support, heavy_tailed    constants
 namespace shardgp::scalar {
@@ -28,15 +28,29 @@ struct Expected : Term {
   double by_variance = 0;
 };
 
+/// The derivatives of something by the mean and the variance of f.
+struct Slopes {
+  double by_mean = 0;
+  double by_variance = 0;
+};
+
 struct Moments {
   double mean;
   double variance;
+  Slopes of_mean = {};
+  Slopes of_variance = {};
 };
 
-/// Of exp f.
-inline Moments log_normal_moments(const Normal& q) {
+/// Of a y that, given f, has mean λ = exp f and variance `linear`·λ + `quadratic`·λ².
+inline Moments log_link_moments(const Normal& q, double linear = 0, double quadratic = 0) {
   const double mean = std::exp(q.mean + q.variance() / 2);
-  return {mean, mean * mean * std::expm1(q.variance())};
+  const double between = mean * mean * std::expm1(q.variance());
+  const double second = between + mean * mean;  // E λ²
+  const double rest = between + quadratic * second;
+  return {mean,
+          linear * mean + rest,
+          {mean, mean / 2},
+          {linear * mean + 2 * rest, linear * mean / 2 + 2 * rest + mean * mean}};
 }
 
 /// The y at which `cdf` reaches `level`; for counts, the least such y.
@@ -118,16 +132,39 @@ class Numeric : public Trained<Density, Regression> {
     const Density p = this->density(values);
     for (Index i = 0; i < std::ssize(out); ++i) {
       const Normal latent(q.mean(i), q.variance(i));
-      const auto cdf = [&](double y) {
-        return quadrature::expectation(
-            latent, [&](double f) { return p.cdf(y, f); }, p.locate(y));
-      };
+      const auto below = [&](double y) { return marginal_cdf(p, latent, y); };
       const Moments moments = p.moments(latent);
       out[i] = {moments.mean, moments.variance};
       if (!intervals) continue;
-      out[i].lower = quantile(cdf, 0.025, Density::support, moments);
-      out[i].upper = quantile(cdf, 0.975, Density::support, moments);
+      out[i].lower = quantile(below, 0.025, Density::support, moments);
+      out[i].upper = quantile(below, 0.975, Density::support, moments);
     }
+  }
+
+  void predict_slopes(const Vector& values, const Marginals& q, Marginals& of_mean,
+                      Marginals& of_variance) const final {
+    const Density p = this->density(values);
+    for (Index i = 0; i < (*q.mean).rows(); ++i) {
+      const Moments moments = p.moments({q.mean(i), q.variance(i)});
+      of_mean.mean(i) = moments.of_mean.by_mean;
+      of_mean.variance(i) = moments.of_mean.by_variance;
+      of_variance.mean(i) = moments.of_variance.by_mean;
+      of_variance.variance(i) = moments.of_variance.by_variance;
+    }
+  }
+
+  [[nodiscard]] double cdf(const Vector& values, const Tile& /*tile*/, const Marginals& q, Index i,
+                           double y) const final {
+    constexpr Support support = Density::support;
+    if (support != Support::real && (support == Support::count ? y < 0 : y <= 0)) return 0;
+    if (support == Support::unit_interval && y >= 1) return 1;
+    return marginal_cdf(this->density(values), {q.mean(i), q.variance(i)}, y);
+  }
+
+ private:
+  static double marginal_cdf(const Density& p, const Normal& latent, double y) {
+    return quadrature::expectation(
+        latent, [&](double f) { return p.cdf(y, f); }, p.locate(y));
   }
 };
 

@@ -22,8 +22,9 @@ class Softmax final : public Classification {
   double row_terms(const Vector& /*values*/, const Tile& tile, const Marginals& q,
                    Marginals& slopes, Vector& /*gradient*/) const override {
     const KeyedRandom random(tile.seed, Stream::monte_carlo, tile.step);
-    Matrix noise(2 * pairs_, classes_);
-    Draws draws;
+    thread_local Matrix noise;
+    thread_local Draws draws;
+    noise.resize(2 * pairs_, classes_);
     double sum = 0;
     for (Index i = 0; i < tile.count(); ++i) {
       const double w = tile.weight(i);
@@ -51,9 +52,11 @@ class Softmax final : public Classification {
   }
 
   void probabilities(const Marginals& q, View out) const override {
+    const Matrix none = Matrix::Zero(1, classes_);
+    const Matrix& noise = (*q.variance).isZero(0) ? none : fixed_;
     Draws draws;
     for (Index i = 0; i < out.rows(); ++i) {
-      draws.compute(q, i, fixed_);
+      draws.compute(q, i, noise);
       out.row(i) = draws.p.colwise().mean();
     }
   }

@@ -22,6 +22,12 @@ double log_normal_cdf(double x) {
   return log_normal_pdf(x, 1) - std::log(-x) + std::log1p(u * (-1 + u * (3 + u * (-15 + u * 105))));
 }
 
+double normal_quantile(double probability) {
+  constexpr double least = 1e-15;
+  return -std::numbers::sqrt2 *
+         boost::math::erfc_inv(2 * std::clamp(probability, least, 1 - least), Quiet());
+}
+
 double log_gamma(double x) { return boost::math::lgamma(x, Quiet()); }
 double digamma(double x) { return boost::math::digamma(x, Quiet()); }
 

@@ -19,6 +19,8 @@ inline double log_normal_pdf(double error, double variance) {
   return -0.5 * (log_two_pi + std::log(variance) + square(error) / variance);
 }
 inline double normal_cdf(double x) { return 0.5 * std::erfc(-x / std::numbers::sqrt2); }
+/// Its inverse, which stays finite at 0 and 1.
+double normal_quantile(double probability);
 /// Accurate in the far left tail too.
 double log_normal_cdf(double x);
 

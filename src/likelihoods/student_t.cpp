@@ -24,7 +24,7 @@ struct StudentT {
   }
   [[nodiscard]] Feature locate(double y) const { return {y, scale}; }
   [[nodiscard]] Moments moments(const Normal& q) const {
-    return {q.mean, q.variance() + square(scale) * df / (df - 2)};
+    return {q.mean, q.variance() + square(scale) * df / (df - 2), {1, 0}, {0, 1}};
   }
   [[nodiscard]] double cdf(double y, double f) const {
     const double t = (y - f) / scale;

@@ -81,7 +81,7 @@ void invert_triangle(Eigen::Ref<Matrix> l) {
   dtrtri_("L", "N", n(l.rows()), l.data(), stride(l), &info, 1, 1);
 }
 
-void transposed_square(View l) {
+void square_in_place(View l) {
   int info = 0;
   dlauum_("L", n(l.rows()), l.data(), stride(l), &info, 1);
   mirror_lower(l);

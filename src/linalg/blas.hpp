@@ -23,7 +23,7 @@ void trsm(Side side, const Eigen::Ref<const Matrix>& l, Op op, Eigen::Ref<Matrix
 /// Replaces L with L⁻¹.
 void invert_triangle(Eigen::Ref<Matrix> l);
 /// Replaces L with the whole of Lᵀ L, in no extra memory.
-void transposed_square(View l);
+void square_in_place(View l);
 
 /// Copies the lower triangle onto the upper.
 void mirror_lower(View a);

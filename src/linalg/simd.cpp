@@ -122,6 +122,15 @@ void scaled_log1p(const double* in, Index count, double factor, double* out) {
   });
 }
 
+void waves(const double* amplitude, const double* phase, Index count, double* a) {
+  sweep(count, [=](auto d, Index i) HWY_ATTR {
+    const auto cycles = hn::Add(hn::LoadU(d, a + i), hn::LoadU(d, phase + i));
+    const auto angle =
+        hn::Mul(hn::Sub(cycles, hn::Round(cycles)), hn::Set(d, 2 * std::numbers::pi));
+    hn::StoreU(hn::Mul(hn::LoadU(d, amplitude + i), hn::Cos(d, angle)), d, a + i);
+  });
+}
+
 double dot(const double* a, const double* b, Index count) {
   constexpr Index chains = 4;  // independent sums hide the latency of each
   const Index part = count / chains;
@@ -219,6 +228,26 @@ void distance_moments(const double* z, Index m, Index dims, const double* x, Ind
   for (; i < t; ++i) moment_columns<1>(z, m, dims, x + i * dims, a + i * m, b + i * m, dz, moment);
 }
 
+template <Index N>
+HWY_INLINE void offsets_of(const double* z, Index m, const double* x, const double* a,
+                           const double* b, double* out) {
+  Total totals[N];
+  sweep(m, [&](auto d, Index j) HWY_ATTR {
+    const auto w = hn::Mul(hn::LoadU(d, a + j), hn::LoadU(d, b + j));
+    for (Index k = 0; k < N; ++k)
+      totals[k].add_product(d, w, hn::Sub(hn::LoadU(d, z + k * m + j), hn::Set(d, x[k])));
+  });
+  for (Index k = 0; k < N; ++k) out[k] = totals[k].value();
+}
+
+void column_offsets(const double* z, Index m, Index dims, const double* x, const double* a,
+                    const double* b, double* out) {
+  constexpr Index group = 4;
+  Index k = 0;
+  for (; k + group <= dims; k += group) offsets_of<group>(z + k * m, m, x + k, a, b, out + k);
+  for (; k < dims; ++k) offsets_of<1>(z + k * m, m, x + k, a, b, out + k);
+}
+
 const char* target() { return hwy::TargetName(HWY_TARGET); }
 
 }  // namespace shardgp::simd::HWY_NAMESPACE
@@ -231,6 +260,8 @@ namespace shardgp::simd {
 HWY_EXPORT(scaled_exp);
 HWY_EXPORT(scaled_sqrt);
 HWY_EXPORT(scaled_log1p);
+HWY_EXPORT(waves);
+HWY_EXPORT(column_offsets);
 HWY_EXPORT(dot);
 HWY_EXPORT(combine);
 HWY_EXPORT(squared_distances);
@@ -247,6 +278,11 @@ void scaled_sqrt(const ConstView& in, double factor, View out) {
 
 void scaled_log1p(const ConstView& in, double factor, View out) {
   HWY_DYNAMIC_DISPATCH(scaled_log1p)(in.data(), in.size(), factor, out.data());
+}
+
+void waves(const ConstView& amplitude, const ConstView& phase, View a) {
+  const auto run = HWY_DYNAMIC_DISPATCH(waves);
+  for (Index i = 0; i < a.cols(); ++i) run(amplitude.data(), phase.data(), a.rows(), &a(0, i));
 }
 
 double dot(const ConstView& a, const ConstView& b) {
@@ -275,6 +311,14 @@ void distance_moments(const ConstView& z, const ConstView& x, const ConstView& a
   const auto run = HWY_DYNAMIC_DISPATCH(distance_moments);
   run(z.data(), z.rows(), z.cols(), x.data(), x.cols(), a.data(), b.data(), dz.data(),
       moment.data());
+}
+
+void weighted_offsets(const ConstView& z, const ConstView& x, const ConstView& a,
+                      const ConstView& b, View out) {
+  const auto run = HWY_DYNAMIC_DISPATCH(column_offsets);
+  for (Index i = 0; i < x.cols(); ++i)
+    run(z.data(), z.rows(), z.cols(), x.col(i).data(), a.col(i).data(), b.col(i).data(),
+        &out(0, i));
 }
 
 void limit_target_from_environment() {

@@ -15,6 +15,9 @@ void scaled_sqrt(const ConstView& in, double factor, View out);
 /// out = log(1 + factor · in)
 void scaled_log1p(const ConstView& in, double factor, View out);
 
+/// a(j, i) = amplitude(j) · cos 2π(a(j, i) + phase(j))
+void waves(const ConstView& amplitude, const ConstView& phase, View a);
+
 /// Σ a ∘ b
 double dot(const ConstView& a, const ConstView& b);
 /// out(i) = a.col(i) · b.col(i)
@@ -32,6 +35,10 @@ void squared_distances(const ConstView& z, const ConstView& x, View out);
 /// With δₖ = z(j, k) − x(k, i) and w = a ∘ b: dz(j, k) += Σᵢ w δₖ and moment(k) += Σᵢⱼ w δₖ².
 void distance_moments(const ConstView& z, const ConstView& x, const ConstView& a,
                       const ConstView& b, View dz, View moment);
+
+/// out(k, i) = Σⱼ a(j, i) b(j, i) (z(j, k) − x(k, i)): what `distance_moments` leaves out.
+void weighted_offsets(const ConstView& z, const ConstView& x, const ConstView& a,
+                      const ConstView& b, View out);
 
 /// The instruction set in use, such as `AVX2`.
 std::string target();

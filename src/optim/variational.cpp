@@ -39,21 +39,23 @@ void NaturalGradient::ascend(Whitened& q, const ConstView& p, const Matrix& gram
   q.mean.setConstant(NAN);  // the next evaluation fails, and the step is undone
 }
 
-Matrix factor_gradient(const Matrix& factor, const Matrix& gram) {
-  Matrix result = gram;
-  blas::mirror_lower(view(result));
-  product(1, lower(factor), full(result), into(result, Shape::lower));
-  result = 2 * result - factor;
-  result.diagonal() += factor.diagonal().cwiseInverse();
-  return result.triangularView<Eigen::Lower>();
+void factor_gradient(const Matrix& factor, const Matrix& gram, View out) {
+  out = gram;
+  blas::mirror_lower(out);
+  product(2, lower(factor), full(out), into(out, Shape::lower));
+  out -= factor;
+  out.diagonal() += factor.diagonal().cwiseInverse();
+  out.triangularView<Eigen::StrictlyUpper>().setZero();
 }
 
 void ascend_by_adam(Adam& adam, Whitened& q, const ConstView& p, const Matrix& gram, double rate) {
   const Index m = q.mean.size();
-  Matrix gradient(m, m + 1);
-  gradient << factor_gradient(q.factor, gram), p - q.mean;
+  thread_local std::array<Buffer, 2> memory;
+  View gradient = memory[0].shape(m, m + 1);
+  View move = memory[1].zeros(m, m + 1);
+  factor_gradient(q.factor, gram, columns(gradient, 0, m));
+  gradient.col(m) = p - q.mean;
   gradient.diagonal().array() *= q.factor.diagonal().array();
-  Matrix move = Matrix::Zero(m, m + 1);
   adam.ascend(elements(move), elements(gradient), rate);
   q.mean += move.col(m);
   q.factor.diagonal().array() *= move.diagonal().array().exp();

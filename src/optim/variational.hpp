@@ -26,6 +26,6 @@ struct NaturalGradient {
 void ascend_by_adam(Adam& adam, Whitened& q, const ConstView& p, const Matrix& gram, double rate);
 
 /// The objective's derivative by T: the lower triangle of 2 T G − T + diag(1/Tᵢᵢ).
-Matrix factor_gradient(const Matrix& factor, const Matrix& gram);
+void factor_gradient(const Matrix& factor, const Matrix& gram, View out);
 
 }  // namespace shardgp

@@ -26,7 +26,7 @@ Index first_of_best(const auto& scores, double tolerance) {
 class Greedy final : public InducingSearch {
  public:
   Greedy(const Gp& gp, Vector values, const Matrix& taken, const Matrix& candidates)
-      : prior_(gp.prior()), values_(std::move(values)), taken_(taken.rows()) {
+      : prior_(gp.first()), values_(std::move(values)), taken_(taken.rows()) {
     const Index count = std::min(candidates.cols(), std::max<Index>(2048, 4 * prior_.m));
     points_.resize(taken_ + count, prior_.d);
     if (taken_ > 0) points_.topRows(taken_) = taken;

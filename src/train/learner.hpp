@@ -39,6 +39,7 @@ struct Lesson {
   Index rows;
   /// Empty unless the likelihood is Gaussian: its noise variance at a point.
   std::function<double(const Point&)> noise;
+  Index inner_latents = 0;  ///< how many of the point's q, from the first on, are of inner layers
 };
 
 /// Adam on θ and natural gradients (or Adam) on q, a batch a step.

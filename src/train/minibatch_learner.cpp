@@ -21,6 +21,9 @@ constexpr double tolerable_error = 1e-3;
 constexpr double tolerable_gradient_error = 0.02;
 constexpr double harmless_jitter = 1e-3;  // as a share of the noise variance
 
+double knob(const char* name, double fallback) {
+  return std::getenv(name) ? std::atof(std::getenv(name)) : fallback;
+}
 // What an undo takes back.
 struct Climb {
   Point point;
@@ -107,7 +110,7 @@ class MinibatchLearner final : public Learner {
             last && at_.step >= *last,
             last,
             schedule_.earliest_end(at_.step),
-            !lesson_.batches.sampler().takes_all()};
+            is_noisy()};
   }
   [[nodiscard]] const Point& point() const override { return now_.point; }
 
@@ -130,6 +133,10 @@ class MinibatchLearner final : public Learner {
   }
 
  private:
+  [[nodiscard]] bool is_noisy() const {
+    return !lesson_.batches.sampler().takes_all() || lesson_.inner_latents > 0;
+  }
+
   // The first natural step takes q far from the prior, so θ's gradient before it would mislead.
   [[nodiscard]] bool moves_theta() const {
     if (lesson_.mask.isZero() || (options_.natural && at_.step == 0)) return false;
@@ -211,7 +218,7 @@ class MinibatchLearner final : public Learner {
     if (options_.natural_step || !lesson_.noise) {
       return pace() * options_.natural_step.value_or(default_natural_step);
     }
-    if (lesson_.batches.sampler().takes_all()) return 1;
+    if (!is_noisy()) return 1;
     // At first, the plain mean of the batches so far.
     return std::max(pace() * default_natural_step, 1 / static_cast<double>(at_.step + 1));
   }
@@ -229,7 +236,15 @@ class MinibatchLearner final : public Learner {
   void move_q() {
     for (Index k = 0; k < std::ssize(now_.point.q); ++k) {
       const ConstView p = columns(view(found_.p), k, 1);
-      if (options_.natural) {
+      if (k < lesson_.inner_latents) {
+        if (at_.step < knob("W", 1)) continue;
+        if (knob("NG", 0) > 0)
+          now_.natural[k].ascend(now_.point.q[k], p, found_.gram[k], knob("NG", 0) * pace(),
+                                 knob("RE", 2));
+        else
+          ascend_by_adam(now_.q_adam[k], now_.point.q[k], p, found_.gram[k],
+                         knob("AR", 0.25) * adam_rate());
+      } else if (options_.natural) {
         now_.natural[k].ascend(now_.point.q[k], p, found_.gram[k], natural_step(),
                                lesson_.noise ? INFINITY : longest_move);
       } else {

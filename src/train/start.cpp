@@ -7,10 +7,11 @@
 namespace shardgp {
 namespace {
 
-constexpr Index default_inducing = 256;
 constexpr double default_jitter = 1e-6;
 constexpr Index auto_exact_rows = 1000;
 constexpr Index auto_collapsed_rows = 20'000;
+
+Index default_inducing(const Design& design) { return design.layers > 1 ? 128 : 256; }
 
 std::pair<std::string, std::string> automatic_method(const TrainOptions& options, Index rows) {
   const std::string likelihood =
@@ -60,7 +61,7 @@ class Starter {
     spec_.target = gp.spec().target;
     source_values_ = gp.parameters().constrain(source_->point.theta);
     if (is_exact() || gp.spec().design.method == "exact") return;
-    z_ = gp.prior().z(source_values_);
+    z_ = gp.first().z(source_values_);
     if (options.inducing.value_or(z_.rows()) < z_.rows()) {
       fail(Fault::options,
            "--inducing is {}, but the model of --init-from has {}; it can only grow",
@@ -89,16 +90,23 @@ class Starter {
   }
 
   [[nodiscard]] Index wanted() const {
-    return options_.inducing.value_or(z_.rows() > 0 ? z_.rows() : default_inducing);
+    return options_.inducing.value_or(z_.rows() > 0 ? z_.rows() : default_inducing(spec_.design));
   }
 
  private:
   [[nodiscard]] bool is_exact() const { return spec_.design.method == "exact"; }
 
-  // Z comes last among the parameters, so the hyperparameters are a common head.
-  void take_hyperparameters(const Gp& gp, const Vector& from, Vector& to) const {
-    const Index count = gp.prior().inducing.offset;
-    to.head(count) = from.head(count);
+  // Those that the source has under the same name are the source's.
+  [[nodiscard]] Vector hyperparameters(const Gp& gp) const {
+    Vector values = gp.parameters().starting_values();
+    if (source_ == nullptr) return values;
+    const auto& known = source_->gp->parameters().entries();
+    for (const Parameters::Entry& entry : gp.parameters().entries()) {
+      const auto same = std::ranges::find(known, entry.name, &Parameters::Entry::name);
+      if (same != known.end() && same->slice.size == entry.slice.size)
+        entry.slice.of(values) = same->slice.of(source_values_);
+    }
+    return values;
   }
 
   [[nodiscard]] std::unique_ptr<InducingSearch> make_search(const Gp& gp,
@@ -107,20 +115,22 @@ class Starter {
       const int rounds = options_.inducing_init == "kmeans" ? 10 : 0;
       return kmeans_search(candidates, spec_.design.inducing, spec_.features.spread, rounds);
     }
-    Vector values = gp.parameters().starting_values();
-    if (source_ != nullptr) take_hyperparameters(gp, source_values_, values);
-    return greedy_search(gp, std::move(values), z_, candidates);
+    return greedy_search(gp, hyperparameters(gp), z_, candidates);
   }
 
   [[nodiscard]] Point point(const Gp& gp, const Matrix& z) const {
-    Point start = gp.start(z, is_exact() ? 0 : options_.jitter.value_or(default_jitter));
-    if (source_ == nullptr) return start;
-    Vector values = gp.parameters().constrain(start.theta);
-    take_hyperparameters(gp, source_values_, values);
-    start.theta = gp.parameters().unconstrain(values);
-    if (is_exact() || z_.rows() == 0) return start;
+    Point start =
+        gp.start(hyperparameters(gp), z, is_exact() ? 0 : options_.jitter.value_or(default_jitter));
+    if (source_ == nullptr || is_exact() || z_.rows() == 0) return start;
+    const Gp& from = *source_->gp;
+    if (from.layers().size() != gp.layers().size() || from.last().d != gp.last().d) return start;
+
     // The Cholesky factor of the old points heads that of all, so the whitened q carries over as it
     // is, with the prior for the new points.
+    Vector values = gp.parameters().constrain(start.theta);
+    for (std::size_t l = 0; l < gp.layers().size(); ++l)
+      gp.layers()[l].z(values).topRows(z_.rows()) = from.layers()[l].z(source_values_);
+    start.theta = gp.parameters().unconstrain(values);
     start.jitter = options_.jitter.value_or(source_->point.jitter);
     for (std::size_t k = 0; k < start.q.size(); ++k) {
       start.q[k].mean.head(z_.rows()) = source_->point.q[k].mean;
@@ -140,7 +150,7 @@ class Starter {
 Index sample_size(const TrainOptions& options, const TrainingData& data) {
   if (options.design.method == "exact") return data.rows();
   const Index affordable = std::min<Index>(20'000, (Index{1} << 21) / data.selection.width());
-  return std::max(affordable, 4 * options.inducing.value_or(default_inducing));
+  return std::max(affordable, 4 * options.inducing.value_or(default_inducing(options.design)));
 }
 
 }  // namespace
@@ -157,7 +167,7 @@ std::string choose_method(const TrainOptions& options, Index rows, const Notify&
          "--method exact takes up to {} rows, and the table has {}; use sgpr or svgp",
          most_exact_rows, rows);
   }
-  if (method != "svgp" && options.asks_for_minibatches()) {
+  if (!options.design.takes_batches() && options.asks_for_minibatches()) {
     notice(fmt::format(
         "{} uses L-BFGS on all rows, so the options for minibatch training have no effect.",
         method));
@@ -165,7 +175,13 @@ std::string choose_method(const TrainOptions& options, Index rows, const Notify&
   return method;
 }
 
-void check_design(const Design& design, const Names& features) {
+void settle_design(Design& design, const Names& features) {
+  if (design.method == "deep") {
+    constexpr Index widest_default = 30;
+    if (design.layers == 0) design.layers = 2;
+    if (design.width == 0) design.width = std::min(std::ssize(features), widest_default);
+    if (design.samples == 0) design.samples = 2;
+  }
   const Vector ones = Vector::Ones(std::ssize(features));
   Specification spec{{features, ones, ones, ones, ones, ones}, {}, design};
   spec.target.labels = {"", ""};

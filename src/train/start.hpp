@@ -8,8 +8,8 @@ namespace shardgp {
 /// announced with its reason. Refuses more rows than the exact GP takes.
 std::string choose_method(const TrainOptions& options, Index rows, const Notify& notice);
 
-/// Refuses a kernel that does not fit the features, before any row is read.
-void check_design(const Design& design, const Names& features);
+/// Fills in a deep model's automatic sizes, and refuses a kernel that does not fit the features.
+void settle_design(Design& design, const Names& features);
 
 /// Collective. The models that a new run starts from. With `source`, they take over its scaling,
 /// its hyperparameters, and, if both are sparse, its Z and q.

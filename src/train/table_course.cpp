@@ -152,7 +152,7 @@ class TableCourse final : public Course {
       require_same_columns(selection, *earlier_,
                            is_resuming_ ? "the run being resumed" : "the model of --init-from");
     }
-    check_design(options_.design, selection.features);
+    settle_design(options_.design, selection.features);
     table.count_rows(team_);
     rows_ = table.rows();
     if (is_resuming_ && table.rows() != earlier_->rows) {

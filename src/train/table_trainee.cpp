@@ -36,11 +36,11 @@ TableTrainee::TableTrainee(const Classroom& room, std::size_t target, const Fitt
   } else {
     objective_ = is_minibatch() ? make_svgp(*gp_, setting_) : make_collapsed(*gp_, setting_);
   }
-  Lesson lesson{room.options,          *objective_,
-                room.batches,          room.team,
-                room.notice,           gp_->parameters().mask(fixed),
-                gp_->prior().inducing, room.data.rows(),
-                noise_of(*gp_)};
+  Lesson lesson{room.options,    *objective_,
+                room.batches,    room.team,
+                room.notice,     gp_->parameters().mask(fixed),
+                gp_->inducing(), room.data.rows(),
+                noise_of(*gp_),  gp_->last().first_latent};
   learner_ = (is_minibatch() ? make_minibatch_learner : make_lbfgs_learner)(std::move(lesson),
                                                                             start.point);
 }
@@ -88,7 +88,8 @@ SavedModel::Entry TableTrainee::current() const {
 // With `polish`, q becomes the optimum over all rows, which the pass for the bounds finds anyway.
 SavedModel::Entry TableTrainee::measure(Point point, Index step, bool polish) {
   AllRows rows(*room_.data.shard);
-  const bool has_bounds = gp_->gaussian() != nullptr && gp_->spec().design.method != "exact";
+  const bool has_bounds =
+      gp_->gaussian() != nullptr && !gp_->is_deep() && gp_->spec().design.method != "exact";
   std::map<std::string, double> findings;
   Evaluation found;
   if (!has_bounds || !is_minibatch()) objective_->evaluate(point, rows, {}, found);

@@ -69,9 +69,10 @@ Toy::Toy(const Design& design, Index count, Index features, int threads)
   const Index m = design.inducing;
   const bool exact = design.method == "exact";
   objective = exact ? make_exact(*gp, setting, rows.chunk)
-                    : (design.method == "svgp" ? make_svgp : make_collapsed)(*gp, setting);
-  point = gp->start(exact ? x() : normal_matrix(m, features, 4), exact ? 0 : 1e-4);
-  const Index hyperparameters = gp->prior().inducing.offset;
+                    : (design.takes_batches() ? make_svgp : make_collapsed)(*gp, setting);
+  point = gp->start(gp->parameters().starting_values(), exact ? x() : normal_matrix(m, features, 4),
+                    exact ? 0 : 1e-4);
+  const Index hyperparameters = gp->first().inducing.offset;
   point.theta.head(hyperparameters) += 0.2 * normal_matrix(hyperparameters, 1, 5);
   for (std::size_t k = 0; k < point.q.size() && !exact; ++k) {
     point.q[k].mean = 0.5 * normal_matrix(m, 1, 6 + k);
@@ -91,7 +92,7 @@ Matrix cross_matrix(const Gp& gp, const Vector& values, const Matrix& a, const M
   Matrix k(a.rows(), b.rows());
   KernelScratch scratch;
   const Matrix x = b.transpose();
-  gp.prior().kernel->cross({values, a, x}, view(k), scratch);
+  gp.first().kernel->cross({values, a, x}, view(k), scratch);
   return k;
 }
 
@@ -102,21 +103,43 @@ DenseProblem Toy::dense() const {
     Vector diagonal(points.rows());
     KernelScratch scratch;
     const Matrix transposed = points.transpose();
-    gp->prior().kernel->diagonal({values, points, transposed}, view(diagonal), scratch);
+    gp->first().kernel->diagonal({values, points, transposed}, view(diagonal), scratch);
     k.diagonal() = diagonal;
     return k;
   };
   Tile tile;
   encode_tile(gp->spec(), setting.placement, rows.chunk, 0, table.rows(), tile);
-  const Matrix z = gp->prior().z(values);
+  const Matrix z = gp->first().z(values);
   DenseProblem dense{covariance(x()),      cross_matrix(*gp, values, z, x()),
                      covariance(z),        Vector::Zero(table.rows()),
                      Vector(table.rows()), gp->spec().design.pep_alpha};
   dense.kzz.diagonal().array() += point.jitter;
-  gp->prior().mean.add(values, *tile.x, view(dense.residual));
+  gp->first().mean.add(values, *tile.x, view(dense.residual));
   dense.residual = *tile.y - dense.residual;
   for (Index i = 0; i < table.rows(); ++i) dense.noise[i] = gp->gaussian()->noise(values, tile, i);
   return dense;
+}
+
+Names kernels() {
+  return {"rbf",
+          "matern12",
+          "matern32",
+          "matern52",
+          "rbf(ard=false)",
+          "rq(alpha=0.7)",
+          "periodic(period=[2.5,3])",
+          "cosine(period=[5,9]) + white",
+          "linear + white",
+          "polynomial(degree=3)",
+          "constant + matern32",
+          "spectral-mixture(components=2)",
+          "rbf(columns=[x2]) * periodic(columns=x1) + linear",
+          "(matern52 + white + linear(columns=2)) * polynomial * rq"};
+}
+
+Names likelihoods() {
+  return {"gaussian", "heteroscedastic", "student-t",         "bernoulli", "bernoulli(link=logit)",
+          "softmax",  "poisson",         "negative-binomial", "gamma",     "beta"};
 }
 
 }  // namespace shardgp::test

@@ -30,7 +30,7 @@ struct Toy {
   [[nodiscard]] Evaluation evaluate(Point& at, Want want = Want::gradient,
                                     Precision precision = Precision::float64);
   [[nodiscard]] double value(Point at) { return evaluate(at, Want::value).value; }
-  [[nodiscard]] Matrix x() const { return table.leftCols(gp->prior().d); }
+  [[nodiscard]] Matrix x() const { return table.leftCols(gp->first().d); }
   /// The dense form of the problem at `point`, through the kernel's `cross` and `diagonal`.
   [[nodiscard]] DenseProblem dense() const;
 
@@ -46,5 +46,9 @@ struct Toy {
 
 /// k between the rows of `a` and of `b`.
 Matrix cross_matrix(const Gp& gp, const Vector& values, const Matrix& a, const Matrix& b);
+
+/// Between them these have every kernel, for two features, and every likelihood.
+Names kernels();
+Names likelihoods();
 
 }  // namespace shardgp::test

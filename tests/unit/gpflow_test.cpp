@@ -38,7 +38,7 @@ void check(const nlohmann::json& expected) {
   Reducer alone;
   Team team(alone);
   Evaluation found;
-  make_svgp(*gp, {&team, {features}})->evaluate(point, rows, 0, Want::gradient, found);
+  make_svgp(*gp, {&team, {features}})->evaluate(point, rows, {0, Want::gradient}, found);
 
   EXPECT_NEAR(found.value / expected["objective"].get<double>(), 1, tolerance);
   Vector by_theta = Vector::Ones(values.size());

@@ -1,26 +1,9 @@
+#include "inference/sparse_layer.hpp"
 #include "optim/variational.hpp"
 #include "support/toy.hpp"
 
 namespace shardgp::test {
 namespace {
-
-const Names& kernels() {
-  static const Names all = {"rbf",
-                            "matern12",
-                            "matern32",
-                            "matern52",
-                            "rbf(ard=false)",
-                            "rq(alpha=0.7)",
-                            "periodic(period=[2.5,3])",
-                            "cosine(period=[5,9]) + white",
-                            "linear + white",
-                            "polynomial(degree=3)",
-                            "constant + matern32",
-                            "spectral-mixture(components=2)",
-                            "rbf(columns=[x2]) * periodic(columns=x1) + linear",
-                            "(matern52 + white + linear(columns=2)) * polynomial * rq"};
-  return all;
-}
 
 void check_theta(const Design& design, Index rows = 30) {
   SCOPED_TRACE(
@@ -35,7 +18,7 @@ void check_theta(const Design& design, Index rows = 30) {
   EXPECT_NEAR(found.value, value(toy.point.theta), 1e-9 * std::abs(found.value));
   // The exact GP's Z is its data, and only the hyperparameters are checked.
   const Index count =
-      design.method == "exact" ? toy.gp->prior().inducing.offset : toy.point.theta.size();
+      design.method == "exact" ? toy.gp->first().inducing.offset : toy.point.theta.size();
   const auto of_head = [&](const Vector& head) {
     Vector theta = toy.point.theta;
     theta.head(count) = head;
@@ -61,8 +44,8 @@ void check_q(const Design& design, Want want) {
     Vector at(m + m * m);
     Vector gradient(m + m * m);
     at << q.mean, q.factor.reshaped();
-    gradient << found.p.col(static_cast<Index>(k)) - q.mean,
-        factor_gradient(q.factor, found.gram[k]).reshaped();
+    gradient.head(m) = found.p.col(static_cast<Index>(k)) - q.mean;
+    factor_gradient(q.factor, found.gram[k], {&gradient[m], m, m});
     EXPECT_TRUE(is_gradient_of(gradient, value, at));
   }
 }
@@ -108,9 +91,7 @@ TEST(Gradients, OverSeveralTilesAndStrips) {
 }
 
 TEST(Gradients, OfEveryLikelihood) {
-  for (const char* likelihood :
-       {"gaussian", "heteroscedastic", "student-t", "bernoulli", "bernoulli(link=logit)", "softmax",
-        "poisson", "negative-binomial", "gamma", "beta"}) {
+  for (const std::string& likelihood : likelihoods()) {
     const Design design{.likelihood = likelihood, .mean = "linear", .inducing = 4};
     check_theta(design);
     check_q(design, Want::gradient);
@@ -120,10 +101,33 @@ TEST(Gradients, OfEveryLikelihood) {
   check_q({.bound = "tight", .inducing = 4}, Want::q_gradient);
 }
 
+TEST(Gradients, ThroughTwoAndThreeLayers) {
+  for (const Index layers : {2, 3}) {
+    for (const Index width : {1, 2, 3}) {
+      Design design{.method = "deep",
+                    .kernel = "matern52 + linear",
+                    .mean = "linear",
+                    .inducing = 4,
+                    .layers = layers,
+                    .width = width,
+                    .samples = width};
+      design.likelihood = width == 1 ? "gaussian" : width == 2 ? "softmax" : "poisson";
+      check_theta(design);
+      check_q(design, Want::gradient);
+      check_q(design, Want::q_gradient);
+    }
+  }
+  for (const std::string& kernel : kernels()) {
+    check_theta(
+        {.method = "deep", .kernel = kernel, .inducing = 3, .layers = 2, .width = 2, .samples = 1},
+        10);
+  }
+}
+
 TEST(Gradients, OfTheLayerByItsInputs) {
   for (const std::string& kernel : kernels()) {
     Toy toy({.kernel = kernel, .likelihood = "softmax", .mean = "linear", .inducing = 5}, 6);
-    SparseLayer layer(toy.gp->prior());
+    SparseLayer layer(toy.gp->first());
     ASSERT_TRUE(
         layer.set_prior(toy.gp->parameters().constrain(toy.point.theta), {}, toy.point.jitter));
     layer.set_posterior(toy.point.q, {.grams = true, .gradient = true, .unexplained = true});
@@ -143,7 +147,8 @@ TEST(Gradients, OfTheLayerByItsInputs) {
     LayerSums sums;
     layer.clear(sums);
     value(x);
-    layer.backward({x.data(), 2, 6}, slopes, work, sums, {dx.data(), 2, 6});
+    Vector by_values = Vector::Zero(toy.point.theta.size());
+    layer.backward({x.data(), 2, 6}, slopes, work, sums, by_values, {dx.data(), 2, 6});
     EXPECT_TRUE(is_gradient_of(dx, value, x)) << kernel;
   }
 }

@@ -30,7 +30,7 @@ void take_unit_natural_step(Toy& toy) {
 }
 
 void set_inducing(Toy& toy, const Matrix& z, double jitter) {
-  toy.gp->prior().inducing.of(toy.point.theta) = z.reshaped();
+  toy.gp->first().inducing.of(toy.point.theta) = z.reshaped();
   toy.point.jitter = jitter;
 }
 
@@ -139,7 +139,7 @@ TEST(Minibatches, TheirExactExpectationIsTheFullObjectiveOnAnyShards) {
         batch.chunk.weight(i) = picks[i].weight;
       }
       Evaluation part;
-      toy.objective->evaluate(toy.point, batch, 0, Want::gradient, part);
+      toy.objective->evaluate(toy.point, batch, {0, Want::gradient}, part);
       value += (part.value + divergence) / 110;
       gradient += part.gradient / 110;
     }

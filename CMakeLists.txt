@@ -3,6 +3,8 @@ cmake_minimum_required(VERSION 3.21)
 project(ShardGP VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Data-parallel sparse variational Gaussian processes")
 
+option(SHARDGP_PROGRAM "Build the shardgp command, which needs MPI" ${PROJECT_IS_TOP_LEVEL})
+option(SHARDGP_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(SHARDGP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SHARDGP_BENCHMARKS "Build the benchmark programs" OFF)
 option(SHARDGP_WERROR "Treat compiler warnings in src/ as errors" OFF)
@@ -10,15 +12,22 @@ option(SHARDGP_SANITIZE "Build with the address and undefined-behaviour sanitize
 option(SHARDGP_SMPI "Build for SimGrid's simulated MPI; the compiler must be smpicxx" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  else()
+    # The build type is the parent's to choose, but unoptimised code here is of no use to it.
+    string(APPEND CMAKE_CXX_FLAGS " ${CMAKE_CXX_FLAGS_RELEASE}")
+  endif()
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 # One set of objects serves the program, the shared library and the Python module.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-semantic-interposition)
+# What is installed finds libraries from environment modules without those being loaded.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 if(SHARDGP_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -27,9 +36,16 @@ endif()
 
 include(cmake/Dependencies.cmake)
 add_subdirectory(src)
+if(SHARDGP_PYTHON)
+  add_subdirectory(python)
+endif()
+if(NOT SHARDGP_SMPI)
+  include(cmake/Install.cmake)
+endif()
 
 if(SHARDGP_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
 if(SHARDGP_BENCHMARKS)

@@ -6,6 +6,7 @@
 
 #include "io/table.hpp"
 #include "linalg/blas.hpp"
+#include "linalg/blas_threads.hpp"
 #include "linalg/products.hpp"
 #include "shardgp/model.hpp"
 
@@ -104,7 +105,7 @@ void predict(const std::string& run, const std::string& table, Index rows) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
-  shardgp::blas::use_one_thread();
+  const shardgp::blas::OneThread one_thread;
   if (words.size() == 1 && words[0] == "products") {
     shardgp::products();
   } else if (words.size() == 2 && words[0] == "parse") {

@@ -4,12 +4,22 @@ function(shardgp_sources variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+function(shardgp_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
+    # GCC 12 warns wrongly inside std::string (its bug 105329).
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow>
+    $<$<BOOL:${SHARDGP_WERROR}>:-Werror>)
+endfunction()
+
+function(shardgp_configure target)
+  shardgp_warnings(${target})
+  target_precompile_headers(${target} PRIVATE <Eigen/Core> <fmt/core.h> <filesystem> <map> <variant>)
+endfunction()
+
 # Everything but MPI and the command line.
 shardgp_sources(library_sources core linalg kernels likelihoods inference optim metrics io train plot
                 analysis series api)
 add_library(shardgp_library STATIC ${library_sources})
-add_library(shardgp::shardgp ALIAS shardgp_library)
-set_target_properties(shardgp_library PROPERTIES OUTPUT_NAME shardgp)
 target_include_directories(shardgp_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_include_directories(shardgp_library SYSTEM PRIVATE
   ${HIGHWAY_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR}
@@ -30,17 +40,27 @@ add_library(shardgp_internals INTERFACE)
 target_include_directories(shardgp_internals INTERFACE .)
 target_link_libraries(shardgp_internals INTERFACE shardgp_library fmt::fmt Boost::headers)
 
+# The library as users link it. It shows only the public API, so they need only Eigen to build.
+add_library(shardgp_shared SHARED $<TARGET_OBJECTS:shardgp_library>)
+add_library(shardgp::shardgp ALIAS shardgp_shared)
+set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(shardgp_shared PROPERTIES
+  OUTPUT_NAME shardgp EXPORT_NAME shardgp LINK_DEPENDS ${exports}
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_include_directories(shardgp_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(shardgp_shared INTERFACE cxx_std_20)
+target_link_libraries(shardgp_shared PUBLIC Eigen3::Eigen PRIVATE shardgp_library)
+target_link_options(shardgp_shared PRIVATE LINKER:--version-script=${exports})
+
+shardgp_configure(shardgp_library)
+if(NOT SHARDGP_PROGRAM)
+  return()
+endif()
+
 shardgp_sources(program_sources mpi cli)
 add_executable(shardgp ${program_sources})
 set_target_properties(shardgp PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(shardgp PRIVATE
   shardgp_internals Boost::program_options nlohmann_json::nlohmann_json
   $<$<NOT:$<BOOL:${SHARDGP_SMPI}>>:MPI::MPI_CXX>)
-
-foreach(target shardgp_library shardgp)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
-    # GCC 12 warns wrongly inside std::string (its bug 105329).
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow>
-    $<$<BOOL:${SHARDGP_WERROR}>:-Werror>)
-  target_precompile_headers(${target} PRIVATE <Eigen/Core> <fmt/core.h> <filesystem> <map> <variant>)
-endforeach()
+shardgp_configure(shardgp)

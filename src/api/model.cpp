@@ -1,67 +1,153 @@
 #include "shardgp/model.hpp"
 
-#include "inference/posterior.hpp"
-#include "io/model_file.hpp"
+#include <numeric>
+
+#include "api/parts.hpp"
+#include "inference/draws.hpp"
+#include "io/cells.hpp"
+#include "io/description.hpp"
+#include "linalg/blas_threads.hpp"
 
 namespace shardgp {
+namespace {
 
-struct Model::Parts {
-  std::vector<std::unique_ptr<const Posterior>> posteriors;
+// Calls visit(some rows, their chunk) over all of `x`.
+void in_parts(const Model::Parts& parts, const MatrixRef& x, const auto& visit) {
+  constexpr Index size = 16 * tile_rows;
+  Index first = 0;
+  do {  // even for no rows, so that a wrong shape is refused
+    const RowRange rows{first, std::min(size, x.rows() - first)};
+    visit(Eigen::seqN(rows.first, rows.count), parts.encode(x, rows));
+  } while ((first += size) < x.rows());
+}
 
-  [[nodiscard]] const Posterior& of(std::size_t target) const {
-    if (target >= posteriors.size()) {
-      fail(Fault::options, "there is no target {}; the model's are numbered from 0 to {}", target,
-           posteriors.size() - 1);
-    }
-    return *posteriors[target];
+}  // namespace
+
+Model::Parts::Parts(SavedModel model) : saved(std::move(model)) {
+  const blas::OneThread one_thread;
+  for (const Input& input : saved.inputs)
+    inputs.push_back({input.column, input.levels, input.kind == Input::Kind::date});
+  for (const SavedModel::Entry& entry : saved.targets) {
+    const Target& target = posteriors.emplace_back(entry.fitted).spec().target;
+    targets.push_back({target.name, target.labels});
   }
-};
+}
+
+Placement Model::Parts::placement(const MatrixRef& x) const {
+  if (x.cols() == std::ssize(inputs)) return {};
+  if (x.cols() != std::ssize(inputs) + 1 || saved.spec().target.noise_column.empty()) {
+    fail(Fault::data, "x has {} columns, but the model has {} inputs: {}", x.cols(), inputs.size(),
+         some_of(names_of(saved.inputs)));
+  }
+  return {.noise = saved.spec().features.scale.size()};
+}
+
+const Chunk& Model::Parts::encode(const MatrixRef& x, RowRange rows) const {
+  const Index features = saved.spec().features.scale.size();
+  const bool has_noise = placement(x).noise != Placement::absent;
+  thread_local Chunk chunk;
+  chunk.shape(features + 1, rows.count);
+  (*chunk.cells).setZero();
+  (*chunk.weight).setOnes();
+  std::iota(chunk.number.begin(), chunk.number.end(), rows.first);
+  for (Index k = 0; k < x.cols(); ++k) {
+    const bool is_noise = has_noise && k + 1 == x.cols();
+    const Input* input = is_noise ? nullptr : &saved.inputs[k];
+    for (Index i = 0; i < rows.count; ++i) {
+      const double cell = x(rows.first + i, k);
+      const auto refuse = [&](const char* rule) {
+        fail(Fault::data, "x({}, {}) is {}, and must be {}", rows.first + i, k,
+             std::isnan(cell) ? "NaN" : fmt::format("{}", cell), rule);
+      };
+      if (!std::isfinite(cell)) refuse("finite");
+      if (is_noise) {
+        if (cell <= 0) refuse("above 0, as a noise level");
+        chunk.cells(features, i) = cell;
+      } else if (input->is_category()) {
+        if (cell < 0 || cell >= static_cast<double>(input->width()) || cell != std::floor(cell))
+          refuse("the position of one of its column's levels");
+        chunk.cells(input->first + static_cast<Index>(cell), i) = 1;
+      } else {
+        chunk.cells(input->first, i) = inputs[k].is_date ? cell / seconds_a_day : cell;
+      }
+    }
+  }
+  return chunk;
+}
 
 Model Model::load(const std::filesystem::path& path) {
-  SavedModel saved = SavedModel::load(read_model(path, [](const std::string&) {}).blocks);
-  auto parts = std::make_shared<Parts>();
-  for (SavedModel::Entry& entry : saved.targets) {
-    parts->posteriors.push_back(std::make_unique<const Posterior>(std::move(entry.fitted)));
-  }
-  return Model(std::move(parts));
+  return Model(std::make_shared<const Parts>(
+      SavedModel::load(read_model(path, [](const std::string&) {}).blocks)));
 }
 
-const Names& Model::features() const { return parts_->of(0).spec().features.names; }
-
-Names Model::targets() const {
-  Names names;
-  for (const auto& posterior : parts_->posteriors) names.push_back(posterior->spec().target.name);
-  return names;
+void Model::save(const std::filesystem::path& path) const {
+  write_archive(path, "model", parts_->saved.save());
 }
 
-const Names& Model::classes(std::size_t target) const {
-  return parts_->of(target).spec().target.labels;
+const std::vector<Column>& Model::inputs() const { return parts_->inputs; }
+const std::vector<Column>& Model::targets() const { return parts_->targets; }
+const std::string& Model::noise_column() const { return parts_->saved.spec().target.noise_column; }
+std::string Model::description() const { return json_text(describe(parts_->saved)); }
+
+const Column& Model::target_at(std::size_t target) const {
+  if (target >= targets().size()) {
+    fail(Fault::options, "there is no target {}; the model's are numbered from 0 to {}", target,
+         targets().size() - 1);
+  }
+  return targets()[target];
 }
 
-Prediction Model::predict(const Eigen::Ref<const Matrix>& inputs, std::size_t target) const {
-  if (inputs.cols() != std::ssize(features())) {
-    fail(Fault::data, "the inputs have {} columns, but the model's features are {}", inputs.cols(),
-         some_of(features()));
-  }
-  Chunk rows;
-  rows.shape(inputs.cols(), inputs.rows());
-  *rows.cells = inputs.transpose();
-  (*rows.weight).setOnes();
-  for (Index i = 0; i < rows.count(); ++i) {
-    if (!(*rows.cells).col(i).allFinite())
-      fail(Fault::data, "row {} of the inputs is not finite", i);
-  }
+const Posterior& Model::Parts::posterior(const Column& target) const {
+  return posteriors[&target - targets.data()];
+}
 
-  Matrix numbers = parts_->of(target).predict(rows, {}).numbers;
-  if (!classes(target).empty()) return {{}, {}, {}, {}, {}, {}, std::move(numbers)};
-  using enum Mixture::Column;
-  return {numbers.col(mean),
-          numbers.col(variance),
-          numbers.col(lower),
-          numbers.col(upper),
-          numbers.col(latent_mean),
-          numbers.col(latent_variance),
-          {}};
+void Model::fill_prediction(const MatrixRef& x, std::size_t target, Prediction& out) const {
+  const Posterior& posterior = parts_->posterior(target_at(target));
+  in_parts(*parts_, x, [&](auto rows, const Chunk& chunk) {
+    const Matrix found =
+        posterior.predict(chunk, parts_->placement(x), out.lower.size() > 0).numbers;
+    if (out.probabilities.cols() > 0) {
+      out.probabilities(rows, Eigen::all) = found;
+      return;
+    }
+    Index column = 0;  // in the order of Mixture::Column
+    for (Vector* part : {&out.mean, &out.variance, &out.lower, &out.upper, &out.latent_mean,
+                         &out.latent_variance}) {
+      if (part->size() > 0) (*part)(rows) = found.col(column);
+      ++column;
+    }
+  });
+}
+
+void Model::fill_covariance(const MatrixRef& x, std::size_t target, Matrix& out) const {
+  if (x.rows() > most_joint_rows) {
+    fail(Fault::options,
+         "a joint covariance takes up to {} rows, and x has {}; draw samples instead",
+         most_joint_rows, x.rows());
+  }
+  view(out) = parts_->posterior(target_at(target)).covariance(parts_->encode(x, {0, x.rows()}));
+}
+
+void Model::fill_gradients(const MatrixRef& x, std::size_t target, Gradients& out) const {
+  const Posterior& posterior = parts_->posterior(target_at(target));
+  in_parts(*parts_, x, [&](auto rows, const Chunk& chunk) {
+    const InputGradients found = posterior.gradients(chunk);
+    for (Index k = 0; k < out.mean.cols(); ++k) {
+      const Input& input = parts_->saved.inputs[k];
+      const double unit = input.is_category() ? 0 : inputs()[k].is_date ? 1 / seconds_a_day : 1;
+      out.mean(rows, k) = unit * found.mean.col(input.first);
+      out.variance(rows, k) = unit * found.variance.col(input.first);
+    }
+  });
+}
+
+void Model::fill_sample(const MatrixRef& x, std::uint64_t seed, std::size_t target,
+                        Matrix& out) const {
+  const Posterior& posterior = parts_->posterior(target_at(target));
+  posterior.require_numbers("a draw");
+  const Draws draws(posterior, {0, out.cols()}, seed, target);
+  in_parts(*parts_, x,
+           [&](auto rows, const Chunk& chunk) { out(rows, Eigen::all) = draws.latent(chunk); });
 }
 
 }  // namespace shardgp

@@ -13,8 +13,7 @@ po::options_description describe(const Command& command) {
   constexpr unsigned line_width = 100;
   po::options_description description("Options", line_width);
   for (const Argument& argument : command.arguments) {
-    const std::string help =
-        argument.help + (argument.fallback.empty() ? "" : " (default: " + argument.fallback + ")");
+    const std::string help = argument.explanation();
     const char* name = argument.name.c_str();
     if (argument.placeholder.empty()) {
       description.add_options()(name, help.c_str());
@@ -73,6 +72,17 @@ std::string help_text(const Command& command) {
   options << describe(command);
   return fmt::format("Usage: shardgp {} {}\n\n{}.\n\n{}\n{}\n", command.name, command.usage,
                      command.summary, options.str(), command.notes);
+}
+
+std::vector<Command> all_commands() {
+  std::vector<Command> commands = {train_command()};
+  for (const auto& group : {model_commands(),
+                            {sweep_command(), inspect_command()},
+                            table_commands(),
+                            series_commands(),
+                            manual_commands()})
+    commands.insert(commands.end(), group.begin(), group.end());
+  return commands;
 }
 
 }  // namespace shardgp

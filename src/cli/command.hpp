@@ -17,6 +17,11 @@ struct Argument {
   std::string fallback = {};
   bool required = false;
   bool several = false;  ///< it takes more than one word
+  Names choices = {};    ///< for a shell to offer, where the placeholder does not list them
+
+  [[nodiscard]] std::string explanation() const {
+    return fallback.empty() ? help : help + " (default: " + fallback + ")";
+  }
 };
 
 /// A command's options as they were given, and where to run it.
@@ -39,13 +44,23 @@ struct Command {
   std::vector<Argument> arguments;
   std::string positional;  ///< the argument that may be given without its name
   int (*run)(const Invocation&);
+
+  [[nodiscard]] Names words() const {
+    const std::size_t space = name.find(' ');
+    return space == std::string::npos ? Names{name}
+                                      : Names{name.substr(0, space), name.substr(space + 1)};
+  }
 };
 
 Command train_command();
+Command sweep_command();
 std::vector<Command> model_commands();
 Command inspect_command();
 std::vector<Command> table_commands();
 std::vector<Command> series_commands();
+std::vector<Command> manual_commands();
+/// All of those.
+std::vector<Command> all_commands();
 
 /// Refuses unknown, repeated, stray and missing arguments. Several words become one list.
 Settings parse_arguments(const Command& command, const Names& words);

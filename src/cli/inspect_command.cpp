@@ -1,18 +1,37 @@
-#include "cli/command.hpp"
+#include "analysis/table_survey.hpp"
+#include "cli/arguments.hpp"
 #include "cli/model_text.hpp"
-#include "io/description.hpp"
+#include "series/model.hpp"
 
 namespace shardgp {
 namespace {
 
+void inspect_model(const Invocation& call, const Path& path) {
+  const Archive archive = read_model(path, call.console.warnings());
+  Json json = {{"file", archive.kind}, {"format_version", format_version}};
+  const bool series = is_series(archive.blocks);
+  json.update(series ? describe(series::Model::load(archive.blocks))
+                     : describe(SavedModel::load(archive.blocks)));
+  call.console.print(call.has("json") ? json_text(json)
+                     : series         ? series::model_text(series::Model::load(archive.blocks))
+                                      : model_text(json));
+}
+
 int inspect(const Invocation& call) {
-  call.team.leader([&] {
-    const Archive archive = read_model(call.given.at("model"), call.console.warnings());
-    const SavedModel model = SavedModel::load(archive.blocks);
-    Json json = {{"file", archive.kind}, {"format_version", format_version}};
-    json.update(describe(model));
-    call.console.print(call.has("json") ? json_text(json) : model_text(model));
+  if (call.has("data") == call.has("model"))
+    fail(Fault::options, "name one model or table; the usage is: shardgp inspect DIR|FILE");
+  const Path path = call.has("model") ? call.given.at("model") : call.value("data").list().at(0);
+  bool is_model = call.has("model");
+  call.team.each([&] {
+    std::error_code ignored;
+    is_model = is_model || std::filesystem::is_directory(path, ignored) || is_archive(path);
   });
+  if (is_model) {
+    call.team.leader([&] { inspect_model(call, path); });
+    return 0;
+  }
+  const Json json = survey_table(table_files(call), call.team);
+  call.console.print(call.has("json") ? json_text(json) : table_text(json));
   return 0;
 }
 
@@ -20,12 +39,15 @@ int inspect(const Invocation& call) {
 
 Command inspect_command() {
   return {"inspect",
-          "Show what a model is and what it learned",
+          "Show what a model learned, or what a table holds and how it is read",
           "DIR|FILE [--json]",
-          "Example:\n  shardgp inspect run",
-          {{"model", "DIR", "a run's folder, or a model or checkpoint file", "", true},
-           {"json", "", "print JSON and nothing else"}},
-          "model",
+          "Example:\n  shardgp inspect run\n  shardgp inspect train.csv",
+          with_reading({{"data", "FILE...",
+                         "a table, a model or a run's folder; the option's name may be left out",
+                         "", false, true},
+                        model_argument(false),
+                        json_argument()}),
+          "data",
           inspect};
 }
 

@@ -5,19 +5,12 @@
 #include "core/version.hpp"
 #include "io/archive.hpp"
 #include "linalg/blas.hpp"
+#include "linalg/blas_threads.hpp"
 #include "linalg/simd.hpp"
 #include "mpi/world.hpp"
 
 namespace shardgp {
 namespace {
-
-std::vector<Command> all_commands() {
-  std::vector<Command> commands = {train_command()};
-  for (const auto& group :
-       {model_commands(), {inspect_command()}, table_commands(), series_commands()})
-    commands.insert(commands.end(), group.begin(), group.end());
-  return commands;
-}
 
 std::string overview(const std::vector<Command>& commands) {
   std::string text =
@@ -66,6 +59,7 @@ int dispatch(Names words, Team& team, const Console& console) {
 }
 
 int run(const Names& words) {
+  const blas::OneThread one_thread;
   const Stop stop = catch_stop_signals();
   World world;
   Team team(world.reducer(), stop);

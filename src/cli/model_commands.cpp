@@ -1,75 +1,169 @@
-#include "analysis/predictor.hpp"
-#include "cli/command.hpp"
+#include <fmt/format.h>
+
+#include "analysis/predictions.hpp"
+#include "analysis/report.hpp"
+#include "analysis/report_parts.hpp"
+#include "analysis/sensitivity.hpp"
+#include "cli/arguments.hpp"
 #include "cli/launch.hpp"
-#include "cli/table_arguments.hpp"
 #include "io/description.hpp"
 
-// The commands that use a trained model.
 namespace shardgp {
+
+// The commands that use a trained model.
 namespace {
 
-Argument model_argument() {
-  return {"model", "DIR", "a run's folder, or a model or checkpoint file", "", true};
-}
 Argument data_argument() {
   return {"data", "FILE...", "CSV or HDF5; columns are matched by name", "", true, true};
 }
 Argument threads_argument() { return {"threads", "T", "threads a rank", "1"}; }
-Argument json_argument() { return {"json", "", "print JSON and nothing else"}; }
+Argument seed_argument() { return {"seed", "S", "another seed gives other draws", "0"}; }
 
-Predictor open_predictor(const Invocation& call) {
+std::uint64_t seed_of(const Invocation& call) { return call.value("seed", "0").integer(0); }
+
+Surrogate open_surrogate(const Invocation& call) {
   const auto threads = static_cast<int>(call.value("threads", "1").integer(1, 1024));
   check_launch(call, threads);
   return {call.given.at("model"), threads, call.team, call.console.warnings()};
 }
 
 int predict(const Invocation& call) {
-  const std::string& out = call.given.at("out");
-  const Index rows = open_predictor(call).predict(table_files(call), out);
-  if (!is_stream(out)) call.console.say(fmt::format("Wrote {} predictions to {}.", rows, out));
+  const TableFiles files = table_files(call);
+  say_written(
+      call,
+      write_predictions(open_surrogate(call), files, call.given.at("out"), call.has("gradient")),
+      "predictions");
+  return 0;
+}
+
+int sample(const Invocation& call) {
+  const TableFiles files = table_files(call);
+  const Sampling sampling{call.value("draws").integer(1, Sampling::most_draws), seed_of(call),
+                          call.has("latent")};
+  say_written(call, write_draws(open_surrogate(call), files, call.given.at("out"), sampling),
+              "rows of draws");
   return 0;
 }
 
 int evaluate(const Invocation& call) {
-  const Assessment result = open_predictor(call).evaluate(table_files(call));
+  const TableFiles files = table_files(call);
+  const Surrogate surrogate = open_surrogate(call);
+  const std::string page = call.value("report").text();
+  protect_inputs(page, files.all(), surrogate.source);
+  const Assessment result = assess(surrogate, files, call.has("held-out"));
+  if (!result.extrapolation.empty()) call.console.warn(result.extrapolation);
+
   Json json = {{"rows", result.rows}};
+  if (result.dropped > 0) json["dropped_rows"] = result.dropped;
   std::string text;
-  for (const auto& [target, figures] : result.targets) {
-    text += fmt::format("{} on {} rows\n", shown(target), result.rows);
-    for (const auto& [name, value] : figures) {
-      json["targets"][target][name] = value;
-      text += fmt::format("  {:<11} {:.6g}\n", name, value);
+  for (std::size_t t = 0; t < result.scores.size(); ++t) {
+    const Target& target = surrogate.model.spec(t).target;
+    Json& own = json["targets"][target.name];
+    text += fmt::format("{} on {} rows\n", shown(target.name), result.rows);
+    for (const auto& [name, value] : result.scores[t]->figures()) {
+      own[name] = value;
+      text += fmt::format("  {:<18} {:.6g}\n", name, value);
     }
+    if (const auto* classes = dynamic_cast<const ClassScores*>(result.scores[t].get())) {
+      own["classes"] = target.labels;
+      text += "  rows of each class, by predicted class:\n";
+      for (Index c = 0; c < classes->confusion().rows(); ++c) {
+        const auto counts = classes->confusion().row(c).cast<Index>().eval();
+        own["confusion"].push_back(std::vector(counts.begin(), counts.end()));
+        text += fmt::format("  {:<18} {:>7}\n", shown(target.labels[c]),
+                            fmt::join(counts.begin(), counts.end(), " "));
+      }
+    }
+    text += "  " + verdict(*result.scores[t], static_cast<double>(result.rows)).text + '\n';
+  }
+  if (!page.empty()) {
+    call.team.leader([&] { replace_text(page, report(surrogate, result)); });
+    text += fmt::format("The report is in {}.\n", page);
   }
   call.console.print(call.has("json") ? json_text(json) : text);
   return 0;
 }
 
-Command predict_command() {
-  return {"predict",
-          "Write a prediction for each row of a table",
-          "--model DIR --data FILE... --out FILE",
-          "Example:\n  shardgp predict --model run --data new.csv --out predictions.csv",
-          table_arguments({model_argument(),
-                           data_argument(),
-                           {"out", "FILE", "HDF5 if it ends in .h5, and otherwise CSV", "", true},
-                           threads_argument()}),
-          "",
-          predict};
-}
-
-Command evaluate_command() {
-  return {"evaluate",
-          "Score a model on rows whose targets are known",
-          "--model DIR --data FILE... [--json]",
-          "Example:\n  shardgp evaluate --model run --data test.csv",
-          table_arguments({model_argument(), data_argument(), json_argument(), threads_argument()}),
-          "",
-          evaluate};
+int sensitivity(const Invocation& call) {
+  const SobolDesign design{call.value("points", "8192").integer(256, 1 << 20),
+                           call.value("draws", "100").integer(2, 1000), seed_of(call)};
+  const Surrogate surrogate = open_surrogate(call);
+  const Box box = read_box(surrogate, call.value("bounds").text());
+  const Names inputs = names_of(surrogate.model.inputs);
+  Json json;
+  std::string text;
+  for (std::size_t t = 0; t < surrogate.posteriors.size(); ++t) {
+    const std::string& target = surrogate.model.spec(t).target.name;
+    const Sensitivity found = sobol_indices(surrogate, t, box, design);
+    text += fmt::format("Sobol indices of {}, with 95% intervals\n  {:<28} {:<24} total\n",
+                        shown(target), "input", "first order");
+    std::vector<std::pair<double, std::string>> lines;
+    for (std::size_t k = 0; k < inputs.size(); ++k) {
+      std::string line = fmt::format("  {:<28}", shown(inputs[k]));
+      for (const auto& [kind, index] :
+           {std::pair("first_order", found.first_order[k]), std::pair("total", found.total[k])}) {
+        json["targets"][target][kind][inputs[k]] = index.value;
+        json["targets"][target][kind + std::string("_interval")][inputs[k]] = {index.lower,
+                                                                               index.upper};
+        line += fmt::format(" {:.3f} ({:.3f} to {:.3f})  ", index.value, index.lower, index.upper);
+      }
+      lines.emplace_back(found.total[k].value, line.substr(0, line.size() - 2));
+    }
+    std::ranges::sort(lines, std::greater());
+    for (const auto& [total, line] : lines) text += line + '\n';
+  }
+  call.console.print(call.has("json") ? json_text(json) : text);
+  return 0;
 }
 
 }  // namespace
 
-std::vector<Command> model_commands() { return {predict_command(), evaluate_command()}; }
+std::vector<Command> model_commands() {
+  return {{"predict", "Write a prediction for each row of a table",
+           "--model DIR --data FILE... --out FILE [--gradient]",
+           "Example:\n  shardgp predict --model run --data new.csv --out predictions.csv",
+           with_reading(
+               {model_argument(),
+                data_argument(),
+                table_out_argument(),
+                {"gradient", "", "add the derivatives of the mean and the variance by each input"},
+                threads_argument()}),
+           "", predict},
+          {"evaluate", "Score a model on rows whose targets are known",
+           "--model DIR --data FILE... [--json] [--report FILE.html]",
+           "Example:\n  shardgp evaluate --model run --data test.csv --report report.html",
+           with_reading({model_argument(),
+                         data_argument(),
+                         {"report", "FILE", "write an HTML page of plots, with what each shows"},
+                         {"held-out", "",
+                          "of the training table, score only the rows that --holdout kept back"},
+                         json_argument(),
+                         threads_argument()}),
+           "", evaluate},
+          {"sample", "Draw whole functions from a model, at the rows of a table",
+           "--model DIR --data FILE... --draws N --out FILE",
+           "Example:\n  shardgp sample --model run --data new.csv --draws 100 --out draws.csv",
+           with_reading({model_argument(),
+                         data_argument(),
+                         {"draws", "N", "how many functions", "", true},
+                         table_out_argument(),
+                         seed_argument(),
+                         {"latent", "", "the latent function, before any link or transform"},
+                         threads_argument()}),
+           "", sample},
+          {"sensitivity",
+           "Find which inputs matter, as Sobol indices",
+           "--model DIR [--bounds FILE] [--json]",
+           "Example:\n  shardgp sensitivity --model run",
+           {model_argument(),
+            {"bounds", "FILE", "a table of input,lower,upper", "the training ranges"},
+            {"points", "N", "at which each function is integrated; best a power of 2", "8192"},
+            {"draws", "N", "functions drawn from the model", "100"},
+            seed_argument(),
+            json_argument(),
+            threads_argument()},
+           "",
+           sensitivity}};
+}
 
 }  // namespace shardgp

@@ -1,7 +1,5 @@
 #include "cli/model_text.hpp"
 
-#include "io/description.hpp"
-
 namespace shardgp {
 namespace {
 
@@ -9,8 +7,11 @@ std::string value_text(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
   if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
   if (!value.is_array()) return value.dump();
+  constexpr std::size_t most = 30;
   Names items;
-  for (const Json& item : value) items.push_back(value_text(item));
+  for (std::size_t i = 0; i < std::min(most, value.size()); ++i)
+    items.push_back(value_text(value[i]));
+  if (value.size() > most) items.push_back(fmt::format("and {} more", value.size() - most));
   return join(items);
 }
 
@@ -23,8 +24,12 @@ std::string target_text(const Json& target) {
     return fmt::format("{:.4f}", target[name].get<double>());
   };
   std::string text;
-  for (const auto& [name, value] : target["hyperparameters"].items())
-    text += line(name, value_text(value));
+  for (const auto& [name, value] : target["hyperparameters"].items()) {
+    if (!name.starts_with("mean.layer")) text += line(name, value_text(value));
+  }
+  for (const auto& [name, value] : target.items()) {
+    if (name.starts_with("validation_")) text += line(name, value_text(value));
+  }
   for (const char* name : {"transform", "classes", "jitter", "steps", "best_step"}) {
     if (target.contains(name)) text += line(name, value_text(target[name]));
   }
@@ -37,17 +42,37 @@ std::string target_text(const Json& target) {
 
 }  // namespace
 
-std::string model_text(const SavedModel& model) {
-  const Json json = describe(model);
+std::string model_text(const Json& model) {
   std::string text = "Model\n";
-  for (const auto& [name, value] : json.items()) {
-    if (name != "steps" && name != "objective" && name != "targets")
-      text += line(name, value_text(value));
+  for (const char* name :
+       {"method", "bound", "pep_alpha", "layers", "width", "samples", "kernel", "likelihood",
+        "mean", "inducing", "rows", "dropped_rows", "held_out_rows", "features", "dates"}) {
+    if (model.contains(name)) text += line(name, value_text(model[name]));
   }
-  for (const auto& [name, target] : json["targets"].items()) {
+  for (const auto& [name, target] : model["targets"].items()) {
     text += fmt::format("Target {}\n{}", shown(name), target_text(target));
   }
   return text;
+}
+
+std::string table_text(const Json& table) {
+  std::string text = fmt::format("A table of {} rows: {}.\n\n{:>6}  {:<24} {:<10} {:>8}  values\n",
+                                 value_text(table["rows"]), value_text(table["format"]), "column",
+                                 "name", "kind", "missing");
+  Index number = 0;
+  for (const Json& column : table["columns"]) {
+    std::string values = column.contains("lowest")
+                             ? value_text(column["lowest"]) + " to " + value_text(column["highest"])
+                             : "";
+    if (column.contains("levels")) values = some_of(column["levels"]);
+    if (column.contains("bad_cells"))
+      values += fmt::format("; {} bad cells, the first at {}", value_text(column["bad_cells"]),
+                            value_text(column["first_bad_cell"]));
+    text +=
+        fmt::format("{:>6}  {:<24} {:<10} {:>8}  {}\n", ++number, shown(value_text(column["name"])),
+                    value_text(column["kind"]), value_text(column["missing"]), values);
+  }
+  return text + "\nUnless told otherwise, train predicts the last column from the others.\n";
 }
 
 }  // namespace shardgp

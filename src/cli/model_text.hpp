@@ -1,10 +1,14 @@
 #pragma once
 
-#include "io/model_file.hpp"
+#include "io/description.hpp"
 
 namespace shardgp {
 
-/// What a model is and what it learned, for people to read.
-std::string model_text(const SavedModel& model);
+/// What a model is and what it learned, for people to read, from its description or its run's
+/// summary.
+std::string model_text(const Json& model);
+
+/// The same for the survey of a table.
+std::string table_text(const Json& table);
 
 }  // namespace shardgp

@@ -3,12 +3,31 @@
 #include <algorithm>
 #include <cmath>
 
+#include "api/progress.hpp"
+#include "cli/command.hpp"
+
 namespace shardgp {
 namespace {
 
 std::string count_text(double count) {
   if (count >= 1e6) return fmt::format("{:.2f}M", count / 1e6);
   return count >= 1e3 ? fmt::format("{:.1f}k", count / 1e3) : fmt::format("{:.0f}", count);
+}
+
+std::string profile_table(const Json& profile) {
+  double total = 0;
+  for (const double seconds : profile["seconds"]) total += seconds;
+  std::string text =
+      fmt::format("\n{:<12} {:>10} {:>7} {:>14}\n", "phase", "seconds", "share", "slowest rank");
+  for (const auto& [phase, seconds] : profile["seconds"].items()) {
+    text += fmt::format("{:<12} {:>10.3f} {:>6.1f}% {:>14.3f}\n", phase, seconds.get<double>(),
+                        100 * seconds.get<double>() / total,
+                        profile["slowest_rank"][phase].get<double>());
+  }
+  return text + fmt::format(
+                    "{:.1f} GFLOP/s a rank over kernel and row_pass; the busiest rank works "
+                    "{:.1f}% longer than the mean.\n",
+                    profile["gflops"].get<double>(), 100 * profile["imbalance"].get<double>());
 }
 
 }  // namespace
@@ -21,47 +40,44 @@ std::string duration_text(double seconds) {
   return fmt::format("{}h{:02}m", whole / 3600, whole / 60 % 60);
 }
 
-void ProgressTable::add(const StepRecord& record) {
+void ProgressTable::add(const Progress& record) {
   if (stretches_.empty()) launched_ = record.seconds;
   const auto [at, is_new] = stretches_.try_emplace(record.target);
   Stretch& stretch = at->second;
   if (stretch.ended) return;
   if (is_new) {
     stretch.began = record.seconds;
-    stretch.first_step = record.standing.step;
-    if (!record.standing.finished) return;  // rates are measured from here
+    stretch.first_step = record.step;
+    if (!record.finished) return;  // rates are measured from here
   }
   ++stretch.records;
-  stretch.rows += static_cast<double>(record.standing.rows);
+  stretch.rows += static_cast<double>(record.rows);
   stretch.objective += record.objective;
   if (!record.validation.empty()) stretch.validation = record.validation;
 
   const double interval = std::clamp((record.seconds - launched_) / 5, 1.0, 30.0);
-  if (record.seconds - stretch.began < interval && !record.standing.finished) return;
+  if (record.seconds - stretch.began < interval && !record.finished) return;
   print(record, stretch);
-  stretch = {record.seconds, record.standing.step, 0, 0, 0, {}, record.standing.finished};
+  stretch = {record.seconds, record.step, 0, 0, 0, {}, record.finished};
 }
 
-void ProgressTable::print(const StepRecord& record, const Stretch& stretch) {
+void ProgressTable::print(const Progress& record, const Stretch& stretch) {
   if (!std::exchange(has_heading_, true)) {
     console_.say(fmt::format("\n{:>8} {:>16} {:>9} {:>9} {:>10}", "step", "objective", "rows/s",
                              "elapsed", "time left"));
   }
-  const Standing& standing = record.standing;
   const double seconds = record.seconds - stretch.began;
   const double per_step = seconds / static_cast<double>(stretch.records);
-  const Index steps_left =
-      standing.finished ? 0 : standing.last_step.value_or(standing.earliest_end) - standing.step;
-  const bool end_is_known = standing.finished || standing.last_step;
-  const double objective = standing.is_estimate
+  const Index steps_left = record.last_step - record.step;
+  const double objective = record.is_estimate
                                ? stretch.objective / static_cast<double>(stretch.records)
                                : record.objective;
 
   std::string line = fmt::format(
-      "{:>8} {:>16.{}f} {:>9} {:>9} {:>10}", standing.step, objective,
+      "{:>8} {:>16.{}f} {:>9} {:>9} {:>10}", record.step, objective,
       std::abs(objective) < 1e4 ? 4 : 1, seconds > 0 ? count_text(stretch.rows / seconds) : "-",
       duration_text(record.seconds),
-      (end_is_known ? "" : "> ") + duration_text(per_step * static_cast<double>(steps_left)));
+      (record.open_ended ? "> " : "") + duration_text(per_step * static_cast<double>(steps_left)));
   if (stretches_.size() > 1) line += "  " + record.target;
   if (!stretch.validation.empty()) line += "  validation";
   for (const auto& [name, value] : stretch.validation)
@@ -69,19 +85,25 @@ void ProgressTable::print(const StepRecord& record, const Stretch& stretch) {
   console_.say(line);
 }
 
-std::string profile_table(const ProfileReport& profile) {
-  double total = 0;
-  for (const auto& row : profile.phases) total += row.mean;
-  std::string text =
-      fmt::format("\n{:<12} {:>10} {:>7} {:>14}\n", "phase", "seconds", "share", "slowest rank");
-  for (const auto& [phase, mean, most] : profile.phases) {
-    text += fmt::format("{:<12} {:>10.3f} {:>6.1f}% {:>14.3f}\n", phase, mean, 100 * mean / total,
-                        most);
+Observer ProgressTable::observer() {
+  return {console_.notices(), console_.warnings(),
+          [this](const StepRecord& record) { add(progress_of(record)); }};
+}
+
+int conclude_job(const Console& console, const Json& summary, const std::string& out,
+                 const std::string& model) {
+  if (summary.contains("profile")) console.print(profile_table(summary["profile"]));
+  const Index steps = summary["steps"];
+  if (summary["status"] != "finished") {
+    console.say(fmt::format(
+        "\nStopped at step {}, with a checkpoint in {}. Add --resume to continue.", steps, out));
+    return exit_stopped;
   }
-  return text + fmt::format(
-                    "{:.1f} GFLOP/s a rank over kernel and row_pass; the busiest rank works "
-                    "{:.1f}% longer than the mean.\n",
-                    profile.gflops, 100 * profile.imbalance);
+  const int ranks = summary["ranks"];
+  console.say(fmt::format("\n{}\nFinished at step {} after {} on {} rank{}. The model is in {}.",
+                          model, steps, duration_text(summary["total_seconds"]), ranks,
+                          ranks == 1 ? "" : "s", out));
+  return 0;
 }
 
 }  // namespace shardgp

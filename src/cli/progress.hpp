@@ -1,7 +1,9 @@
 #pragma once
 
 #include "cli/console.hpp"
-#include "train/train.hpp"
+#include "io/description.hpp"
+#include "shardgp/train.hpp"
+#include "train/course.hpp"
 
 namespace shardgp {
 
@@ -11,7 +13,9 @@ class ProgressTable {
  public:
   explicit ProgressTable(const Console& console) : console_(console) {}
 
-  void add(const StepRecord& record);
+  void add(const Progress& record);
+  /// One that prints to the same console, and to this table.
+  Observer observer();
 
  private:
   // Since a target's last line.
@@ -25,7 +29,7 @@ class ProgressTable {
     bool ended = false;
   };
 
-  void print(const StepRecord& record, const Stretch& stretch);
+  void print(const Progress& record, const Stretch& stretch);
 
   const Console& console_;
   std::map<std::string, Stretch> stretches_;
@@ -36,6 +40,8 @@ class ProgressTable {
 /// Such as 45s, 3m05s or 2h10m.
 std::string duration_text(double seconds);
 
-std::string profile_table(const ProfileReport& profile);
+/// Prints how a job with this summary ended, with `model` if it finished. Returns the exit code.
+int conclude_job(const Console& console, const Json& summary, const std::string& out,
+                 const std::string& model);
 
 }  // namespace shardgp

@@ -1,19 +1,10 @@
 #include "analysis/problems.hpp"
-#include "cli/command.hpp"
+#include "cli/arguments.hpp"
 #include "io/convert.hpp"
 
 // The commands that make tables.
 namespace shardgp {
 namespace {
-
-Argument out_argument() {
-  return {"out", "FILE", "HDF5 if it ends in .h5, and otherwise CSV", "", true};
-}
-
-void report(const Invocation& call, Index rows) {
-  const std::string& out = call.given.at("out");
-  if (!is_stream(out)) call.console.say(fmt::format("Wrote {} rows to {}.", rows, out));
-}
 
 int generate(const Invocation& call) {
   const Recipe recipe{call.given.at("problem"), call.value("rows").integer(1),
@@ -21,13 +12,15 @@ int generate(const Invocation& call) {
                       call.value("noise", "auto").unless_auto(&OptionValue::number, 1e100, true),
                       call.value("extra-features", "0").integer(0, 10'000)};
   generate_table(recipe, call.given.at("out"), call.team);
-  report(call, recipe.rows);
+  say_written(call, recipe.rows, "rows");
   return 0;
 }
 
 int convert(const Invocation& call) {
-  report(call, convert_table(call.value("data").list(), call.given.at("out"), call.team,
-                             call.console.warnings()));
+  say_written(
+      call,
+      convert_table(table_files(call), call.given.at("out"), call.team, call.console.warnings()),
+      "rows");
   return 0;
 }
 
@@ -41,7 +34,7 @@ Command generate_command() {
           notes + "\nExample:\n  shardgp generate borehole --rows 100000 --out train.csv",
           {{"problem", "PROBLEM", "one of those below", "", true},
            {"rows", "N", "how many", "", true},
-           out_argument(),
+           table_out_argument(),
            {"seed", "S", "another seed gives other rows", "0"},
            {"noise", "SD", "the noise's standard deviation", "the problem's own"},
            {"extra-features", "K", "add features that have no effect", "0"}},
@@ -50,14 +43,15 @@ Command generate_command() {
 }
 
 Command convert_command() {
-  return {"convert",
-          "Join tables into one chunked HDF5 file, which is read without parsing",
-          "--data FILE... --out FILE.h5",
-          "Example:\n  shardgp convert --data part-*.csv --out table.h5",
-          {{"data", "FILE...", "CSV or HDF5 files with the same columns", "", true, true},
-           out_argument()},
-          "",
-          convert};
+  return {
+      "convert",
+      "Join tables into one chunked HDF5 file, which is read without parsing",
+      "--data FILE... --out FILE.h5",
+      "Example:\n  shardgp convert --data part-*.csv --out table.h5",
+      with_reading({{"data", "FILE...", "CSV or HDF5 files with the same columns", "", true, true},
+                    table_out_argument()}),
+      "",
+      convert};
 }
 
 }  // namespace

@@ -1,76 +1,89 @@
-#include "cli/command.hpp"
+#include "analysis/sweep.hpp"
+#include "cli/arguments.hpp"
 #include "cli/launch.hpp"
 #include "cli/model_text.hpp"
 #include "cli/progress.hpp"
 #include "kernels/catalogue.hpp"
-#include "train/settings.hpp"
 
 namespace shardgp {
 namespace {
 
-// The command line wins over the config file, whose values must be valid all the same.
-Settings gather_settings(const Invocation& call) {
-  Settings settings = call.given;
-  if (settings.erase("config") == 0) return settings;
-  const std::string path = call.given.at("config");
-  Settings from_file;
-  call.team.each([&] { from_file = read_config(path); });
-  try {
-    read_options(from_file);
-  } catch (const Error& error) {
-    fail(error.fault(), "{}: {}", path, error.what());
-  }
-  if (settings.contains("resume")) from_file.erase("overwrite");
-  if (settings.contains("overwrite")) from_file.erase("resume");
-  settings.merge(from_file);
-  return settings;
+int run_training(const Invocation& call) {
+  const Settings settings = job_settings(call, train_options());
+  check_launch(call, read_options(settings).threads);
+  ProgressTable table(call.console);
+  const auto show = [&](const Progress& at) {
+    table.add(at);
+    return true;
+  };
+  const Run run = train_on_files(
+      settings, {show, call.team.stop(), call.console.notices(), call.console.warnings()},
+      &call.team.reducer());
+  const Json summary = Json::parse(run.summary());
+  return conclude_job(call.console, summary, settings.at("out"),
+                      run.finished() ? model_text(summary) : "");
 }
 
-int run(const Invocation& call) {
-  const Console& console = call.console;
-  const Settings settings = gather_settings(call);
-  const TrainOptions options = read_options(settings);
-  if (options.out.empty()) fail(Fault::options, "--out is missing; name a folder for the run");
-  check_launch(call, options.threads);
+std::string sweep_text(const Sweep& result) {
+  std::string text = fmt::format("\n{:<8} {:>8} {:>9}", "method", "inducing", "time");
+  for (const auto& [name, value] : result.trials[0].targets[0].second)
+    text += fmt::format(" {:>11}", name);
+  for (const Trial& trial : result.trials) {
+    for (const auto& [target, figures] : trial.targets) {
+      text += fmt::format("\n{:<8} {:>8} {:>9}", trial.method, trial.inducing,
+                          duration_text(trial.seconds));
+      for (const auto& [name, value] : figures) text += fmt::format(" {:>11.5g}", value);
+      if (trial.targets.size() > 1) text += "  " + shown(target);
+    }
+  }
+  return text;
+}
 
-  ProgressTable table(console);
-  const Training outcome = train(settings, call.team,
-                                 {console.notices(), console.warnings(),
-                                  [&](const StepRecord& record) { table.add(record); }});
-
-  if (outcome.profile) console.print(profile_table(*outcome.profile));
-  if (!outcome.finished || !outcome.model) {
-    console.say(
-        fmt::format("\nStopped at step {}, with a checkpoint in {}. Add --resume to continue.",
-                    outcome.steps, options.out));
+int run_sweep(const Invocation& call) {
+  const Settings settings = job_settings(call, train_options());
+  check_launch(call, static_cast<int>(call.value("threads", "1").integer(1, 1024)));
+  const Sweep result =
+      sweep(settings, call.team, {call.console.notices(), call.console.warnings()});
+  if (!result.trials.empty()) call.console.say(sweep_text(result));
+  if (!result.finished) {
+    call.console.say("\nStopped, with a checkpoint. Add --resume to continue.");
     return exit_stopped;
   }
-  console.print('\n' + model_text(*outcome.model));
-  console.say(fmt::format("\nFinished at step {} after {} on {} rank{}. The model is in {}.",
-                          outcome.steps, duration_text(outcome.total_seconds), outcome.ranks,
-                          outcome.ranks == 1 ? "" : "s", options.out));
+  call.console.say(fmt::format("\n{}\nThe table and its plot are sweep.csv and sweep.svg in {}.",
+                               result.advice(), settings.at("out")));
   return 0;
 }
 
 }  // namespace
 
 Command train_command() {
-  std::vector<Argument> arguments = {
-      {"config", "FILE", "an INI file with these options as its keys; the command line wins"}};
-  for (const Option& option : train_options()) {
-    arguments.push_back({option.name, option.placeholder, option.help,
-                         option.form == Option::Form::flag ? "" : option.fallback, false,
-                         option.form == Option::Form::paths});
-  }
   return {"train",
           "Train a model on a table",
           "--data FILE... --out DIR [options]",
           fmt::format("Kernels, joined by +, * and brackets:\n  {}\nLikelihoods:\n  {}\n\n"
                       "Example:\n  mpirun -np 4 shardgp train --data train.csv --out run",
                       join(kernel_names()), join(likelihood_names())),
+          job_arguments(train_options()),
+          "",
+          run_training};
+}
+
+Command sweep_command() {
+  std::vector<Argument> arguments = job_arguments(train_options());
+  for (Argument& argument : arguments) {
+    if (argument.name == "inducing")
+      argument = {"inducing", "M,M,...", "the numbers of inducing points to try", "", true};
+    if (argument.name == "method") argument.help = "one or several of " + argument.help;
+    if (argument.name == "holdout") argument.fallback = "0.1, unless there is --validation";
+  }
+  return {"sweep",
+          "Compare held-out error and time over sizes and methods",
+          "--data FILE... --out DIR --inducing M,M,... [train's options]",
+          "Example:\n  shardgp sweep --data train.csv --out sweep --inducing 32,64,128,256 "
+          "--method sgpr,svgp",
           arguments,
           "",
-          run};
+          run_sweep};
 }
 
 }  // namespace shardgp

@@ -49,7 +49,7 @@ using Aligned = std::vector<T, boost::alignment::aligned_allocator<T, 64>>;
 /// A matrix whose shape changes from tile to tile, and whose memory only ever grows.
 class Buffer {
  public:
-  /// The contents are unspecified afterwards.
+  /// The contents are unspecified afterwards, unless only columns are cut off.
   View shape(Index rows, Index cols = 1) {
     if (rows * cols > std::ssize(memory_)) {
       memory_ = Aligned<double>();  // so that the old and the new are never held together

@@ -34,6 +34,18 @@ struct Chunk {
     weight.shape(count);
     number.resize(static_cast<std::size_t>(count));
   }
+
+  /// Keeps the rows for whose positions `is_kept` is true.
+  void keep(const auto& is_kept) {
+    Index kept = 0;
+    for (Index i = 0; i < count(); ++i) {
+      if (!is_kept(i)) continue;
+      (*cells).col(kept) = (*cells).col(i);
+      weight(kept) = weight(i);
+      number[kept++] = number[i];
+    }
+    shape((*cells).rows(), kept);
+  }
 };
 
 /// This rank's part of a batch, or of the whole table.

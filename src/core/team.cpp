@@ -117,4 +117,14 @@ std::string Team::concatenate(std::string bytes) {
 
 bool Team::take_checkpoint_request() { return std::exchange(checkpoint_requested_, false); }
 
+void work_in_parts(RowRange rows, Index size, Team& team,
+                   const std::function<bool(RowRange)>& visit) {
+  Index next = rows.first;
+  team.work_through([&] {
+    const RowRange part{next, std::min(size, rows.end() - next)};
+    next = part.end();
+    return part.count > 0 && visit(part) && next < rows.end();
+  });
+}
+
 }  // namespace shardgp

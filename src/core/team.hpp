@@ -6,7 +6,9 @@
 #include <optional>
 
 #include "core/blocks.hpp"
+#include "core/bytes.hpp"
 #include "core/profile.hpp"
+#include "core/rows.hpp"
 #include "shardgp/reducer.hpp"
 
 namespace shardgp {
@@ -36,6 +38,9 @@ class Team {
   [[nodiscard]] bool leads() const { return rank() == 0; }
   [[nodiscard]] double now() const { return reducer_.now(); }
 
+  [[nodiscard]] Reducer& reducer() const { return reducer_; }
+  [[nodiscard]] const Stop& stop() const { return stop_; }
+
   /// Runs `action` on every rank. If it throws on any, the lowest such rank's error is thrown on
   /// all. `action` itself must not communicate.
   void each(const std::function<void()>& action);
@@ -53,6 +58,11 @@ class Team {
   void stop_if_asked();
 
   void sum(std::span<double> values) { reducer_.sum(values); }
+  [[nodiscard]] Index total(Index mine) {
+    auto all = static_cast<double>(mine);
+    sum({&all, 1});
+    return static_cast<Index>(all);
+  }
   /// Gives every rank the values of rank 0.
   void share(std::span<double> values);
   /// Every rank's bytes, on rank 0.
@@ -63,8 +73,8 @@ class Team {
   std::string combine(std::string bytes,
                       const std::function<std::string(const std::vector<std::string>&)>& fold);
 
-  /// Counts as a stop request from `seconds` on.
-  void stop_after(double seconds) { deadline_ = now() + seconds; }
+  /// Counts as a stop request from `seconds` on, unless an earlier call says sooner.
+  void stop_after(double seconds) { deadline_ = std::min(deadline_, now() + seconds); }
   /// Whether a stop request had reached any rank when they last met.
   [[nodiscard]] bool stopping() const { return stopping_; }
 
@@ -95,5 +105,23 @@ class Team {
   bool checkpoint_requested_ = false;
   Profile profile_{reducer_};
 };
+
+/// Visits this rank's `rows`, at most `size` at a time, for as long as `visit` returns true.
+/// Collective.
+void work_in_parts(RowRange rows, Index size, Team& team,
+                   const std::function<bool(RowRange)>& visit);
+
+/// Replaces each of some plain values with all ranks' values in its place, joined by its `merge`.
+template <class T>
+void merge_over(Team& team, std::vector<T>& values) {
+  values = from_bytes<T>(team.combine(std::string(bytes_of(values)), [](const auto& all) {
+    std::vector<T> total = from_bytes<T>(all[0]);
+    for (std::size_t rank = 1; rank < all.size(); ++rank) {
+      const std::vector<T> part = from_bytes<T>(all[rank]);
+      for (std::size_t c = 0; c < total.size(); ++c) total[c].merge(part[c]);
+    }
+    return std::string(bytes_of(total));
+  }));
+}
 
 }  // namespace shardgp

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include <mutex>
+
 #include "core/version.hpp"
 #include "io/hdf5.hpp"
 
@@ -90,10 +92,17 @@ Blocks::Value read_value(hid_t dataset, Index file_size) {
   return Matrix(values);
 }
 
+// HDF5 is not always built for threads, and any of a caller's may load or save a model.
+std::mutex& hdf5_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
 }  // namespace
 
 void write_archive(const Path& path, const std::string& kind, const Blocks& blocks,
                    const Path& keep_as) {
+  const std::scoped_lock lock(hdf5_mutex());
   Replacement replacement(path);
   try {
     Handle file = h5::create(replacement.draft());
@@ -110,7 +119,16 @@ void write_archive(const Path& path, const std::string& kind, const Blocks& bloc
   replacement.commit(keep_as);
 }
 
+bool is_archive(const Path& path) {
+  try {
+    return h5::is_hdf5(path) && !h5::text_attribute(h5::open(path), "shardgp_file").empty();
+  } catch (const h5::Failure&) {
+    return true;
+  }
+}
+
 Archive read_archive(const Path& path) {
+  const std::scoped_lock lock(hdf5_mutex());
   const Index file_size = File::for_reading(path).size();
   const auto damaged = [&](const char* cause) {
     return Damaged(fmt::format("{} is damaged, or is not a ShardGP model or checkpoint ({})",

@@ -24,6 +24,9 @@ struct Damaged : Error {
   explicit Damaged(const std::string& message) : Error(Fault::data, message) {}
 };
 
+/// Whether a file is HDF5, and either says that it is one of ours or cannot be opened.
+bool is_archive(const Path& path);
+
 /// Returns exactly what was written, or throws.
 Archive read_archive(const Path& path);
 

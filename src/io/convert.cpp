@@ -1,13 +1,13 @@
 #include "io/convert.hpp"
 
-#include "io/table.hpp"
 #include "io/table_writer.hpp"
 
 namespace shardgp {
 
-Index convert_table(const Names& inputs, const Path& output, Team& team, const Notify& notice) {
-  refuse_overwriting(output, inputs);
-  Table table(TableFiles{inputs}, team);
+Index convert_table(const TableFiles& inputs, const Path& output, Team& team,
+                    const Notify& notice) {
+  refuse_overwriting(output, inputs.all());
+  Table table(inputs, team);
   table.count_rows(team);
 
   Words words;
@@ -20,9 +20,9 @@ Index convert_table(const Names& inputs, const Path& output, Team& team, const N
       continue;
     }
     table.require_unique(c);
-    const bool text = table.holds_words(c);
+    const bool text = table.content(c) != Content::numbers;
     if (text) notice(fmt::format("Column {} is stored as text.", shown(name)));
-    fields.push_back({c, text, text});
+    fields.push_back({.column = c, .label = text, .gaps = true});
     columns.push_back({name, text ? &words : nullptr});
   }
 
@@ -30,17 +30,28 @@ Index convert_table(const Names& inputs, const Path& output, Team& team, const N
   team.leader([&] { writer->open(); });
   Chunk chunk;
   Index done = 0;
+  Index incomplete = 0;
+  const bool drops = inputs.reading.drops_missing;
   team.work_through([&] {
     if (!team.leads()) return false;  // only the rank that read a word knows what its code means
     words = {};
     table.read(done, std::min(rows_per_chunk(std::ssize(fields)), table.rows() - done), fields,
                chunk, words);
-    writer->append(writer->encode(*chunk.cells));
     done += chunk.count();
+    chunk.keep([&](Index i) {
+      const bool whole = !(*chunk.cells).col(i).hasNaN();
+      incomplete += whole ? 0 : 1;
+      return whole || !drops;
+    });
+    writer->append(writer->encode(*chunk.cells));
     return done < table.rows();
   });
   team.leader([&] { writer->commit(); });
-  return table.rows();
+  if (incomplete > 0) {
+    notice(fmt::format("{} rows have missing values, and are {}.", incomplete,
+                       drops ? "dropped" : "kept so"));
+  }
+  return table.rows() - (drops ? incomplete : 0);
 }
 
 }  // namespace shardgp

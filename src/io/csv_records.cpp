@@ -111,10 +111,11 @@ bool Records::next(std::string_view& record) {
   return true;
 }
 
-void split(std::string_view record, char delimiter, std::vector<std::string_view>& cells) {
+void split(std::string_view record, char delimiter, std::size_t most,
+           std::vector<std::string_view>& cells) {
   cells.clear();
   if (delimiter == ' ') record = trim(record);
-  for (std::size_t at = 0; at <= record.size();) {
+  for (std::size_t at = 0; at <= record.size() && cells.size() < most;) {
     at = skip_padding(record, at, delimiter);
     const bool quoted = at < record.size() && record[at] == '"';
     const std::size_t closing =
@@ -134,20 +135,6 @@ std::string unescape(std::string_view cell) {
     text += cell[i];
   }
   return text;
-}
-
-std::optional<double> number_in(std::string_view cell, bool decimal_comma) {
-  if (decimal_comma) {
-    if (cell.find('.') != npos) return std::nullopt;  // it may group thousands
-  } else if (const auto plain = parse_number(cell)) {
-    return plain;
-  }
-  constexpr std::string_view minus = "\u2212";
-  std::string text(cell.starts_with(minus) ? cell.substr(minus.size() - 1) : cell);
-  if (cell.starts_with(minus)) text[0] = '-';
-  if (decimal_comma) std::ranges::replace(text, ',', '.');
-  if (const auto d = text.find_first_of("dD"); d != npos && text.find('.') < d) text[d] = 'e';
-  return parse_number(text);
 }
 
 }  // namespace shardgp::csv

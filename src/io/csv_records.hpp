@@ -7,12 +7,11 @@
 /// The lexical level of a text table: lines, records and cells.
 namespace shardgp::csv {
 
-constexpr Index longest_record = Index{1} << 24;
+constexpr Index longest_record = Index{1} << 22;
 
 struct Syntax {
   char delimiter = ',';  ///< ' ' stands for any run of spaces and tabs
   char newline = '\n';
-  bool decimal_comma = false;
 };
 
 /// The lines of a file from some offset on, without their endings.
@@ -62,13 +61,11 @@ class Records {
   std::string joined_;
 };
 
-/// Cuts a record into trimmed cells, without their outer quotes.
-void split(std::string_view record, char delimiter, std::vector<std::string_view>& cells);
+/// Cuts a record into trimmed cells, without their outer quotes. It stops at `most` cells.
+void split(std::string_view record, char delimiter, std::size_t most,
+           std::vector<std::string_view>& cells);
 
 /// A cell's text, with doubled quotes made single.
 std::string unescape(std::string_view cell);
-
-/// Also reads Fortran's `1.0D+03` and a typeset minus sign.
-std::optional<double> number_in(std::string_view cell, bool decimal_comma);
 
 }  // namespace shardgp::csv

@@ -13,9 +13,9 @@ constexpr Index most_pieces = Index{1} << 14;
 
 }  // namespace
 
-CsvSource::CsvSource(const Path& path)
-    : Source(path),
-      layout_(csv::detect_layout(path)),
+CsvSource::CsvSource(const Path& path, const Reading& reading)
+    : Source(path, reading),
+      layout_(csv::detect_layout(path, reading)),
       bytes_(File::for_reading(path).size() - layout_.data_offset),
       piece_bytes_(std::max(smallest_piece, bytes_ / most_pieces)) {}
 
@@ -82,27 +82,32 @@ std::string CsvSource::locate(Index row) {
   return place();
 }
 
-double CsvSource::value(const Field& field, Words& words) const {
-  const std::string_view cell = cells_[field.column];
-  const auto number = csv::number_in(cell, layout_.syntax.decimal_comma);
-  if (number && std::isfinite(*number)) return *number;
-  const bool is_word = field.label && (field.optional || !(number || marks_missing(cell)));
-  if (!is_word || cell.find('\0') != std::string_view::npos) {
-    refuse_cell(place(), field.column, cell);
-  }
-  return words.code(csv::unescape(cell));
+std::string CsvSource::format() const {
+  const std::map<char, const char*> delimiters = {
+      {',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {'|', "bars"}, {' ', "spaces"}};
+  return fmt::format("text with {} between cells, decimal {}s, {} header, and rows from line {}",
+                     delimiters.at(layout_.syntax.delimiter),
+                     layout_.numerals.decimal == ',' ? "comma" : "point",
+                     layout_.has_header ? "a" : "no", layout_.data_line);
 }
 
 void CsvSource::read(Index first, std::span<const Field> fields, View out, Words& words) {
   const std::size_t width = names().size();
   for (Index i = 0; i < out.cols(); ++i) {
-    csv::split(record(first + i), layout_.syntax.delimiter, cells_);
+    csv::split(record(first + i), layout_.syntax.delimiter, 2 * most_columns, cells_);
     while (cells_.size() > width && cells_.back().empty()) cells_.pop_back();
     if (cells_.size() != width) {
-      fail(Fault::data, "{}: the row has {} cells, but the table has {} columns; mend or remove it",
+      fail(Fault::data,
+           "{}: the row has {} cells, but the table has {} columns; mend it, or see how the file "
+           "is read with 'shardgp inspect'",
            place(), cells_.size(), width);
     }
-    for (Index f = 0; f < out.rows(); ++f) out(f, i) = value(fields[f], words);
+    for (Index f = 0; f < out.rows(); ++f) {
+      const std::string_view cell = cells_[fields[f].column];
+      const auto number = layout_.numerals.read(cell);
+      out(f, i) = number ? take_number(fields[f], first + i, *number)
+                         : take_word(fields[f], first + i, csv::unescape(cell), words);
+    }
   }
 }
 

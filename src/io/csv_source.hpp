@@ -25,7 +25,7 @@ class CsvSource final : public Source {
     std::array<Case, 2> cases;  ///< starting outside and inside quotes
   };
 
-  explicit CsvSource(const Path& path);
+  CsvSource(const Path& path, const Reading& reading);
 
   [[nodiscard]] Index pieces() const;
   [[nodiscard]] Count count(Index piece) const;
@@ -33,9 +33,10 @@ class CsvSource final : public Source {
 
   [[nodiscard]] const Names& names() const override { return layout_.names; }
   [[nodiscard]] bool has_header() const override { return layout_.has_header; }
-  [[nodiscard]] bool holds_words(std::size_t column) const override {
-    return layout_.holds_words[column];
+  [[nodiscard]] Content content(std::size_t column) const override {
+    return layout_.contents[column];
   }
+  [[nodiscard]] std::string format() const override;
   [[nodiscard]] Index rows() const override { return rows_; }
   void read(Index first, std::span<const Field> fields, View out, Words& words) override;
   std::string locate(Index row) override;
@@ -50,7 +51,6 @@ class CsvSource final : public Source {
 
   std::string_view record(Index row);
   [[nodiscard]] std::string place() const;
-  [[nodiscard]] double value(const Field& field, Words& words) const;
 
   csv::Layout layout_;
   Index bytes_;

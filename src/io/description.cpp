@@ -53,6 +53,13 @@ Json describe(const SavedModel& model) {
                {"inducing", design.inducing},
                {"rows", model.rows},
                {"features", model.spec().features.names}});
+  for (const Input& input : model.inputs) {
+    if (input.is_category()) json["categories"][input.column] = input.levels;
+    if (input.kind == Input::Kind::date) json["dates"].push_back(input.column);
+  }
+  if (model.intake.dropped > 0) json["dropped_rows"] = model.intake.dropped;
+  if (model.intake.held_out > 0)
+    json["held_out_rows"] = model.intake.table_rows - model.intake.dropped - model.rows;
   Index steps = 0;
   double objective = 0;
   Json targets;

@@ -59,6 +59,7 @@ std::vector<IniEntry> read_ini(const Path& path) {
     }
     std::string key = lowercase(trim(line.substr(0, equals)));
     std::ranges::replace(key, '_', '-');
+    while (key.starts_with('-')) key.erase(0, 1);
     entries.push_back({key, unquoted(trim(line.substr(equals + 1))), place});
   }
   return entries;

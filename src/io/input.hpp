@@ -14,7 +14,8 @@ struct Input {
   Names levels;     ///< of a category; each has a feature that is 0 or 1
   Index first = 0;  ///< its first feature
 
-  [[nodiscard]] Index width() const { return kind == Kind::category ? std::ssize(levels) : 1; }
+  [[nodiscard]] bool is_category() const { return kind == Kind::category; }
+  [[nodiscard]] Index width() const { return is_category() ? std::ssize(levels) : 1; }
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -22,6 +23,30 @@ struct Input {
     field("kind", self.kind);
     field("levels", self.levels);
     field("first", self.first);
+  }
+};
+
+inline Names names_of(const std::vector<Input>& inputs) {
+  Names names;
+  for (const Input& input : inputs) names.push_back(input.column);
+  return names;
+}
+
+/// What became of the training table's rows.
+struct Intake {
+  Index table_rows = 0;
+  Index dropped = 0;   ///< for their missing values
+  Index held_out = 0;  ///< chosen among all of the table's rows, by `seed`
+  Index seed = 0;
+  Names missing;  ///< the user's own marks
+
+  template <class Self, class Field>
+  static void fields(Self& self, Field field) {
+    field("table_rows", self.table_rows);
+    field("dropped", self.dropped);
+    field("held_out", self.held_out);
+    field("seed", self.seed);
+    field("missing", self.missing);
   }
 };
 

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "io/table_writer.hpp"
+
 namespace shardgp {
 
 Blocks SavedModel::save() const {
   Blocks blocks;
   blocks.set("columns", columns);
   blocks.set("rows", rows);
+  blocks.nest("intake", save_fields(intake));
   for (std::size_t i = 0; i < inputs.size(); ++i)
     blocks.nest(fmt::format("inputs/{}", i), save_fields(inputs[i]));
   for (std::size_t i = 0; i < targets.size(); ++i) {
@@ -20,7 +23,13 @@ Blocks SavedModel::save() const {
 }
 
 SavedModel SavedModel::load(const Blocks& blocks) {
-  SavedModel model{{}, blocks.get<Names>("columns"), blocks.get<Index>("rows"), {}};
+  if (is_series(blocks))
+    fail(Fault::data, "the model is that of a series; use it with the series commands");
+  SavedModel model{{},
+                   blocks.get<Names>("columns"),
+                   blocks.get<Index>("rows"),
+                   {},
+                   load_fields<Intake>(blocks.part("intake"))};
   for (const Blocks& input : blocks.numbered("inputs"))
     model.inputs.push_back(load_fields<Input>(input));
   for (const Blocks& target : blocks.numbered("targets")) {
@@ -33,6 +42,15 @@ SavedModel SavedModel::load(const Blocks& blocks) {
   }
   if (model.targets.empty()) fail(Fault::data, "the saved model has no targets");
   return model;
+}
+
+void protect_inputs(const Path& output, Names inputs, const Path& model) {
+  inputs.push_back(model);
+  for (const char* name : {run_file::model, run_file::checkpoint, run_file::previous_checkpoint,
+                           run_file::config, run_file::history, run_file::summary}) {
+    if (!model.empty()) inputs.push_back(model / name);
+  }
+  refuse_overwriting(output, inputs);
 }
 
 bool is_there(const Path& path) {

@@ -22,6 +22,7 @@ struct SavedModel {
   Names columns;               ///< of the training table
   Index rows = 0;
   std::vector<Input> inputs;
+  Intake intake;
 
   [[nodiscard]] const Specification& spec(std::size_t target = 0) const {
     return targets[target].fitted.gp->spec();
@@ -29,6 +30,9 @@ struct SavedModel {
   [[nodiscard]] Blocks save() const;
   static SavedModel load(const Blocks& blocks);
 };
+
+/// Whether a model or a checkpoint is that of a series, and not of a table.
+inline bool is_series(const Blocks& blocks) { return blocks.has("series/block"); }
 
 /// Reads a model or checkpoint file, or the model of a run's folder. A run that was killed has
 /// none, and gives its checkpoint.
@@ -49,6 +53,9 @@ constexpr const char* config = "config.ini";
 constexpr const char* history = "history.csv";
 constexpr const char* summary = "summary.json";
 }  // namespace run_file
+
+/// Refuses an output that is one of the `inputs`, the model, or a file of the model's run.
+void protect_inputs(const Path& output, Names inputs, const Path& model);
 
 /// False where that cannot be found out, too.
 bool is_there(const Path& path);

@@ -26,7 +26,7 @@ class CsvWriter final : public TableWriter {
       for (Index c = 0; c < cells.rows(); ++c) {
         if (columns_[c].words != nullptr) {
           text.append(csv_cell(columns_[c].words->text(cells(c, i))));
-        } else {
+        } else if (!std::isnan(cells(c, i))) {
           fmt::format_to(fmt::appender(text), FMT_COMPILE("{}"), cells(c, i));  // round-trips
         }
         text.push_back(c + 1 < cells.rows() ? ',' : '\n');
@@ -166,7 +166,7 @@ void refuse_overwriting(const Path& output, const Names& inputs) {
   for (const std::string& input : inputs) {
     std::error_code ignored;
     if (std::filesystem::equivalent(output, input, ignored)) {
-      fail(Fault::options, "--out {} is also an input; choose another name", output.string());
+      fail(Fault::options, "the output {} is also an input; choose another name", output.string());
     }
   }
 }

@@ -12,7 +12,8 @@ struct OutputColumn {
   const Words* words = nullptr;  ///< set for a column of text
 };
 
-/// Streams a table into a file, which appears under its name only once it is whole.
+/// Streams a table into a file, which appears under its name only once it is whole. NaN stands
+/// for a missing value.
 class TableWriter {
  public:
   /// HDF5 for the endings .h5, .hdf5 and .hdf, and otherwise CSV. Nothing is written yet.

@@ -16,7 +16,6 @@ void dtrsm_(Char, Char, Char, Char, Int, Int, In, In, Int, double*, Int, Size, S
 void dpotrf_(Char, Int, double*, Int, int*, Size);
 void dtrtri_(Char, Char, Int, double*, Int, int*, Size, Size);
 void dlauum_(Char, Int, double*, Int, int*, Size);
-[[gnu::weak]] void openblas_set_num_threads(int);
 [[gnu::weak]] char* openblas_get_config();
 }
 
@@ -94,10 +93,6 @@ void mirror_lower(View a) {
 void add_transpose(View a) {
   for_each_pair(a, [](double& below, double& above) { above = below += above; });
   a.diagonal() *= 2;
-}
-
-void use_one_thread() {
-  if (openblas_set_num_threads != nullptr) openblas_set_num_threads(1);
 }
 
 std::string description() {

@@ -30,8 +30,6 @@ void mirror_lower(View a);
 /// A += Aᵀ
 void add_transpose(View a);
 
-/// ShardGP's threads each take their own tiles, so the BLAS must not start more.
-void use_one_thread();
 /// The library's name and the kernel that it chose for this processor.
 std::string description();
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <array>
-#include <string>
-#include <vector>
-
 #include "core/team.hpp"
 #include "inference/posterior.hpp"
 
@@ -12,26 +8,30 @@ namespace shardgp {
 /// Named figures, in the order in which they are shown.
 using Figures = std::vector<std::pair<std::string, double>>;
 
-/// How well one target is predicted, summed chunk by chunk and rank by rank.
+/// NaN if there is none of that name.
+double figure(const Figures& figures, const std::string& name);
+
+enum class Depth {
+  brief,  ///< `rmse` or `accuracy`, and `nlpd`
+  full    ///< those two, and then all that docs/diagnostics.md defines
+};
+
+/// How well one target is predicted, summed chunk by chunk and rank by rank, in memory that does
+/// not grow with the rows.
 class Scores {
  public:
-  Scores(const Target& target, bool intervals) : target_(target), intervals_(intervals) {}
+  /// `posterior` must outlive them.
+  static std::unique_ptr<Scores> of(const Posterior& posterior, Depth depth);
 
-  void add(const Predictions& predicted, const Chunk& rows, Placement placement);
+  Scores() = default;
+  Scores(const Scores&) = delete;
+  Scores& operator=(const Scores&) = delete;
+  virtual ~Scores() = default;
+
+  virtual void add(const Chunk& rows, Placement placement, int threads) = 0;
   /// Collective.
-  void sum_over(Team& team) { team.sum(sums_); }
-
-  [[nodiscard]] double nlpd() const { return mean(surprise); }
-  [[nodiscard]] Figures figures() const;
-
- private:
-  enum Sum { rows_seen, surprise, squared_error, absolute_error, hits, sum_count };
-
-  [[nodiscard]] double mean(Sum which) const { return sums_[which] / sums_[rows_seen]; }
-
-  const Target& target_;
-  bool intervals_;
-  std::array<double, sum_count> sums_{};
+  virtual void sum_over(Team& team) = 0;
+  [[nodiscard]] virtual Figures figures() const = 0;
 };
 
 /// The position of the most probable class of a row.

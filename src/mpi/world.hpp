@@ -26,9 +26,9 @@ class World {
   static std::string mpi_version();
 
  private:
-  class Communicator;
+  class Meeting;
   std::unique_ptr<Reducer> reducer_;
-  std::unique_ptr<Communicator> failures_;
+  std::unique_ptr<Meeting> failures_;
 };
 
 }  // namespace shardgp

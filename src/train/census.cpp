@@ -9,19 +9,6 @@
 namespace shardgp {
 namespace {
 
-// Folds one value for each column over the ranks.
-template <class T>
-void merge_over(Team& team, std::vector<T>& values) {
-  values = from_bytes<T>(team.combine(std::string(bytes_of(values)), [](const auto& all) {
-    std::vector<T> total = from_bytes<T>(all[0]);
-    for (std::size_t rank = 1; rank < all.size(); ++rank) {
-      const std::vector<T> part = from_bytes<T>(all[rank]);
-      for (std::size_t c = 0; c < total.size(); ++c) total[c].merge(part[c]);
-    }
-    return std::string(bytes_of(total));
-  }));
-}
-
 struct Extent {
   double low = INFINITY;
   double high = -INFINITY;
@@ -51,54 +38,6 @@ struct GridSums {
 };
 
 }  // namespace
-
-void LabelTally::add(const Chunk& rows, Index field, const Words& words) {
-  for (Index i = 0; i < rows.count() && std::ssize(labels_) <= most_; ++i) {
-    const double code = rows.cells(field, i) + 0.0;  // −0 is 0
-    if (!labels_.contains(code))
-      labels_[code] = {rows.number[i], words.text(code), words.is_word(code)};
-  }
-}
-
-void LabelTally::settle(Target& target, Table& table, Team& team) {
-  Blocks mine;
-  for (const auto& [code, label] : labels_) {
-    mine.set(fmt::format("{:020}/code", label.first_row), code);
-    mine.set(fmt::format("{:020}/{}", label.first_row, label.is_word ? "word" : "number"),
-             label.text);
-  }
-  const Blocks all = Blocks::from_bytes(team.concatenate(mine.to_bytes()));
-
-  std::vector<std::pair<double, Label>> found;  // in the order of their first rows
-  for (const auto& [name, value] : all.values()) {
-    if (!name.ends_with("/code")) continue;
-    const std::string row = name.substr(0, name.find('/'));
-    const double code = all.get<double>(name);
-    if (std::ranges::count(found, code, &std::pair<double, Label>::first) > 0) continue;
-    const bool is_word = all.has(row + "/word");
-    const Label label{std::stoll(row), all.get<std::string>(row + (is_word ? "/word" : "/number")),
-                      is_word};
-    if (std::ssize(found) == most_) {
-      fail(Fault::data, "{}, column {}: {} is class number {}, and the likelihood takes {}; {}",
-           table.locate(label.first_row), shown(target.name), shown(label.text), most_ + 1, most_,
-           most_ == 2 ? "use --likelihood softmax" : "is the target a number rather than a class?");
-    }
-    found.emplace_back(code, label);
-  }
-  if (found.size() < 2) {
-    fail(Fault::data, "{}: every row of {} has the class {}; a classifier needs at least two",
-         table.title(), shown(target.name), shown(found[0].second.text));
-  }
-  std::ranges::sort(found, {}, [](const auto& entry) {
-    const Label& label = entry.second;
-    return std::tuple(label.is_word, label.is_word ? 0 : entry.first, label.text);
-  });
-  target.codes.resize(std::ssize(found));
-  for (const auto& [code, label] : found) {
-    target.codes[std::ssize(target.labels)] = code;
-    target.labels.push_back(label.text);
-  }
-}
 
 Moments measure(const Shard& shard, const std::vector<bool>& logs, Team& team) {
   const Index width = shard.width();

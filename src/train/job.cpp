@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "linalg/blas.hpp"
+#include "linalg/blas_threads.hpp"
 #include "train/loop.hpp"
 #include "train/run_folder.hpp"
 
@@ -43,11 +43,12 @@ class Job {
     }
     if (!trainees_.empty()) outcome_.steps = std::ranges::max(steps_of_all());
     outcome_.total_seconds += outcome_.seconds;
+    outcome_.summarise(course_.describe());
     in_folder([&] {
       if (!trainees_.empty()) folder_->flush_history();
       if (!trainees_.empty() && (outcome_.finished || outcome_.steps > 0))
         folder_->write_model(course_.model());
-      folder_->write_summary(outcome_.summary(course_.describe()));
+      folder_->write_summary(outcome_.summary);
     });
     return outcome_;
   }
@@ -184,7 +185,7 @@ class Job {
 }  // namespace
 
 Outcome run_job(Course& course, Team& team, const Observer& observer) {
-  blas::use_one_thread();
+  const blas::OneThread one_thread;
   return Job(course, team, observer).run();
 }
 

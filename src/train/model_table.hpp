@@ -1,30 +1,26 @@
 #pragma once
 
-#include "train/selection.hpp"
+#include "train/row_reader.hpp"
 
 namespace shardgp {
 
 /// A table, opened for a trained model: its columns are matched and its rows counted.
 class ModelTable {
  public:
-  /// Collective. `model` must outlive it.
+  /// Collective. What marked a missing value in training does so here too.
   ModelTable(const TableFiles& files, const SavedModel& model, bool with_targets, Team& team,
              const Notify& warn);
 
-  [[nodiscard]] Index rows() const { return table_.rows(); }
-  [[nodiscard]] const Selection& selection() const { return selection_; }
-  [[nodiscard]] std::string title() const { return table_.title(); }
-  std::string locate(Index row) { return table_.locate(row); }
+  Table& table() { return table_; }
+  RowReader& reader() { return reader_; }
+  [[nodiscard]] const Selection& selection() const { return reader_.selection(); }
 
-  /// Reads and checks some rows. They are valid until the next call.
-  const Chunk& read(RowRange range);
+  /// Collective, after all reading. Says how many rows were dropped, and returns that.
+  Index count_dropped(Team& team, const Notify& warn) const;
 
  private:
-  const SavedModel& model_;
   Table table_;
-  Selection selection_;
-  Chunk chunk_;
-  Words words_;
+  RowReader reader_;
 };
 
 }  // namespace shardgp

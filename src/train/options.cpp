@@ -24,6 +24,29 @@ std::optional<double> number_or_auto(V v, double most, bool zero = false) {
   return v.unless_auto(&OptionValue::number, most, zero);
 }
 
+void read_delimiter(O o, V v) {
+  const std::map<std::string, char> known = {{"auto", 0},   {"comma", ','}, {"semicolon", ';'},
+                                             {"tab", '\t'}, {"\\t", '\t'},  {"space", ' '},
+                                             {"bar", '|'}};
+  for (const auto& [name, mark] : known) {
+    if (lowercase(v.text()) != name && v.text() != std::string(1, mark)) continue;
+    o.data.reading.delimiter = mark;
+    return;
+  }
+  v.refuse("one of auto, comma, semicolon, tab, space, bar");
+}
+
+void read_decimal(O o, V v) {
+  const bool is_mark = v.text() == "." || v.text() == ",";
+  const std::string word = is_mark ? v.text() : v.choice({"auto", "point", "comma"});
+  o.data.reading.decimal = word == "auto" ? '\0' : word == "comma" || word == "," ? ',' : '.';
+}
+
+void read_header(O o, V v) {
+  const bool none = lowercase(v.text()) == "none" || parse_flag(v.text()) == false;
+  o.data.reading.header_line = none ? 0 : parse_flag(v.text()) ? 1 : count_or_auto(v, 1);
+}
+
 void read_kernel(O o, V v) {
   check_kernel(Expression::parse("--kernel", v.text()));
   o.design.kernel = v.text();
@@ -46,9 +69,23 @@ void read_checkpoint_interval(O o, V v) {
 }
 
 // clang-format off
-constexpr auto table = std::to_array<Option>({
+constexpr auto train_table = std::to_array<Option>({
   {"data", "FILE...", "", kept, paths, "CSV or HDF5 files, read as one table",
-   [](O o, V v) { o.data = v.list(); }},
+   [](O o, V v) { o.data.paths = v.list(); }},
+  {"target-data", "FILE...", "", kept, paths, "the targets of the same rows, if they are in files of their own",
+   [](O o, V v) { o.data.beside = v.list(); }},
+  {"delimiter", "NAME", "auto", kept, value, "between cells: comma, semicolon, tab, space or bar",
+   read_delimiter},
+  {"decimal", "point|comma", "auto", kept, value, "the decimal mark; the other may then group thousands",
+   read_decimal},
+  {"header", "LINE|none", "auto", kept, value, "the number of the line with the columns' names",
+   read_header},
+  {"datasets", "A,B", "", kept, list, "the datasets or groups of an HDF5 file to read (default: all)",
+   [](O o, V v) { o.data.reading.datasets = v.list(); }},
+  {"missing", "A,B", "", kept, list, "cells that mark a missing value, beside empty ones, NA and NaN",
+   [](O o, V v) { o.data.reading.missing = v.list(); }},
+  {"drop-missing", "", "false", kept, flag, "leave out and count the rows with missing values",
+   [](O o, V v) { o.data.reading.drops_missing = v.flag(); }},
   {"out", "DIR", "", launch, path, "the run's folder",
    [](O o, V v) { o.out = v.text(); }},
   {"target", "A,B", "", kept, list, "columns to predict, by name or by number from 1 (default: the last)",
@@ -57,13 +94,15 @@ constexpr auto table = std::to_array<Option>({
    [](O o, V v) { o.features = v.list(); }},
   {"ignore", "A,B", "", kept, list, "columns to leave out",
    [](O o, V v) { o.ignore = v.list(); }},
+  {"categorical", "A,B", "", model, list, "columns to take as categories, even if they hold numbers",
+   [](O o, V v) { o.categorical = v.list(); }},
   {"transform", "none|log", "none", model, list, "model the logarithm of a positive target; one word, or one for each target",
    [](O o, V v) { o.transforms = v.choices({"none", "log"}); }},
   {"standardize", "true|false", "true", model, value, "centre and scale the columns internally",
    [](O o, V v) { o.standardize = v.flag(); }},
 
   {"method", "NAME", "auto", model, value, "auto, svgp, sgpr, fitc, dtc, pep, exact or deep",
-   [](O o, V v) { o.design.method = v.choice({"auto", "svgp", "sgpr", "fitc", "dtc", "pep", "exact", "deep"}); }},
+   [](O o, V v) { o.design.method = v.choice(method_names()); }},
   {"bound", "standard|tight", "standard", model, value, "the lower bound of sgpr and Gaussian svgp",
    [](O o, V v) { o.design.bound = v.choice({"standard", "tight"}); }},
   {"pep-alpha", "A", "0.5", model, value, "the power of pep: near 0 it is sgpr, and at 1 fitc",
@@ -72,17 +111,17 @@ constexpr auto table = std::to_array<Option>({
    [](O o, V v) { o.design.layers = count_or_auto(v, 1, most_layers).value_or(0); }},
   {"width", "W", "auto", model, value, "deep: functions in each inner layer; auto is the number of features, up to 30",
    [](O o, V v) { o.design.width = count_or_auto(v, 1, most_width).value_or(0); }},
-  {"samples", "S", "auto", model, value, "deep: draws through the layers for each row of a batch; auto is 1",
+  {"samples", "S", "auto", model, value, "deep: draws through the layers for each row of a batch; auto is 2",
    [](O o, V v) { o.design.samples = count_or_auto(v, 1, most_samples).value_or(0); }},
   {"kernel", "EXPR", "matern52", model, value, "such as 'rbf(lengthscale=[1,3])' or 'rbf * periodic(period=1) + linear'",
    read_kernel},
   {"likelihood", "EXPR", "gaussian", model, value, "such as 'student-t(df=4)', bernoulli or poisson",
    read_likelihood},
-  {"mean", "NAME", "constant", model, value, "the prior mean: zero, constant or linear",
+  {"mean", "zero|constant|linear", "constant", model, value, "the prior mean",
    [](O o, V v) { o.design.mean = v.choice({"zero", "constant", "linear"}); }},
-  {"inducing", "M", "auto", model, value, "the number of inducing points; auto is 256",
+  {"inducing", "M", "auto", model, value, "the number of inducing points; auto is 256, or 128 in each layer of a deep model",
    [](O o, V v) { o.inducing = count_or_auto(v, 1, most_inducing); }},
-  {"inducing-init", "NAME", "kmeans", model, value, "how they start: greedy, kmeans or random",
+  {"inducing-init", "kmeans|greedy|random", "kmeans", model, value, "how they start",
    [](O o, V v) { o.inducing_init = v.choice({"greedy", "kmeans", "random"}); }},
   {"inducing-file", "FILE", "", model, path, "a table of their starting inputs",
    [](O o, V v) { o.inducing_file = v.text(); }},
@@ -111,6 +150,8 @@ constexpr auto table = std::to_array<Option>({
    [](O o, V v) { o.seed = v.integer(0); }},
   {"validation", "FILE", "", kept, path, "held-out rows, for the log, the history and early stopping",
    [](O o, V v) { o.validation = v.text(); }},
+  {"holdout", "FRACTION", "none", model, value, "hold out this share of the table's rows, as validation rows",
+   [](O o, V v) { o.holdout = number_or_auto(v, 0.9); }},
   {"patience", "N", "10", model, value, "stop after N validations without a gain and keep the best model; 0 only reports",
    [](O o, V v) { o.patience = v.integer(0); }},
 
@@ -135,9 +176,15 @@ constexpr auto table = std::to_array<Option>({
 
 }  // namespace
 
-std::span<const Option> train_options() { return table; }
+OptionTable train_options() { return train_table; }
 
-const Option& find_option(const std::string& key, const std::string& place) {
+Names method_names() { return {"auto", "svgp", "sgpr", "fitc", "dtc", "pep", "exact", "deep"}; }
+
+OptionTable reading_options() {
+  return {&find_option("target-data", ""), &find_option("drop-missing", "") + 1};
+}
+
+const Option& find_option(const std::string& key, const std::string& place, OptionTable table) {
   Names known;
   for (const Option& option : table) {
     if (option.name == key) return option;
@@ -146,14 +193,18 @@ const Option& find_option(const std::string& key, const std::string& place) {
   fail(Fault::options, "{}: unknown key {}; the keys are {}", place, shown(key), join(known));
 }
 
-TrainOptions read_options(const Settings& settings) {
-  for (const auto& [key, text] : settings) find_option(key, "the options");
-  TrainOptions options;
+TrainOptions read_options(const Settings& settings, OptionTable table) {
+  for (const auto& [key, text] : settings) find_option(key, "the options", table);
+  TrainOptions options = table.data() == train_table.data() ? TrainOptions() : read_options({});
   for (const Option& option : table) {
-    const auto given = settings.find(option.name);
-    option.read(options, {option.name, given != settings.end() ? given->second : option.fallback});
+    if (option.read != nullptr) option.read(options, option.value_in(settings));
   }
   return options;
+}
+
+OptionValue Option::value_in(const Settings& settings) const {
+  const auto given = settings.find(name);
+  return {name, given != settings.end() ? given->second : fallback};
 }
 
 }  // namespace shardgp

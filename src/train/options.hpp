@@ -5,6 +5,7 @@
 #include <span>
 
 #include "inference/specification.hpp"
+#include "io/table.hpp"
 
 namespace shardgp {
 
@@ -19,11 +20,12 @@ using Settings = std::map<std::string, std::string>;
 
 /// The options of `train`, checked. docs/command-line.md says what they mean.
 struct TrainOptions {
-  Names data;
+  TableFiles data;
   std::string out;
   Names targets;
   Names features;
   Names ignore;
+  Names categorical;
   Names transforms;
   bool standardize = true;
 
@@ -43,6 +45,7 @@ struct TrainOptions {
   std::optional<Index> hyper_every;
   std::uint64_t seed = 0;
   std::string validation;
+  std::optional<double> holdout;
   Index patience = 0;
 
   bool mixed_precision = false;
@@ -81,15 +84,25 @@ struct Option {
   Scope scope;
   Form form;
   const char* help;
-  void (*read)(TrainOptions& options, const OptionValue& value);
+  void (*read)(TrainOptions& options, const OptionValue& value);  ///< may be null
+
+  /// As given, or else the default.
+  [[nodiscard]] OptionValue value_in(const Settings& settings) const;
 };
 
-std::span<const Option> train_options();
+using OptionTable = std::span<const Option>;
+
+OptionTable train_options();
+
+/// Those of them that say how a table is read.
+OptionTable reading_options();
+Names method_names();
 
 /// Refuses an unknown key, naming the `place` where it was found.
-const Option& find_option(const std::string& key, const std::string& place);
+const Option& find_option(const std::string& key, const std::string& place,
+                          OptionTable table = train_options());
 
 /// Checks each value by itself. Keys that are not given take their defaults.
-TrainOptions read_options(const Settings& settings);
+TrainOptions read_options(const Settings& settings, OptionTable table = train_options());
 
 }  // namespace shardgp

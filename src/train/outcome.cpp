@@ -29,7 +29,7 @@ ProfileReport ProfileReport::collect(Team& team) {
   return report;
 }
 
-std::string Outcome::summary(const Json& about) const {
+void Outcome::summarise(const Json& about) {
   const auto taken = static_cast<double>(steps - resumed_from_step);
   Json json = {{"status", finished ? "finished" : "stopped"},
                {"method", nullptr},
@@ -47,10 +47,12 @@ std::string Outcome::summary(const Json& about) const {
   json.update(about);
   if (profile) {
     json["profile"] = {{"gflops", profile->gflops}, {"imbalance", profile->imbalance}};
-    for (const auto& [phase, mean, most] : profile->phases)
+    for (const auto& [phase, mean, most] : profile->phases) {
       json["profile"]["seconds"][phase] = mean;
+      json["profile"]["slowest_rank"][phase] = most;
+    }
   }
-  return json_text(json);
+  summary = json_text(json);
 }
 
 }  // namespace shardgp

@@ -34,8 +34,10 @@ struct Outcome {
   double total_seconds = 0;  ///< of all launches' steps
   std::optional<ProfileReport> profile;
 
-  /// The text of summary.json, with the fields `about` the model.
-  [[nodiscard]] std::string summary(const nlohmann::ordered_json& about) const;
+  std::string summary;  ///< the text of summary.json
+
+  /// Sets that from the rest, and from the fields `about` the model.
+  void summarise(const nlohmann::ordered_json& about);
 };
 
 }  // namespace shardgp

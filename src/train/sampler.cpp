@@ -1,5 +1,6 @@
 #include "train/sampler.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace shardgp {
@@ -29,6 +30,15 @@ void Sampler::draw(Index step, RowRange shard, std::vector<Pick>& picks) const {
         stratum.first + static_cast<Index>((Wide{stride} * (step % stratum.count) + offset) % size);
     if (row >= shard.first && row < shard.end()) picks.push_back({row, static_cast<double>(size)});
   }
+}
+
+void keep_sample(Chunk& rows, const Sampler& sampler, bool drawn) {
+  if (rows.count() == 0) return;
+  std::vector<Pick> picks;
+  sampler.draw(0, {rows.number.front(), rows.number.back() + 1 - rows.number.front()}, picks);
+  rows.keep([&](Index i) {
+    return std::ranges::binary_search(picks, rows.number[i], {}, &Pick::row) == drawn;
+  });
 }
 
 }  // namespace shardgp

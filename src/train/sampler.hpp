@@ -37,4 +37,8 @@ class Sampler {
   bool grows_;
 };
 
+/// Keeps those of `rows`, which are in order, that one draw of `sampler` has, or with `drawn`
+/// false the others.
+void keep_sample(Chunk& rows, const Sampler& sampler, bool drawn = true);
+
 }  // namespace shardgp

@@ -1,7 +1,6 @@
 #include "train/selection.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace shardgp {
 namespace {
@@ -15,7 +14,7 @@ bool has(const Columns& columns, std::size_t column) {
 Columns find_columns(const Table& table, const Names& wanted, const char* option) {
   Columns found;
   for (const std::string& name : wanted) {
-    const auto column = find_name(table.names(), name, true);
+    const auto column = table.find(name, true);
     if (!column) {
       fail(Fault::options, "{}: {} has no column {}; its columns are {}", option, table.title(),
            shown(name), some_of(table.names()));
@@ -26,15 +25,17 @@ Columns find_columns(const Table& table, const Names& wanted, const char* option
   return found;
 }
 
-// By name or, in a table without a header, by the name's position in `order`.
+// By name or, in a file without a header, by the name's position in `order`.
 std::optional<std::size_t> find_again(const Table& table, const std::string& name,
                                       const Names& order) {
-  if (table.has_header()) {
-    const auto column = find_name(table.names(), name, false);
-    if (column) table.require_unique(*column);
-    return column;
+  const auto named = table.find(name, false);
+  if (named && table.has_header(*named)) {
+    table.require_unique(*named);
+    return named;
   }
-  return order.size() == table.names().size() ? find_name(order, name, false) : std::nullopt;
+  const auto placed = find_name(order, name, false);
+  const bool fits = order.size() == table.names().size() || order.size() == table.own_columns();
+  return placed && fits && !table.has_header(*placed) ? placed : std::nullopt;
 }
 
 std::size_t require(const Table& table, const std::string& name, const Names& order) {
@@ -48,31 +49,63 @@ std::size_t require(const Table& table, const std::string& name, const Names& or
        shown(name), some_of(table.names()));
 }
 
-// Why `y` is out of range, or null.
-const char* objection(double y, Support support, const Target& target) {
-  if (!target.labels.empty()) {
-    return std::isnan(target.encode(y)) ? "is not one of the classes that the model was trained on"
-                                        : nullptr;
+Input::Kind kind_of(const Table& table, std::size_t column) {
+  const Content content = table.content(column);
+  if (content == Content::garbled) {
+    fail(
+        Fault::data,
+        "{}, column {} ({}): the cells look like numbers or dates, in a form that cannot be read "
+        "safely; write plain numbers or dates such as 2024-01-31, or use --ignore or --categorical",
+        table.title(), column + 1, shown(table.names()[column]));
   }
-  if (target.log && y <= 0)
-    return "is not above 0, as --transform log needs; leave that option out";
-  if (support == Support::count && (y < 0 || y != std::floor(y))) {
-    return y < 0 ? "is negative, and the likelihood is for counts; use --likelihood gaussian"
-                 : "is not a whole number, and the likelihood is for counts; use --likelihood "
-                   "gamma or gaussian";
+  if (content == Content::numbers) return Input::Kind::number;
+  return content == Content::times ? Input::Kind::date : Input::Kind::category;
+}
+
+// Those with a name that are not `taken`.
+Columns remaining(const Table& table, const Columns& taken, const Notify& notice) {
+  Columns rest;
+  for (std::size_t c = 0; c < table.names().size(); ++c) {
+    if (has(taken, c)) continue;
+    if (table.names()[c].empty()) {
+      notice(fmt::format("Column {} has no name, and is left out.", c + 1));
+    } else {
+      rest.push_back(c);
+    }
   }
-  if (support == Support::positive && y <= 0) {
-    return "is not above 0, as the gamma likelihood needs; use --likelihood gaussian, or poisson "
-           "for counts";
-  }
-  if (support == Support::unit_interval && (y <= 0 || y >= 1)) {
-    return "is not strictly between 0 and 1, as the beta likelihood needs; rescale it, or use "
-           "--likelihood bernoulli for labels";
-  }
-  return nullptr;
+  return rest;
 }
 
 }  // namespace
+
+Names Selection::features() const {
+  Names names;
+  for (const Input& input : inputs) {
+    if (!input.is_category()) names.push_back(input.column);
+    for (const std::string& level : input.levels) names.push_back(input.column + '=' + level);
+  }
+  return names;
+}
+
+Placement Selection::placement(std::size_t target) const {
+  return {targets.empty() ? Placement::absent : feature_count() + static_cast<Index>(target),
+          has_noise ? width() - 1 : Placement::absent};
+}
+
+void Selection::set_inputs(std::vector<Input> all) {
+  inputs = std::move(all);
+  Index first = 0;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    inputs[i].first = std::exchange(first, first + inputs[i].width());
+    fields[i].label = inputs[i].is_category();
+    fields[i].time = inputs[i].kind == Input::Kind::date;
+  }
+  if (first > most_columns) {
+    fail(Fault::data,
+         "with a feature for each level of each category there are {}, and the limit is {}", first,
+         most_columns);
+  }
+}
 
 Selection choose_columns(const Table& table, const TrainOptions& options, const Notify& notice) {
   const Expression likelihood = Expression::parse("--likelihood", options.design.likelihood);
@@ -80,23 +113,20 @@ Selection choose_columns(const Table& table, const TrainOptions& options, const 
   const Columns noise =
       find_columns(table, noise_name.empty() ? Names{} : Names{noise_name}, "--likelihood");
   const Columns ignored = find_columns(table, options.ignore, "--ignore");
+  const Columns categorical = find_columns(table, options.categorical, "--categorical");
   Columns targets = find_columns(table, options.targets, "--target");
   Columns features = find_columns(table, options.features, "--features");
 
-  Columns rest;
-  for (std::size_t c = 0; c < table.names().size(); ++c) {
-    if (has(ignored, c) || has(noise, c) || has(targets, c)) continue;
-    if (!table.names()[c].empty()) {
-      rest.push_back(c);
-    } else if (options.features.empty()) {
-      notice(fmt::format("Column {} has no name, and is left out.", c + 1));
-    }
-  }
-  if (targets.empty() && !rest.empty()) {
-    targets.push_back(rest.back());
-    rest.pop_back();
-  }
-  if (features.empty()) features = rest;
+  Columns taken = targets;
+  for (const Columns* more : {&ignored, &noise})
+    taken.insert(taken.end(), more->begin(), more->end());
+  Columns rest = remaining(
+      table, taken, features.empty() ? notice : [](const std::string&) {});
+  const auto beside = std::ranges::lower_bound(rest, table.own_columns());
+  const auto first_target =
+      beside != rest.end() || !targets.empty() || rest.empty() ? beside : beside - 1;
+  if (targets.empty()) targets.assign(first_target, rest.end());
+  if (features.empty()) features.assign(rest.begin(), first_target);
   std::erase_if(features, [&](std::size_t c) { return has(ignored, c); });
   if (features.empty() || targets.empty()) {
     fail(table.names().size() < 2 ? Fault::data : Fault::options,
@@ -106,81 +136,60 @@ Selection choose_columns(const Table& table, const TrainOptions& options, const 
 
   Selection selection;
   selection.support = likelihood_kind(likelihood).support;
+  selection.has_noise = !noise.empty();
+  selection.drops_missing = options.data.reading.drops_missing;
+  std::vector<Input> inputs;
   for (const std::size_t c : features) {
-    selection.features.push_back(table.names()[c]);
-    selection.fields.push_back({c, false});
+    inputs.push_back(
+        {table.names()[c], has(categorical, c) ? Input::Kind::category : kind_of(table, c), {}, 0});
+    selection.fields.push_back({c});
   }
-  const Index noise_at =
-      noise.empty() ? Placement::absent : std::ssize(features) + std::ssize(targets);
+  selection.set_inputs(std::move(inputs));
   for (const std::size_t c : targets) {
     if (has(features, c) || has(ignored, c) || has(noise, c)) {
       fail(Fault::options, "the target {} is also a feature, ignored or the noise; check --target",
            shown(table.names()[c]));
     }
+    if (table.content(c) == Content::words && !is_categorical(selection.support)) {
+      fail(Fault::data,
+           "{}, column {} ({}): the target holds words; name another with --target, or for classes "
+           "use --likelihood bernoulli or softmax",
+           table.title(), c + 1, shown(table.names()[c]));
+    }
     selection.targets.push_back(table.names()[c]);
-    selection.placements.push_back({selection.width(), noise_at});
     selection.fields.push_back({c, is_categorical(selection.support)});
   }
-  for (const std::size_t c : noise) selection.fields.push_back({c, false});
+  for (const std::size_t c : noise) selection.fields.push_back({c});
   for (const Field& field : selection.fields) table.require_unique(field.column);
   return selection;
 }
 
-std::vector<Field> match_features(const Table& table, const Names& features,
-                                  const Names& training) {
-  const Names& order = table.names().size() == features.size() ? features : training;
-  std::vector<Field> fields;
-  for (const std::string& name : features) fields.push_back({require(table, name, order), false});
-  return fields;
-}
-
-Selection match_columns(const Table& table, const SavedModel& model, bool with_targets) {
+Selection match_inputs(const Table& table, const SavedModel& model) {
   Selection selection;
-  selection.support =
-      likelihood_kind(Expression::parse("--likelihood", model.spec().design.likelihood)).support;
-  selection.features = model.spec().features.names;
-  selection.fields = match_features(table, selection.features, model.columns);
-  for (std::size_t i = 0; i < model.targets.size(); ++i) {
-    const Target& target = model.spec(i).target;
-    selection.targets.push_back(target.name);
-    selection.placements.push_back({with_targets ? selection.width() : Placement::absent});
-    if (with_targets) {
-      selection.fields.push_back(
-          {require(table, target.name, model.columns), !target.labels.empty()});
-    }
-  }
-  const std::string& noise = model.spec().target.noise_column;
-  if (!noise.empty() && (with_targets || find_again(table, noise, model.columns))) {
-    for (Placement& placement : selection.placements) placement.noise = selection.width();
-    selection.fields.push_back({require(table, noise, model.columns), false});
-  }
+  const Names names = names_of(model.inputs);
+  for (const std::string& name : names)
+    selection.fields.push_back(
+        {require(table, name, table.own_columns() == names.size() ? names : model.columns)});
+  selection.set_inputs(model.inputs);
   return selection;
 }
 
-void check_target(const Chunk& rows, const Selection& selection, std::size_t which,
-                  const Target& target, Table& table, const Words& words) {
-  const auto refuse = [&](Index field, Index i, const char* cause) {
-    const std::size_t column = selection.fields[field].column;
-    fail(Fault::data, "{}, column {} ({}): {} {}", table.locate(rows.number[i]), column + 1,
-         shown(table.names()[column]), shown(words.text(rows.cells(field, i))), cause);
-  };
-  const auto [at, noise_at] = selection.placements[which];
-  for (Index i = 0; i < rows.count(); ++i) {
-    if (at != Placement::absent) {
-      if (const char* cause = objection(rows.cells(at, i), selection.support, target))
-        refuse(at, i, cause);
-    }
-    if (noise_at != Placement::absent && rows.cells(noise_at, i) <= 0) {
-      refuse(noise_at, i, "is not above 0, as a noise level must be");
-    }
+Selection match_columns(const Table& table, const SavedModel& model, bool with_targets) {
+  Selection selection = match_inputs(table, model);
+  selection.support = model.targets[0].fitted.gp->support();
+  for (std::size_t i = 0; with_targets && i < model.targets.size(); ++i) {
+    const Target& target = model.spec(i).target;
+    const std::size_t beside = table.own_columns() + i;
+    const bool by_place = table.names().size() == table.own_columns() + model.targets.size() &&
+                          !table.has_header(beside);
+    selection.targets.push_back(target.name);
+    selection.fields.push_back(
+        {by_place ? beside : require(table, target.name, model.columns), !target.labels.empty()});
   }
-}
-
-void check_targets(const Chunk& rows, const Selection& selection, const SavedModel& model,
-                   Table& table, const Words& words) {
-  for (std::size_t i = 0; i < model.targets.size(); ++i) {
-    check_target(rows, selection, i, model.spec(i).target, table, words);
-  }
+  const std::string& noise = model.spec().target.noise_column;
+  selection.has_noise = !noise.empty() && (with_targets || find_again(table, noise, model.columns));
+  if (selection.has_noise) selection.fields.push_back({require(table, noise, model.columns)});
+  return selection;
 }
 
 }  // namespace shardgp

@@ -29,9 +29,9 @@ std::string canonical(const Option& option, const std::string& text) {
   return join(words);
 }
 
-void require_same(Settings& given, const std::string& key, const std::string& earlier,
+void require_same(Settings& given, const Option& option, const std::string& earlier,
                   const char* owner, const char* remedy) {
-  const Option& option = find_option(key, owner);
+  const std::string key = option.name;
   const std::string& now = given.try_emplace(key, earlier).first->second;
   if (canonical(option, now) != canonical(option, earlier) && !(key == "method" && now == "auto")) {
     fail(Fault::options, "--{} is {}, but {} has {}; {}", key, shown(now), owner, shown(earlier),
@@ -42,10 +42,10 @@ void require_same(Settings& given, const std::string& key, const std::string& ea
 
 }  // namespace
 
-Settings read_config(const Path& path) {
+Settings read_config(const Path& path, OptionTable table) {
   Settings settings;
   for (const auto& [key, value, place] : read_ini(path)) {
-    const Form form = find_option(key, place).form;
+    const Form form = find_option(key, place, table).form;
     const auto [at, is_new] = settings.emplace(key, value);
     if (is_new) continue;
     if (form != Form::list && form != Form::paths) {
@@ -56,19 +56,20 @@ Settings read_config(const Path& path) {
   return settings;
 }
 
-std::string config_text(const Settings& resolved) {
+std::string config_text(const Settings& resolved, OptionTable table) {
   std::string text =
       fmt::format("# The options of this run, as ShardGP {} resolved them.\n", version());
-  for (const Option& option : train_options()) {
+  for (const Option& option : table) {
     const std::string& value = resolved.at(option.name);
-    if (!value.empty() && option.form != Form::flag) text += ini_line(option.name, value);
+    const bool is_switch = option.form == Form::flag && option.scope == Scope::launch;
+    if (!value.empty() && !is_switch) text += ini_line(option.name, value);
   }
   return text;
 }
 
-Settings resolve(const Settings& given) {
+Settings resolve(const Settings& given, OptionTable table) {
   Settings resolved = given;
-  for (const Option& option : train_options()) {
+  for (const Option& option : table) {
     std::string& value = resolved.try_emplace(option.name, option.fallback).first->second;
     if (option.form == Form::path) value = absolute(value);
     if (option.form != Form::paths) continue;
@@ -79,25 +80,27 @@ Settings resolve(const Settings& given) {
   return resolved;
 }
 
-Blocks save_settings(const Settings& resolved) {
+Blocks save_settings(const Settings& resolved, OptionTable table) {
   Blocks blocks;
-  for (const Option& option : train_options()) {
+  for (const Option& option : table) {
     if (option.scope != Scope::launch) blocks.set(option.name, resolved.at(option.name));
   }
   return blocks;
 }
 
-Settings continue_settings(Settings given, const Blocks& saved) {
-  for (const Option& option : train_options()) {
+Settings continue_settings(Settings given, const Blocks& saved, OptionTable table) {
+  for (const Option& option : table) {
     if (option.scope == Scope::launch) continue;
     const std::string earlier =
         saved.has(option.name) ? saved.get<std::string>(option.name) : option.fallback;
     if (option.scope == Scope::kept) {
       given.try_emplace(option.name, earlier);
     } else {
-      require_same(
-          given, option.name, earlier, "the run being resumed",
-          "leave the option out, or start a new run, with --init-from to keep this one's progress");
+      require_same(given, option, earlier, "the run being resumed",
+                   table.data() == train_options().data()
+                       ? "leave the option out, or start a new run, with --init-from to keep this "
+                         "one's progress"
+                       : "leave the option out, or start a new run");
     }
   }
   return given;
@@ -116,10 +119,12 @@ Settings inherit_settings(Settings given, const SavedModel& source) {
                             {"mean", design.mean},
                             {"transform", join_list(transforms)}};
   for (const auto& [key, value] : settled) {
-    require_same(given, key, value, "the model of --init-from", "leave one of the two options out");
+    require_same(given, find_option(key, ""), value, "the model of --init-from",
+                 "leave one of the two options out");
   }
   given.try_emplace("target", join_list(targets));
-  given.try_emplace("features", join_list(source.spec().features.names));
+  given.try_emplace("features", join_list(names_of(source.inputs)));
+  given.try_emplace("missing", join_list(source.intake.missing));
   return given;
 }
 
@@ -154,6 +159,8 @@ void check_combination(const TrainOptions& options) {
   if (!options.inducing_file.empty() && !options.init_from.empty()) {
     fail(Fault::options, "--inducing-file and --init-from both set the inducing points; give one");
   }
+  if (options.holdout && !options.validation.empty())
+    fail(Fault::options, "--holdout and --validation both set the validation rows; give one");
   const bool shapes_layers = design.layers > 0 || design.width > 0 || design.samples > 0;
   if (shapes_layers && design.method != "deep") {
     fail(Fault::options,

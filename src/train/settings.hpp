@@ -6,16 +6,17 @@
 /// Where settings come from, and how those of several origins are joined.
 namespace shardgp {
 
-Settings read_config(const Path& path);
+Settings read_config(const Path& path, OptionTable table = train_options());
 /// A config file that reruns the job.
-std::string config_text(const Settings& resolved);
+std::string config_text(const Settings& resolved, OptionTable table = train_options());
 
 /// `given` with its paths made absolute and all defaults filled in.
-Settings resolve(const Settings& given);
+Settings resolve(const Settings& given, OptionTable table = train_options());
 
-Blocks save_settings(const Settings& resolved);
+Blocks save_settings(const Settings& resolved, OptionTable table = train_options());
 /// Adds what a checkpoint's `saved` settings say to those `given`. Refuses a change to the model.
-Settings continue_settings(Settings given, const Blocks& saved);
+Settings continue_settings(Settings given, const Blocks& saved,
+                           OptionTable table = train_options());
 
 /// Adds what the model of `--init-from` settles. Refuses another kernel, likelihood or mean.
 Settings inherit_settings(Settings given, const SavedModel& source);

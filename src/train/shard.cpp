@@ -6,40 +6,45 @@
 
 namespace shardgp {
 
-Shard::Shard(Table& table, std::span<const Field> fields, const Storage& storage, Team& team,
-             const Inspect& inspect)
-    : range_(table.share(team)), table_rows_(table.rows()), width_(std::ssize(fields)) {
+Shard::Shard(Index width, Index most_rows, const Storage& storage, Team& team) : width_(width) {
   team.each([&] {
-    if (storage.bytes && range_.count * width_ * Index{sizeof(double)} > *storage.bytes) {
+    if (storage.bytes && most_rows * width * Index{sizeof(double)} > *storage.bytes) {
       file_ = std::make_unique<File>(File::scratch(storage.folder));
     } else {
-      cells_.resize(width_, range_.count);
+      cells_.resize(width, most_rows);
     }
   });
+}
 
-  Chunk chunk;
-  Words words;
-  std::uint64_t hashes = 0;  // a sum, so that the order in which ranks add does not matter
-  Index done = 0;
-  team.work_through([&] {
-    const Index count = std::min(rows_per_chunk(width_), range_.count - done);
-    table.read(range_.first + done, count, fields, chunk, words);
-    inspect(chunk, words);
-    for (Index i = 0; i < count; ++i) {
-      hashes += hash_bytes(bytes_of(columns(*chunk.cells, i, 1)), chunk.number[i]);
-    }
-    if (file_) {
-      file_->write(bytes_of(*chunk.cells));
-    } else {
-      cells_.middleCols(done, count) = *chunk.cells;
-    }
-    done += count;
-    return done < range_.count;
-  });
+// The fingerprint is Σ hash(row i) · baseⁱ, so that shards can be joined once their places are
+// known.
+void Shard::add(const ConstView& rows) {
+  constexpr std::uint64_t base = 0x9E3779B97F4A7C15;
+  for (Index i = 0; i < rows.cols(); ++i, power_ *= base)
+    fingerprint_ += power_ * hash_bytes(bytes_of(columns(rows, i, 1)));
+  if (file_) {
+    file_->write(bytes_of(rows));
+  } else {
+    cells_.middleCols(range_.count, rows.cols()) = rows;
+  }
+  range_.count += rows.cols();
+}
 
-  const auto all =
-      from_bytes<std::uint64_t>(team.concatenate(std::string(bytes_of(std::span(&hashes, 1)))));
-  fingerprint_ = static_cast<Index>(std::accumulate(all.begin(), all.end(), std::uint64_t{0}));
+void Shard::seal(Team& team) {
+  struct Part {
+    Index rows;
+    std::uint64_t fingerprint;
+    std::uint64_t power;
+  };
+  const std::array mine = {
+      Part{range_.count, std::exchange(fingerprint_, 0), std::exchange(power_, 1)}};
+  const auto all = from_bytes<Part>(team.concatenate(std::string(bytes_of(mine))));
+  for (int rank = 0; rank < team.size(); ++rank) {
+    if (rank == team.rank()) range_.first = table_rows_;
+    table_rows_ += all[rank].rows;
+    fingerprint_ += power_ * all[rank].fingerprint;
+    power_ *= all[rank].power;
+  }
 }
 
 void Shard::read(Index first, View out) const {

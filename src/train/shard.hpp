@@ -16,27 +16,29 @@ struct Storage {
 /// This rank's rows of a table, parsed once: in memory if they fit, or else in a scratch file.
 class Shard {
  public:
-  using Inspect = std::function<void(const Chunk&, const Words&)>;
+  /// Collective. It has room for `most_rows`.
+  Shard(Index width, Index most_rows, const Storage& storage, Team& team);
 
-  /// Collective. `inspect` sees each chunk as it is read.
-  Shard(Table& table, std::span<const Field> fields, const Storage& storage, Team& team,
-        const Inspect& inspect);
+  void add(const ConstView& rows);
+  /// Collective, after the last `add`. Numbers the rows of all ranks in one sequence.
+  void seal(Team& team);
 
   [[nodiscard]] RowRange range() const { return range_; }
   [[nodiscard]] Index table_rows() const { return table_rows_; }
   [[nodiscard]] Index width() const { return width_; }
   [[nodiscard]] bool is_streamed() const { return file_ != nullptr; }
   /// Of the whole table's values in their order, however it is sharded or split into files.
-  [[nodiscard]] Index fingerprint() const { return fingerprint_; }
+  [[nodiscard]] Index fingerprint() const { return static_cast<Index>(fingerprint_); }
 
   /// Copies the rows from `first` on, by their numbers in the table. Any thread may call it.
   void read(Index first, View out) const;
 
  private:
   RowRange range_;
-  Index table_rows_;
+  Index table_rows_ = 0;
   Index width_;
-  Index fingerprint_ = 0;
+  std::uint64_t fingerprint_ = 0;
+  std::uint64_t power_ = 1;
   Matrix cells_;
   std::unique_ptr<File> file_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "train/inducing.hpp"
+#include "train/memory.hpp"
 
 namespace shardgp {
 namespace {
@@ -41,10 +42,9 @@ Matrix read_inducing_file(const TrainOptions& options, const TrainingData& data,
          options.inducing ? fmt::format("--inducing is {}", *options.inducing)
                           : fmt::format("the limit is {}", most_inducing));
   }
-  const auto fields = match_features(table, data.features.names, data.columns);
+  RowReader reader(table, match_inputs(table, data.blank_model()));
   Chunk chunk;
-  Words words;
-  team.each([&] { table.read(0, table.rows(), fields, chunk, words); });
+  team.each([&] { chunk = reader.read({0, table.rows()}); });
   return (((*chunk.cells).colwise() - data.features.centre).array().colwise() /
           data.features.scale.array())
       .transpose();
@@ -188,6 +188,17 @@ void settle_design(Design& design, const Names& features) {
   const Gp trial(spec);
 }
 
+void check_memory(const TrainOptions& options, const Selection& selection,
+                  const SavedModel* earlier, Index rows, Index own_rows, Team& team) {
+  const Design& design = options.design;
+  const bool inherits = earlier != nullptr && earlier->spec().design.method != "exact";
+  const Index m = options.inducing.value_or(inherits ? earlier->spec().design.inducing
+                                                     : default_inducing(design));
+  const Index latents = std::max<Index>(design.layers - 1, 0) * design.width + 1;
+  require_memory(options, design.method == "exact" ? rows : std::min(m, rows), latents,
+                 std::ssize(selection.targets), own_rows * selection.width(), team);
+}
+
 SavedModel starting_model(const TrainOptions& options, const TrainingData& data,
                           const SavedModel* source, Team& team, const Notify& notice) {
   const bool sparse = options.design.method != "exact";
@@ -198,7 +209,7 @@ SavedModel starting_model(const TrainOptions& options, const TrainingData& data,
   for (std::size_t i = 0; i < data.targets.size(); ++i) {
     Starter starter(options, {data.features, data.targets[i], options.design},
                     source != nullptr ? &source->targets[i].fitted : nullptr, given_z);
-    model.targets.push_back({starter.run(sample, data.selection.placements[i], team), {}, 0});
+    model.targets.push_back({starter.run(sample, data.selection.placement(i), team), {}, 0});
     const Index m = model.spec(i).design.inducing;
     if (i == 0 && sparse && m < starter.wanted()) {
       notice(fmt::format("Using {} inducing points, not {}: there are no more distinct rows{}.", m,

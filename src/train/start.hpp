@@ -11,6 +11,11 @@ std::string choose_method(const TrainOptions& options, Index rows, const Notify&
 /// Fills in a deep model's automatic sizes, and refuses a kernel that does not fit the features.
 void settle_design(Design& design, const Names& features);
 
+/// Collective. Refuses a run on `rows` rows, `own_rows` of them this rank's, that cannot fit in
+/// memory.
+void check_memory(const TrainOptions& options, const Selection& selection,
+                  const SavedModel* earlier, Index rows, Index own_rows, Team& team);
+
 /// Collective. The models that a new run starts from. With `source`, they take over its scaling,
 /// its hyperparameters, and, if both are sparse, its Z and q.
 SavedModel starting_model(const TrainOptions& options, const TrainingData& data,

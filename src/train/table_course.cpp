@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "io/description.hpp"
+#include "train/labels.hpp"
 #include "train/option_value.hpp"
 #include "train/settings.hpp"
 #include "train/start.hpp"
@@ -32,7 +33,17 @@ void require_same_columns(const Selection& now, const SavedModel& earlier, const
          some_of(saved));
   };
   compare("targets", now.targets, targets);
-  compare("features", now.features, earlier.spec().features.names);
+  compare("features", names_of(now.inputs), names_of(earlier.inputs));
+}
+
+void announce_inputs(const Selection& selection, const Notify& notice) {
+  for (const Input& input : selection.inputs) {
+    if (input.is_category())
+      notice(fmt::format("{} is a category, with the levels {}.", shown(input.column),
+                         some_of(input.levels)));
+    if (input.kind == Input::Kind::date)
+      notice(fmt::format("{} holds dates, which count as days since 1970.", shown(input.column)));
+  }
 }
 
 [[noreturn]] void refuse_other_data(const std::string& difference) {
@@ -53,6 +64,11 @@ class TableCourse final : public Course {
 
   void settle(const Blocks& checkpoint) override {
     if (!checkpoint.empty()) {
+      if (!checkpoint.has("settings/kernel")) {
+        fail(Fault::options,
+             "{} holds a run of 'series fit'; resume it with that, or choose another --out",
+             options_.out);
+      }
       settings_ = continue_settings(settings_, checkpoint.part("settings"));
       fingerprints_ = load_fields<Fingerprints>(checkpoint.part("data"));
       options_ = read_options(settings_);
@@ -67,7 +83,7 @@ class TableCourse final : public Course {
       options_ = read_options(settings_);
     }
     check_combination(options_);
-    if (options_.data.empty() && !source_)
+    if (options_.data.paths.empty() && !source_)
       fail(Fault::options, "--data is missing; name the table to train on");
     if (!options_.validation.empty()) team_.leader([&] { File::for_reading(options_.validation); });
   }
@@ -93,7 +109,7 @@ class TableCourse final : public Course {
     trainees_ = std::move(trainees);
     settings_["method"] = options_.design.method;
     settings_["target"] = join_list(data_.selection.targets);
-    settings_["features"] = join_list(data_.selection.features);
+    settings_["features"] = join_list(names_of(data_.selection.inputs));
     return pointers;
   }
 
@@ -146,26 +162,33 @@ class TableCourse final : public Course {
   }
 
   void load_data() {
-    Table table = source_ ? Table(std::move(source_)) : Table(TableFiles{options_.data}, team_);
+    Table table = source_ ? Table(std::move(source_)) : Table(options_.data, team_);
     Selection selection = choose_columns(table, options_, observer_.notice);
     if (earlier_) {
       require_same_columns(selection, *earlier_,
                            is_resuming_ ? "the run being resumed" : "the model of --init-from");
     }
-    settle_design(options_.design, selection.features);
     table.count_rows(team_);
     rows_ = table.rows();
-    if (is_resuming_ && table.rows() != earlier_->rows) {
+    if (is_resuming_ && table.rows() != earlier_->intake.table_rows) {
       refuse_other_data(fmt::format("{} has {} rows, but the run being resumed had {}",
-                                    table.title(), table.rows(), earlier_->rows));
+                                    table.title(), table.rows(), earlier_->intake.table_rows));
     }
     observer_.notice(fmt::format("Reading {} rows of {}, to predict {} from {}.", table.rows(),
                                  table.title(), some_of(selection.targets),
-                                 some_of(selection.features)));
-    options_.design.method = choose_method(options_, table.rows(), observer_.notice);
-
-    data_ = load_training_data(table, std::move(selection), options_, storage(2), earlier_.get(),
-                               team_, observer_.notice);
+                                 some_of(names_of(selection.inputs))));
+    if (earlier_) {
+      selection.set_inputs(earlier_->inputs);
+    } else {
+      find_levels(table, selection, options_.categorical, team_);
+    }
+    announce_inputs(selection, observer_.notice);
+    settle_design(options_.design, selection.features());
+    const Index most_rows = table.rows() - held_out_rows(options_, table.rows());
+    options_.design.method = choose_method(options_, most_rows, observer_.notice);
+    check_memory(options_, selection, earlier_.get(), most_rows, table.share(team_).count, team_);
+    data_ = load_training_data(table, selection, options_, storage(2), earlier_.get(), team_,
+                               observer_.notice);
     if (data_.shard->is_streamed())
       observer_.notice("The shards exceed half of --memory, and are streamed from disk.");
     if (is_resuming_ && data_.shard->fingerprint() != fingerprints_.training) {
@@ -177,8 +200,14 @@ class TableCourse final : public Course {
   }
 
   void load_validation(const SavedModel& model) {
-    if (!options_.validation.empty())
-      validation_ = std::make_unique<ValidationData>(options_.validation, model, storage(8), team_);
+    if (data_.held_out) {
+      validation_ =
+          std::make_unique<ValidationData>(std::move(data_.held_out), data_.selection, team_);
+    } else if (!options_.validation.empty()) {
+      validation_ =
+          std::make_unique<ValidationData>(TableFiles{{options_.validation}, options_.data.reading},
+                                           model, storage(8), team_, observer_.warn);
+    }
     const Index fingerprint = validation_ ? validation_->fingerprint() : 0;
     if (is_resuming_ && fingerprint != fingerprints_.validation)
       refuse_other_data("the rows of --validation differ from those of the run being resumed");

@@ -24,7 +24,7 @@ TableTrainee::TableTrainee(const Classroom& room, std::size_t target, const Fitt
     : room_(room),
       target_(target),
       gp_(start.gp),
-      setting_{&room.team, room.data.selection.placements[target], room.options.threads,
+      setting_{&room.team, room.data.selection.placement(target), room.options.threads,
                room.options.seed},
       to_data_units_(-static_cast<double>(room.data.rows()) *
                      (std::log(gp_->spec().target.scale) + room.data.mean_logs[target])) {
@@ -61,9 +61,9 @@ bool TableTrainee::finished() const {
   return !validation_is_due() && (learner_->standing().finished || out_of_patience);
 }
 
-Scores TableTrainee::validate(const Point& point) const {
+Figures TableTrainee::validate(const Point& point, Depth depth) const {
   const Profile::Scope scope(room_.team.profile(), Phase::other);
-  return room_.validation->score({gp_, point}, target_, room_.options.threads);
+  return room_.validation->score({gp_, point}, target_, depth, room_.options.threads);
 }
 
 StepRecord TableTrainee::advance() {
@@ -74,9 +74,8 @@ StepRecord TableTrainee::advance() {
   const Standing standing = learner_->standing();
   StepRecord record{gp_->spec().target.name, standing, standing.value + to_data_units_, {}};
   if (validation_is_due()) {
-    const Scores scores = validate(learner_->point());
-    stopping_.observe(standing.step, scores.nlpd(), learner_->point());
-    record.validation = scores.figures();
+    record.validation = validate(learner_->point(), Depth::brief);
+    stopping_.observe(standing.step, figure(record.validation, "nlpd"), learner_->point());
   }
   return record;
 }
@@ -121,16 +120,16 @@ std::pair<SavedModel::Entry, StepRecord> TableTrainee::conclude() {
   StepRecord record{gp_->spec().target.name, standing, entry.findings["objective"], {}};
   if (room_.validation == nullptr) return {std::move(entry), record};
 
-  const Scores scores = validate(entry.fitted.point);
-  Figures figures = record.validation = scores.figures();
+  Figures figures = validate(entry.fitted.point, Depth::full);
+  record.validation.assign(figures.begin(), figures.begin() + 2);
   if (room_.options.patience > 0 && stopping_.best_step > 0 &&
-      !(scores.nlpd() <= stopping_.best_nlpd)) {
+      !(figure(figures, "nlpd") <= stopping_.best_nlpd)) {
     room_.notice(fmt::format(
         "Keeping the model of {} from step {}, which has the best validation NLPD, {:.4f}.",
         shown(record.target), stopping_.best_step, stopping_.best_nlpd));
     entry = measure(stopping_.best, standing.step, false);
     entry.findings["best_step"] = static_cast<double>(stopping_.best_step);
-    figures = validate(entry.fitted.point).figures();
+    figures = validate(entry.fitted.point, Depth::full);
   }
   for (const auto& [name, value] : figures) entry.findings["validation_" + name] = value;
   return {std::move(entry), record};

@@ -39,7 +39,7 @@ class TableTrainee final : public Trainee {
  private:
   [[nodiscard]] bool is_minibatch() const { return gp_->spec().design.takes_batches(); }
   [[nodiscard]] bool validation_is_due() const;
-  [[nodiscard]] Scores validate(const Point& point) const;
+  [[nodiscard]] Figures validate(const Point& point, Depth depth) const;
   [[nodiscard]] SavedModel::Entry measure(Point point, Index step, bool polish);
 
   const Classroom& room_;

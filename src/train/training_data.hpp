@@ -1,6 +1,7 @@
 #pragma once
 
 #include "train/census.hpp"
+#include "train/row_reader.hpp"
 
 namespace shardgp {
 
@@ -8,24 +9,34 @@ namespace shardgp {
 struct TrainingData {
   Selection selection;
   Names columns;
+  Intake intake;
   std::unique_ptr<Shard> shard;
-  Features features;            ///< scaled to this data
-  std::vector<Target> targets;  ///< likewise
+  std::unique_ptr<Shard> held_out;  ///< by `--holdout`
+  Features features;                ///< scaled to this data
+  std::vector<Target> targets;      ///< likewise
   /// The mean of log y for each target with a log transform, and otherwise 0.
   std::vector<double> mean_logs;
 
   [[nodiscard]] Index rows() const { return shard->table_rows(); }
   /// What a model remembers of this data, with no targets yet.
-  [[nodiscard]] SavedModel blank_model() const;
+  [[nodiscard]] SavedModel blank_model() const {
+    return {{}, columns, rows(), selection.inputs, intake};
+  }
 };
 
-/// Collective. If `model` is given, labels must be among its own.
-TrainingData load_training_data(Table& table, Selection selection, const TrainOptions& options,
-                                const Storage& storage, const SavedModel* model, Team& team,
-                                const Notify& notice);
+/// How many of a table's rows `--holdout` takes. Refuses to take all of them.
+Index held_out_rows(const TrainOptions& options, Index rows);
 
-/// Each target's name, transform and noise column, which need no data.
-std::vector<Target> outline_targets(const Table& table, const Selection& selection,
-                                    const TrainOptions& options);
+/// What picks the held-out rows.
+inline Sampler holdout_sampler(const Intake& intake) {
+  return {intake.table_rows,
+          intake.held_out,
+          {static_cast<std::uint64_t>(intake.seed), Stream::holdout}};
+}
+
+/// Collective. If `model` is given, labels must be among its own.
+TrainingData load_training_data(Table& table, const Selection& selection,
+                                const TrainOptions& options, const Storage& storage,
+                                const SavedModel* model, Team& team, const Notify& notice);
 
 }  // namespace shardgp

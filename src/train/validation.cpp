@@ -4,28 +4,31 @@
 
 namespace shardgp {
 
-ValidationData::ValidationData(const std::string& path, const SavedModel& model,
-                               const Storage& storage, Team& team)
+ValidationData::ValidationData(const TableFiles& files, const SavedModel& model,
+                               const Storage& storage, Team& team, const Notify& warn)
     : team_(team) {
-  Table table(TableFiles{{path}}, team);
-  selection_ = match_columns(table, model, true);
-  table.count_rows(team);
-  shard_ = std::make_unique<Shard>(table, selection_.fields, storage, team,
-                                   [&](const Chunk& rows, const Words& words) {
-                                     check_targets(rows, selection_, model, table, words);
-                                   });
+  ModelTable table(files, model, true, team, warn);
+  selection_ = table.selection();
+  shard_ =
+      std::make_unique<Shard>(selection_.width(), table.table().share(team).count, storage, team);
+  table.reader().read_share(team, [&](const Chunk& rows) {
+    shard_->add(*rows.cells);
+    return true;
+  });
+  table.count_dropped(team, warn);
+  shard_->seal(team);
 }
 
-Scores ValidationData::score(const Fitted& fitted, std::size_t target, int threads) const {
+Figures ValidationData::score(const Fitted& fitted, std::size_t target, Depth depth,
+                              int threads) const {
   std::unique_ptr<Posterior> posterior;
   team_.each([&] { posterior = std::make_unique<Posterior>(fitted); });
-  const Placement placement = selection_.placements[target];
-  Scores scores(fitted.gp->spec().target, false);
+  const auto scores = Scores::of(*posterior, depth);
   for_each_chunk(*shard_, team_, [&](const Chunk& rows) {
-    scores.add(posterior->predict(rows, placement, false, threads), rows, placement);
+    scores->add(rows, selection_.placement(target), threads);
   });
-  scores.sum_over(team_);
-  return scores;
+  scores->sum_over(team_);
+  return scores->figures();
 }
 
 void EarlyStopping::observe(Index step, double nlpd, const Point& point) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "metrics/scores.hpp"
-#include "train/selection.hpp"
+#include "train/model_table.hpp"
 #include "train/shard.hpp"
 
 namespace shardgp {
@@ -10,11 +10,14 @@ namespace shardgp {
 class ValidationData {
  public:
   /// Collective.
-  ValidationData(const std::string& path, const SavedModel& model, const Storage& storage,
-                 Team& team);
+  ValidationData(const TableFiles& files, const SavedModel& model, const Storage& storage,
+                 Team& team, const Notify& warn);
+  ValidationData(std::unique_ptr<Shard> rows, Selection selection, Team& team)
+      : team_(team), selection_(std::move(selection)), shard_(std::move(rows)) {}
 
-  /// Collective. All ranks get the same scores.
-  [[nodiscard]] Scores score(const Fitted& fitted, std::size_t target, int threads) const;
+  /// Collective. All ranks get the same figures.
+  [[nodiscard]] Figures score(const Fitted& fitted, std::size_t target, Depth depth,
+                              int threads) const;
   [[nodiscard]] Index fingerprint() const { return shard_->fingerprint(); }
 
  private:

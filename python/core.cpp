@@ -1,0 +1,202 @@
+// The public C++ API as the module shardgp._core. python/shardgp/_core.pyi gives its types.
+#include <nanobind/eigen/dense.h>
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <chrono>
+
+#include "shardgp/train.hpp"
+
+namespace nb = nanobind;
+
+namespace shardgp {
+namespace {
+
+using Array = nb::ndarray<const double, nb::ndim<2>, nb::device::cpu>;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+auto mapped(const Array& array) {
+  using Stride = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+  return Eigen::Map<const Eigen::MatrixXd, 0, Stride>(
+      array.data(), static_cast<Eigen::Index>(array.shape(0)),
+      static_cast<Eigen::Index>(array.shape(1)), Stride(array.stride(1), array.stride(0)));
+}
+
+// The ranks of an mpi4py communicator, whichever MPI it was built with. Its methods are compiled
+// code, so a KeyboardInterrupt cannot strike inside one and leave the other ranks waiting.
+class Mpi4pyReducer final : public Reducer {
+ public:
+  explicit Mpi4pyReducer(nb::object comm)
+      : comm_(std::move(comm)),
+        mpi_(nb::module_::import_("mpi4py.MPI")),
+        rank_(nb::cast<int>(comm_.attr("rank"))),
+        size_(nb::cast<int>(comm_.attr("size"))) {}
+
+  [[nodiscard]] int rank() const override { return rank_; }
+  [[nodiscard]] int size() const override { return size_; }
+
+  void sum(std::span<double> values) override {
+    const nb::gil_scoped_acquire gil;
+    const nb::object memory = nb::steal(
+        PyMemoryView_FromMemory(reinterpret_cast<char*>(values.data()),
+                                static_cast<Py_ssize_t>(values.size_bytes()), PyBUF_WRITE));
+    comm_.attr("Allreduce")(mpi_.attr("IN_PLACE"), nb::make_tuple(memory, mpi_.attr("DOUBLE")));
+  }
+
+  void broadcast(std::string& bytes, int from) override {
+    const nb::gil_scoped_acquire gil;
+    bytes = unpacked(comm_.attr("bcast")(nb::bytes(bytes.data(), bytes.size()), from));
+  }
+
+  std::vector<std::string> gather(std::string bytes) override {
+    const nb::gil_scoped_acquire gil;
+    const nb::object parts = comm_.attr("gather")(nb::bytes(bytes.data(), bytes.size()), 0);
+    std::vector<std::string> all;
+    if (rank_ != 0) return all;
+    for (const nb::handle part : parts) all.push_back(unpacked(part));
+    return all;
+  }
+
+ private:
+  static std::string unpacked(nb::handle object) {
+    const auto bytes = nb::cast<nb::bytes>(object);
+    return {bytes.c_str(), bytes.size()};
+  }
+
+  nb::object comm_;
+  nb::object mpi_;
+  int rank_;
+  int size_;
+};
+
+// Runs Python's signal handlers, and throws what they raise. Taking the GIL can mean waiting for
+// another thread, so it is done only now and then.
+auto signal_check() {
+  using Clock = std::chrono::steady_clock;
+  return [next = Clock::now()]() mutable {
+    if (Clock::now() < next) return false;
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    next = Clock::now() + std::chrono::milliseconds(100);
+    return false;
+  };
+}
+
+Run train_from_arrays(const Array& x, const Array& y, const Options& options, Monitor monitor,
+                      const std::vector<Column>& columns, const nb::object& comm) {
+  const auto ranks = comm.is_none() ? nullptr : std::make_unique<Mpi4pyReducer>(comm);
+  monitor.stop = signal_check();
+  const nb::gil_scoped_release unlocked;
+  return train(mapped(x), mapped(y), options, monitor, columns, ranks.get());
+}
+
+PyObject* exception_for(Fault fault) {
+  switch (fault) {
+    case Fault::options:
+    case Fault::data:
+      return PyExc_ValueError;
+    case Fault::missing:
+      return PyExc_FileNotFoundError;
+    case Fault::write:
+      return PyExc_OSError;
+    default:
+      return PyExc_RuntimeError;
+  }
+}
+
+void translate(const std::exception_ptr& exception, void* /*payload*/) {
+  try {
+    std::rethrow_exception(exception);
+  } catch (const Error& error) {
+    PyErr_Format(exception_for(error.fault()), "%s", error.what());
+  }
+}
+
+void bind_model(nb::module_& module) {
+  nb::class_<Column>(module, "Column")
+      .def(nb::init<std::string, std::vector<std::string>, bool>())
+      .def_ro("name", &Column::name)
+      .def_ro("levels", &Column::levels)
+      .def_ro("is_date", &Column::is_date);
+
+  nb::class_<Prediction>(module, "Prediction")
+      .def_rw("mean", &Prediction::mean)
+      .def_rw("variance", &Prediction::variance)
+      .def_rw("lower", &Prediction::lower)
+      .def_rw("upper", &Prediction::upper)
+      .def_rw("latent_mean", &Prediction::latent_mean)
+      .def_rw("latent_variance", &Prediction::latent_variance)
+      .def_rw("probabilities", &Prediction::probabilities);
+
+  using Self = const Model&;
+  nb::class_<Model>(module, "Model")
+      .def_static("load", &Model::load, WithoutGil())
+      .def("save", &Model::save, WithoutGil())
+      .def("inputs", &Model::inputs, nb::rv_policy::copy)
+      .def("targets", &Model::targets, nb::rv_policy::copy)
+      .def("noise_column", &Model::noise_column)
+      .def("description", &Model::description)
+      .def(
+          "predict",
+          [](Self model, const Array& x, std::size_t target, bool intervals) {
+            return model.predict(mapped(x), target, intervals);
+          },
+          WithoutGil())
+      .def(
+          "covariance",
+          [](Self model, const Array& x, std::size_t target) {
+            return model.covariance(mapped(x), target);
+          },
+          WithoutGil())
+      .def(
+          "gradients",
+          [](Self model, const Array& x, std::size_t target) {
+            return model.gradients(mapped(x), target);
+          },
+          WithoutGil())
+      .def(
+          "sample",
+          [](Self model, const Array& x, std::size_t draws, std::uint64_t seed,
+             std::size_t target) { return model.sample(mapped(x), draws, seed, target); },
+          WithoutGil());
+}
+
+void bind_training(nb::module_& module) {
+  nb::class_<Progress>(module, "Progress")
+      .def_ro("target", &Progress::target)
+      .def_ro("step", &Progress::step)
+      .def_ro("finished", &Progress::finished)
+      .def_ro("objective", &Progress::objective)
+      .def_ro("seconds", &Progress::seconds)
+      .def_ro("validation", &Progress::validation);
+
+  nb::class_<Monitor>(module, "Monitor")
+      .def(nb::init<>())
+      .def_rw("progress", &Monitor::progress)
+      .def_rw("notice", &Monitor::notice)
+      .def_rw("warn", &Monitor::warn);
+
+  nb::class_<Run>(module, "Run")
+      .def("finished", &Run::finished)
+      .def("steps", &Run::steps)
+      .def("model", &Run::model)
+      .def("summary", &Run::summary);
+
+  module.def("train", &train_from_arrays, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none());
+}
+
+}  // namespace
+}  // namespace shardgp
+
+NB_MODULE(_core, module) {
+  module.attr("__version__") = SHARDGP_VERSION;
+  nb::register_exception_translator(shardgp::translate);
+  shardgp::bind_model(module);
+  shardgp::bind_training(module);
+}

@@ -1,0 +1,66 @@
+from collections.abc import Callable
+from os import PathLike
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Array = NDArray[np.float64]
+
+__version__: str
+
+class Column:
+    def __init__(self, name: str, levels: list[str], is_date: bool, /) -> None: ...
+    name: str
+    levels: list[str]
+    is_date: bool
+
+class Prediction:
+    mean: _Array
+    variance: _Array
+    lower: _Array
+    upper: _Array
+    latent_mean: _Array
+    latent_variance: _Array
+    probabilities: _Array
+
+class Model:
+    @staticmethod
+    def load(path: str | PathLike[str], /) -> Model: ...
+    def save(self, path: str | PathLike[str], /) -> None: ...
+    def inputs(self) -> list[Column]: ...
+    def targets(self) -> list[Column]: ...
+    def noise_column(self) -> str: ...
+    def description(self) -> str: ...
+    def predict(self, x: _Array, target: int, intervals: bool, /) -> Prediction: ...
+    def covariance(self, x: _Array, target: int, /) -> _Array: ...
+    def gradients(self, x: _Array, target: int, /) -> _Array: ...
+    def sample(self, x: _Array, draws: int, seed: int, target: int, /) -> _Array: ...
+
+class Progress:
+    target: str
+    step: int
+    finished: bool
+    objective: float
+    seconds: float
+    validation: list[tuple[str, float]]
+
+class Monitor:
+    progress: Callable[[Progress], bool]
+    notice: Callable[[str], None]
+    warn: Callable[[str], None]
+
+class Run:
+    def finished(self) -> bool: ...
+    def steps(self) -> int: ...
+    def model(self) -> Model: ...
+    def summary(self) -> str: ...
+
+def train(
+    x: _Array,
+    y: _Array,
+    options: dict[str, str],
+    monitor: Monitor,
+    columns: list[Column],
+    comm: object,
+    /,
+) -> Run: ...

@@ -1,0 +1,119 @@
+"""Arrays and data frames as the matrices of numbers that the core takes."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_array
+
+from ._core import Column
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Table:
+    cells: Array
+    columns: list[Column]
+
+
+def is_frame(data: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(data, pandas.DataFrame)
+
+
+def names_of(data: Any) -> list[str] | None:
+    """The column names of a frame, or the name of a series, if they are strings."""
+    names = list(data.columns) if hasattr(data, "columns") else [getattr(data, "name", None)]
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def numbered(stem: str, count: int) -> list[str]:
+    return [f"{stem}{i + 1}" for i in range(count)]
+
+
+def plain(names: Iterable[str]) -> list[Column]:
+    return [Column(name, [], False) for name in names]
+
+
+def label_key(label: object) -> float | str:
+    """What identifies a label or a level. As in a file, 3, 3.0 and "3" are the same one."""
+    text = str(label)
+    try:
+        return float(text) if math.isfinite(float(text)) else text
+    except ValueError:
+        return text
+
+
+def numbers(data: Any, name: str, least_rows: int, **checks: Any) -> Array:
+    """A dense array of finite doubles, copied only if it must be."""
+    return np.asarray(
+        check_array(
+            data, dtype=np.float64, input_name=name, ensure_min_samples=least_rows, **checks
+        )
+    )
+
+
+def training_inputs(X: Any, least_rows: int) -> Table:
+    """A frame's categories and words become levels, and its dates seconds."""
+    if not is_frame(X):
+        cells = numbers(X, "X", least_rows)
+        return Table(cells, plain(names_of(X) or numbered("x", cells.shape[1])))
+    names = names_of(X) or numbered("x", X.shape[1])
+    columns = [_describe(name, X.iloc[:, i]) for i, name in enumerate(names)]
+    return Table(_encode(X, columns, least_rows), columns)
+
+
+def _describe(name: str, series: Any) -> Column:
+    kind = sys.modules["pandas"].api.types.infer_dtype(series)
+    if kind in ("datetime64", "datetime", "date"):
+        return Column(name, [], True)
+    if kind in ("categorical", "string"):
+        return Column(name, [str(level) for level in series.dropna().unique()], False)
+    return Column(name, [], False)
+
+
+def prediction_inputs(X: Any, columns: Sequence[Column]) -> Array:
+    """`X`, whose columns are `columns`, in the coding that those describe."""
+    if is_frame(X) or any(column.levels or column.is_date for column in columns):
+        import pandas
+
+        return _encode(pandas.DataFrame(X), columns, 1)
+    return numbers(X, "X", 1)
+
+
+def _encode(frame: Any, columns: Sequence[Column], least_rows: int) -> Array:
+    cells = np.empty(frame.shape, order="F")
+    for i, column in enumerate(columns):
+        series = frame.iloc[:, i]
+        if series.isna().any():
+            row = int(series.isna().argmax())
+            raise ValueError(f"X has a missing value (NaN) in row {row} of {column.name!r}")
+        try:
+            cells[:, i] = _encode_column(series, column)
+        except ValueError as error:
+            raise ValueError(f"in the column {column.name!r} of X: {error}") from None
+    return numbers(cells, "X", least_rows)
+
+
+def _encode_column(series: Any, column: Column) -> Any:
+    pandas = sys.modules["pandas"]
+    if column.levels:
+        positions = {label_key(level): i for i, level in enumerate(column.levels)}
+        codes, values = series.factorize()
+        for value in values:
+            if label_key(value) not in positions:
+                raise ValueError(f"{value!r} is not among the levels that the model was trained on")
+        return np.array([positions[label_key(value)] for value in values], dtype=float)[codes]
+    if column.is_date and not pandas.api.types.is_numeric_dtype(series.infer_objects()):
+        moments = pandas.to_datetime(series, utc=True, format="ISO8601")
+        return (moments - pandas.Timestamp("1970-01-01", tz="UTC")).dt.total_seconds()
+    if series.dtype.kind in "cmM":
+        raise ValueError(f"{series.dtype} is not a type of real numbers")
+    return series.to_numpy(dtype=np.float64)

@@ -1,0 +1,44 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def data():
+    rng = np.random.default_rng(1)
+    X = pd.DataFrame(rng.uniform(-1, 1, (150, 3)), columns=["a", "b", "c"])
+    y = np.sin(3 * X.a) + X.b**2 + rng.normal(0, 0.05, len(X))
+    return X, y.rename("height")
+
+
+def output(*words):
+    done = subprocess.run(words, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def command():
+    return lambda line: output(os.environ.get("SHARDGP", "shardgp"), *line.split())
+
+
+@pytest.fixture
+def python():
+    """Runs a script, alone or on some ranks of this machine."""
+
+    def run(script, ranks=0):
+        launcher = f"""mpirun -np {ranks} --allow-run-as-root --oversubscribe --bind-to none
+            --mca mpi_yield_when_idle 1 --mca pml ob1 --mca btl self,vader
+            --mca oob_tcp_if_include lo"""
+        return output(*(launcher.split() if ranks else []), sys.executable, script)
+
+    return run

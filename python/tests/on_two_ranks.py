@@ -1,0 +1,94 @@
+"""test_ranks.py runs this under mpirun. All cases share one launch, which takes seconds."""
+
+import os
+import signal
+import sys
+import traceback
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from mpi4py import MPI
+from numpy.testing import assert_allclose, assert_array_equal
+
+from shardgp import Classifier, Regressor
+
+comm = MPI.COMM_WORLD
+rng = np.random.default_rng(0)
+X = rng.uniform(-1, 1, (301, 2))
+X = X[X[:, 0].argsort()]
+y = np.sin(3 * X[:, 0]) + X[:, 1] + rng.normal(0, 0.1, len(X))
+SVGP = {"method": "svgp", "inducing": 12, "batch_size": 50, "steps": 100}
+
+
+def mine(rows, cut=100):
+    return rows[:cut] if comm.rank == 0 else rows[cut:]
+
+
+def unequal_and_empty_shards_agree_with_one_process():
+    alone = Regressor(**SVGP).fit(X, y).predict(X, return_std=True)
+    for cut in (37, 0, len(X)):
+        model = Regressor(**SVGP).fit(mine(X, cut), mine(y, cut), comm=comm)
+        difference = np.abs(np.subtract(model.predict(X, return_std=True), alone)).max()
+        assert difference < 1e-6
+        print(f"cut at {cut}: {difference:.1e}")
+    model = Regressor(**SVGP).fit(*((X, y) if comm.rank else ([], [])), comm=comm)
+    assert_allclose(model.predict(X), alone[0], atol=1e-6)
+
+
+def ranks_may_see_different_classes_and_levels():
+    frame = pd.DataFrame({"a": X[:, 0], "site": np.where(X[:, 0] > 0.2, "east", "west")})
+    labels = np.array(["c", "a", "b"])[np.digitize(X[:, 0], [-0.5, 0.5])]
+    alone = Classifier(**SVGP).fit(frame, labels)
+    for cut in (50, 0):
+        model = Classifier(**SVGP).fit(mine(frame, cut), mine(labels, cut), comm=comm)
+        assert_array_equal(model.classes_, ["a", "b", "c"])
+        assert_allclose(model.predict_proba(frame), alone.predict_proba(frame), atol=1e-6)
+
+
+def one_ranks_mistake_is_raised_on_both():
+    x, target = mine(X), mine(y)
+    Path(f"damaged{comm.rank}.h5").write_text("not a model")
+    comm.Barrier()
+    for cause, wrong, options in [
+        ("rank 1.*NaN", (np.where(x > 0.9, np.nan, x), target), {}),
+        ("rank 1.*1 columns", (x[:, :1], target), {}),
+        ("rank 1.*201 rows", (x, target[1:]), {}),
+        ("1D array", (x[:, 0], target), {}),
+        ("rank 1.*seed", (x, target), {"seed": 5}),
+    ]:
+        rows, given = (wrong, options) if comm.rank else ((x, target), {})
+        with pytest.raises(ValueError, match=cause):
+            Regressor(**SVGP, **given).fit(*rows, comm=comm)
+    with pytest.raises(ValueError, match="damaged"):
+        Regressor(init_from="damaged0.h5").fit(x, target, comm=comm)
+    with pytest.raises(ValueError, match="no rows"):
+        Regressor().fit([], [], comm=comm)
+
+
+def ctrl_c_on_one_rank_stops_both():
+    class Interrupter:
+        def write(self, text):
+            if "step 1," in text:
+                os.kill(os.getpid(), signal.SIGINT)
+
+        def flush(self):
+            pass
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    sys.stdout = Interrupter()
+    with pytest.raises(RuntimeError if comm.rank else KeyboardInterrupt):
+        Regressor(**SVGP | {"steps": 10**9}, verbose=True).fit(mine(X), mine(y), comm=comm)
+    sys.stdout = sys.__stdout__
+
+
+try:
+    unequal_and_empty_shards_agree_with_one_process()
+    ranks_may_see_different_classes_and_levels()
+    one_ranks_mistake_is_raised_on_both()
+    ctrl_c_on_one_rank_stops_both()
+    print("passed")
+except BaseException:
+    traceback.print_exc()
+    comm.Abort(1)

@@ -1,0 +1,150 @@
+import os
+import pickle
+import signal
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import shardgp
+from shardgp import Classifier, Regressor
+
+
+@parametrize_with_checks([Regressor(inducing=10, steps=20), Classifier(inducing=8, steps=30)])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+def test_pipelines_and_cross_validation(data):
+    X, y = data
+    regressor = make_pipeline(StandardScaler(), Regressor(inducing=20, steps=30))
+    assert cross_val_score(regressor, X, y, cv=3).min() > 0.95
+    classifier = make_pipeline(StandardScaler(), Classifier(inducing=10, steps=100))
+    assert cross_val_score(classifier, X, np.where(X.a > 0, "up", "down"), cv=3).min() > 0.85
+
+
+@pytest.mark.parametrize("method", ["sgpr", "svgp", "exact", "deep"])
+def test_the_kinds_of_prediction_agree(data, method):
+    X, y = data
+    model = Regressor(method=method, inducing=None if method == "exact" else 15, steps=30)
+    x = X.to_numpy()[:6]
+    model.fit(X.to_numpy(), y)
+    for latent in (False, True):
+        mean, std = model.predict(x, return_std=True, latent=latent)
+        _, covariance = model.predict(x, return_cov=True, latent=latent)
+        assert_allclose(np.diag(covariance), std**2, rtol=0.5 if method == "deep" else 1e-6)
+        assert np.linalg.eigvalsh(covariance).min() > -1e-9
+    lower, upper = model.predict_interval(x)
+    assert np.all((lower < mean) & (mean < upper))
+
+    differences = [(model.predict(x + h) - model.predict(x - h)) / 2e-5 for h in 1e-5 * np.eye(3)]
+    assert_allclose(model.predict_gradient(x), np.transpose(differences), atol=1e-5)
+
+    draws = model.sample_y(x, 400, random_state=3)
+    assert np.all(np.abs(draws.mean(axis=1) - mean) < 0.5 * std)
+    assert_allclose(model.sample_y(x[2:3], 400, random_state=3), draws[2:3], atol=1e-8)
+
+
+def test_several_targets_add_an_axis(data):
+    X, y = data
+    model = Regressor(inducing=10, steps=5).fit(X, np.column_stack([y, 2 * y]))
+    mean, covariance = model.predict(X[:4], return_cov=True)
+    assert_allclose(mean[:, 1], 2 * mean[:, 0], atol=1e-6)
+    assert covariance.shape == (4, 4, 2)
+    assert model.predict_gradient(X[:4]).shape == (4, 3, 2)
+    assert model.sample_y(X[:4], 5).shape == (4, 2, 5)
+    model.save("both.h5")
+    assert_array_equal(shardgp.load("both.h5", target="y2").predict(X[:4]), mean[:, 1])
+
+
+def test_counts_have_only_a_latent_covariance(data):
+    X, y = data
+    model = Regressor(likelihood="poisson", inducing=5, steps=5).fit(X, np.round(3 * y**2))
+    with pytest.raises(ValueError, match="latent=True"):
+        model.predict(X, return_cov=True)
+    assert model.predict(X[:3], return_cov=True, latent=True)[1].shape == (3, 3)
+
+
+def test_memory_layout_and_threads_change_nothing(data):
+    X, y = data
+    model = Regressor(inducing=10, steps=5).fit(X.to_numpy(), y)
+    x = np.tile(X, (70, 1))
+    expected = model.predict(x)
+    assert_allclose(model.predict(np.asfortranarray(x)), expected, atol=1e-12)
+    assert_allclose(model.predict(x[::-2]), expected[::-2], atol=1e-12)
+    assert_allclose(model.predict(np.broadcast_to(x[0], (3, 3))), expected[0], atol=1e-12)
+    assert_array_equal(model.set_params(threads=2).predict(x), expected)
+
+
+def test_bad_input_names_its_cause(data):
+    X, y = data
+    with pytest.raises(ValueError, match="inducing must be .* not '-3'"):
+        Regressor(inducing=-3).fit(X, y)
+    with pytest.raises(ValueError, match="150 rows.* 149"):
+        Regressor().fit(X, y[1:])
+    with pytest.raises(ValueError, match="row 7.*'b'.*NaN"):
+        Regressor().fit(X.assign(b=X.b.mask(X.index == 7)), y)
+    with pytest.raises(FileNotFoundError, match="nowhere"):
+        shardgp.load("nowhere")
+
+    model = Regressor(inducing=5, steps=1).fit(X, y)
+    with pytest.raises(ValueError, match="no column 'c'"):
+        model.predict(X[["a", "b"]])
+    with pytest.raises(ValueError, match="row 5000.*'b'.*NaN"):
+        model.predict(np.vstack([np.zeros((5000, 3)), [0, np.nan, 0]]))
+    with pytest.raises(ValueError, match="10000"):
+        model.predict(np.zeros((10_001, 3)), return_cov=True)
+    with pytest.raises(OSError, match="absent"):
+        model.save("absent/model.h5")
+    model.save("model.h5")
+    whole = Path("model.h5").read_bytes()
+    Path("model.h5").write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(ValueError, match="damaged"):
+        shardgp.load("model.h5")
+    with pytest.raises(ValueError, match="damaged"):
+        pickle.loads(pickle.dumps(model).replace(b"matern52", b"matern32"))
+
+
+def test_it_is_silent_and_writes_nothing_unless_asked(data, capfd):
+    Regressor(inducing=5, steps=3).fit(*data)
+    assert capfd.readouterr() == ("", "")
+    assert os.listdir() == []
+    Regressor(inducing=5, steps=3, verbose=True).fit(*data)
+    assert "height: step 3, objective" in capfd.readouterr().out
+
+
+def test_ctrl_c_stops_training_and_it_resumes(data):
+    # Another thread can see the checkpoint, and interrupt, only if training has let go of the GIL.
+    def interrupt():
+        while not Path("run/checkpoint.prev.h5").exists():
+            if ended.wait(0.001):
+                return
+        os.kill(os.getpid(), signal.SIGINT)
+
+    model = Regressor(method="svgp", inducing=5, steps=10**9, out="run", checkpoint_every=50)
+    ended = threading.Event()
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=interrupt).start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            model.fit(*data)
+    finally:
+        ended.set()
+        signal.signal(signal.SIGINT, before)
+    reached = shardgp.load("run").summary_["steps"]
+    model.set_params(resume=True, steps=reached + 5).fit(*data)
+    assert model.summary_["resumed_from_step"] == reached >= 50
+
+
+def test_a_time_limit_warns_and_keeps_the_model(data):
+    with pytest.warns(ConvergenceWarning, match="stopped at step"):
+        model = Regressor(method="svgp", inducing=5, steps=10**9, max_time=1).fit(*data)
+    assert model.summary_["status"] == "stopped"
+    assert model.score(*data) > 0

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "analysis/surrogate.hpp"
+#include "metrics/scores.hpp"
+
+namespace shardgp {
+
+/// How a model does on rows whose targets are known. It is the same on all ranks.
+struct Assessment {
+  std::string title;  ///< of the table
+  Index rows = 0;
+  Index dropped = 0;
+  std::vector<std::unique_ptr<Scores>> scores;  ///< of each target
+  std::string extrapolation;                    ///< a sentence, if some rows are far from the data
+  Selection selection;
+  Chunk sample;  ///< about a thousand of the rows, from all over the table
+};
+
+/// Collective. With `held_out`, `files` must be the training table, and only the rows that
+/// `--holdout` kept from training count.
+Assessment assess(const Surrogate& surrogate, const TableFiles& files, bool held_out);
+
+}  // namespace shardgp

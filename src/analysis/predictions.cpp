@@ -1,0 +1,148 @@
+#include "analysis/predictions.hpp"
+
+#include "analysis/range_watch.hpp"
+#include "analysis/rounds.hpp"
+#include "inference/draws.hpp"
+#include "metrics/scores.hpp"
+
+namespace shardgp {
+namespace {
+
+// Some columns of the output, and what makes them (rows × columns) of one target.
+struct Block {
+  std::size_t target;
+  std::vector<OutputColumn> columns;
+  std::function<Matrix(const Chunk&, Placement)> make;
+};
+
+Index write_blocks(const Surrogate& surrogate, const TableFiles& files, const Path& output,
+                   const std::vector<Block>& blocks) {
+  protect_inputs(output, files.all(), surrogate.source);
+  Team& team = surrogate.team;
+  ModelTable table(files, surrogate.model, false, team, surrogate.warn);
+  std::vector<OutputColumn> columns;
+  for (const Block& block : blocks)
+    columns.insert(columns.end(), block.columns.begin(), block.columns.end());
+
+  RangeWatch watch(surrogate.model);
+  const auto produce = [&](RowRange range) {
+    const Chunk& rows = table.reader().read(range);
+    watch.add(rows);
+    Matrix cells = Matrix::Constant(std::ssize(columns), range.count, NAN);
+    Index at = 0;
+    for (const Block& block : blocks) {
+      const Matrix made = block.make(rows, table.selection().placement(block.target));
+      for (Index i = 0; i < rows.count(); ++i)
+        cells.col(rows.number[i] - range.first).segment(at, made.cols()) = made.row(i);
+      at += made.cols();
+    }
+    return cells;
+  };
+  write_in_rounds(table.table().rows(),
+                  rows_per_chunk(table.selection().width() + std::ssize(columns)), team,
+                  *TableWriter::to(output, columns), produce);
+  table.count_dropped(team, surrogate.warn);
+  if (const std::string finding = watch.conclude(table.table(), team); !finding.empty())
+    surrogate.warn(finding);
+  return table.table().rows();
+}
+
+Block numbers_of(const Surrogate& surrogate, std::size_t t) {
+  Block block{
+      t, {}, [&surrogate, t](const Chunk& rows, Placement placement) {
+        return surrogate.posteriors[t].predict(rows, placement, true, surrogate.threads).numbers;
+      }};
+  for (const char* name : {"mean", "variance", "lower", "upper", "latent_mean", "latent_variance"})
+    block.columns.push_back({surrogate.prefix(t) + name});
+  return block;
+}
+
+// `words` receives the labels.
+Block classes_of(const Surrogate& surrogate, std::size_t t, Words& words) {
+  const Target& target = surrogate.model.spec(t).target;
+  Block block{t, {}, [&surrogate, &target, t](const Chunk& rows, Placement placement) {
+                const Predictions found =
+                    surrogate.posteriors[t].predict(rows, placement, true, surrogate.threads);
+                Matrix cells(rows.count(), 1 + found.numbers.cols());
+                cells.rightCols(found.numbers.cols()) = found.numbers;
+                for (Index i = 0; i < rows.count(); ++i)
+                  cells(i, 0) = target.codes[most_probable(found, i)];
+                return cells;
+              }};
+  const auto is_word = [&](const std::string& label) { return words.is_word(words.code(label)); };
+  const bool has_words = std::ranges::count_if(target.labels, is_word) > 0;
+  block.columns.push_back({surrogate.prefix(t) + "label", has_words ? &words : nullptr});
+  for (const std::string& label : target.labels)
+    block.columns.push_back({surrogate.prefix(t) + "p_" + label});
+  return block;
+}
+
+Block gradients_of(const Surrogate& surrogate, std::size_t t) {
+  surrogate.posteriors[t].require_numbers("--gradient");
+  Block block{t, {}, {}};
+  std::vector<Index> features;
+  for (const char* moment : {"mean", "variance"}) {
+    features.clear();
+    for (const Input& input : surrogate.model.inputs) {
+      if (input.is_category()) continue;
+      features.push_back(input.first);
+      block.columns.push_back(
+          {fmt::format("{}{}_gradient_{}", surrogate.prefix(t), moment, input.column)});
+    }
+  }
+  block.make = [&surrogate, t, features](const Chunk& rows, Placement /*placement*/) {
+    const InputGradients found = surrogate.posteriors[t].gradients(rows, surrogate.threads);
+    Matrix cells(rows.count(), 2 * features.size());
+    cells << found.mean(Eigen::all, features), found.variance(Eigen::all, features);
+    return cells;
+  };
+  return block;
+}
+
+Block draws_of(const Surrogate& surrogate, std::size_t t, const Sampling& sampling) {
+  if (sampling.latent) surrogate.posteriors[t].require_numbers("--latent");
+  const Draws draws(surrogate.posteriors[t], {0, sampling.draws}, sampling.seed, t);
+  Block block{t, {}, [=, threads = surrogate.threads](const Chunk& rows, Placement /*placement*/) {
+                if (sampling.latent) return draws.latent(rows, threads);
+                const std::vector<Matrix> parts = draws.response(rows, threads);
+                Matrix cells(rows.count(), sampling.draws * std::ssize(parts));
+                for (Index c = 0; c < std::ssize(parts); ++c)
+                  cells.middleCols(c * sampling.draws, sampling.draws) = parts[c];
+                return cells;
+              }};
+  Names kinds;
+  for (const std::string& label : surrogate.model.spec(t).target.labels)
+    kinds.push_back("p_" + label + '_');
+  if (kinds.empty()) kinds.emplace_back();
+  for (const std::string& kind : kinds) {
+    for (Index j = 1; j <= sampling.draws; ++j)
+      block.columns.push_back({fmt::format("{}{}draw{}", surrogate.prefix(t), kind, j)});
+  }
+  return block;
+}
+
+}  // namespace
+
+Index write_predictions(const Surrogate& surrogate, const TableFiles& files, const Path& output,
+                        bool gradient) {
+  Words labels;
+  std::vector<Block> blocks;
+  for (std::size_t t = 0; t < surrogate.posteriors.size(); ++t) {
+    const bool is_classifier = !surrogate.model.spec(t).target.labels.empty();
+    blocks.push_back(is_classifier ? classes_of(surrogate, t, labels) : numbers_of(surrogate, t));
+    if (gradient) blocks.push_back(gradients_of(surrogate, t));
+  }
+  return write_blocks(surrogate, files, output, blocks);
+}
+
+Index write_draws(const Surrogate& surrogate, const TableFiles& files, const Path& output,
+                  const Sampling& sampling) {
+  std::vector<Block> blocks;
+  surrogate.team.each([&] {
+    for (std::size_t t = 0; t < surrogate.posteriors.size(); ++t)
+      blocks.push_back(draws_of(surrogate, t, sampling));
+  });
+  return write_blocks(surrogate, files, output, blocks);
+}
+
+}  // namespace shardgp

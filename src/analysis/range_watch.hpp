@@ -1,0 +1,34 @@
+#pragma once
+
+#include "analysis/surrogate.hpp"
+
+namespace shardgp {
+
+/// Looks out for rows far outside the training inputs: beyond an input's range by more than a
+/// quarter of that range.
+class RangeWatch {
+ public:
+  explicit RangeWatch(const SavedModel& model) : model_(model), features_(model.spec().features) {}
+
+  /// Chunks must come in the order of their rows.
+  void add(const Chunk& rows);
+  /// Collective. A sentence on what was found, or nothing.
+  [[nodiscard]] std::string conclude(Table& table, Team& team) const;
+
+ private:
+  struct Tally {
+    Index rows = 0;
+    Index first_row = std::numeric_limits<Index>::max();
+    std::size_t input = 0;
+    double value = 0;
+  };
+
+  const SavedModel& model_;
+  const Features& features_;
+  Tally tally_;
+};
+
+/// A number, or a date, as a user would write it.
+std::string value_text(const Input& input, double value);
+
+}  // namespace shardgp

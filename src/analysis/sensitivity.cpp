@@ -1,0 +1,210 @@
+#include "analysis/sensitivity.hpp"
+
+#include <boost/random/sobol.hpp>
+#include <numeric>
+
+#include "analysis/range_watch.hpp"
+#include "inference/draws.hpp"
+
+namespace shardgp {
+namespace {
+
+// The points come in blocks, each a Sobol net with a random shift of its own. Resampling the
+// blocks then measures the error of the integration.
+constexpr Index blocks = 16;
+constexpr Index resamples = 40;
+constexpr Index most_inputs = BOOST_RANDOM_SOBOL_MAX_DIMENSION / 2;
+
+// Two independent sets of `count` points in the box.
+std::array<Chunk, 2> make_block(const std::vector<Input>& inputs, const Box& box, Index count,
+                                const KeyedRandom& random, Index block) {
+  std::array<Chunk, 2> sets;
+  for (Index s = 0; s < 2; ++s) {
+    sets[s].shape(box.lowest.size(), count);
+    (*sets[s].cells).setZero();
+    (*sets[s].weight).setOnes();
+    std::iota(sets[s].number.begin(), sets[s].number.end(), (2 * block + s) * count);
+  }
+  boost::random::sobol net(2 * inputs.size());
+  for (Index i = 0; i < count; ++i) {
+    for (Index k = 0; k < 2 * std::ssize(inputs); ++k) {
+      const std::uint64_t bits =
+          (i == 0 ? 0 : net()) ^ random.bits(block, k)[0];  // Boost skips the origin
+      const double u = static_cast<double>(bits >> 11U) * 0x1p-53;
+      const Input& input = inputs[k / 2];
+      if (input.is_category()) {
+        sets[k % 2].cells(input.first + static_cast<Index>(u * static_cast<double>(input.width())),
+                          i) = 1;
+      } else {
+        sets[k % 2].cells(input.first, i) =
+            std::lerp(box.lowest[input.first], box.highest[input.first], u);
+      }
+    }
+  }
+  return sets;
+}
+
+// One block's estimates, with a row for each draw: its variance, and then the first-order and the
+// total variance of each input. A classifier's are summed over its classes' probabilities.
+class BlockSums {
+ public:
+  BlockSums(std::array<Chunk, 2> sets, const Draws& draws, int threads, View out)
+      : sets_(std::move(sets)),
+        draws_(draws),
+        threads_(threads),
+        out_(out),
+        a_(draws.response(sets_[0], threads)),
+        b_(draws.response(sets_[1], threads)) {
+    for (std::size_t c = 0; c < a_.size(); ++c) {
+      const Eigen::RowVectorXd& centre =
+          centres_.emplace_back((a_[c] + b_[c]).colwise().mean() / 2);
+      a_[c].rowwise() -= centre;
+      b_[c].rowwise() -= centre;
+      out_.col(0) += (a_[c].cwiseAbs2() + b_[c].cwiseAbs2()).colwise().mean() / 2;
+    }
+  }
+
+  void add_input(const Input& input, Index k) {
+    Chunk mixed = sets_[0];
+    (*mixed.cells).middleRows(input.first, input.width()) =
+        (*sets_[1].cells).middleRows(input.first, input.width());
+    const std::vector<Matrix> f = draws_.response(mixed, threads_);
+    for (std::size_t c = 0; c < f.size(); ++c) {
+      const Matrix change = (f[c].rowwise() - centres_[c]) - a_[c];
+      out_.col(1 + 2 * k) += b_[c].cwiseProduct(change).colwise().mean();
+      out_.col(2 + 2 * k) += change.cwiseAbs2().colwise().mean() / 2;
+    }
+  }
+
+ private:
+  std::array<Chunk, 2> sets_;
+  const Draws& draws_;
+  int threads_;
+  View out_;
+  std::vector<Matrix> a_;
+  std::vector<Matrix> b_;
+  std::vector<Eigen::RowVectorXd> centres_;
+};
+
+// `sums` has `stride` columns for each block.
+SobolIndex summarise(const Matrix& sums, Index stride, Index column, const KeyedRandom& random) {
+  const auto share = [&](Index draw, const auto& block_at) {
+    double part = 0;
+    double whole = 0;
+    for (Index b = 0; b < blocks; ++b) {
+      const Index first = stride * block_at(b);
+      whole += sums(draw, first);
+      part += sums(draw, first + column);
+    }
+    return whole > 0 ? part / whole : 0;
+  };
+  double mean = 0;
+  std::vector<double> spread;
+  for (Index draw = 0; draw < sums.rows(); ++draw) {
+    mean += share(draw, std::identity()) / static_cast<double>(sums.rows());
+    Dice dice(random, -1 - draw);
+    for (Index r = 0; r < resamples; ++r)
+      spread.push_back(
+          share(draw, [&](Index) { return static_cast<Index>(dice.bits() % blocks); }));
+  }
+  std::ranges::sort(spread);
+  const std::size_t tail = spread.size() / 40;
+  const auto bounded = [](double x) { return std::clamp(x, 0.0, 1.0); };
+  return {bounded(mean), bounded(spread[tail]), bounded(spread[spread.size() - 1 - tail])};
+}
+
+void set_bounds(const Surrogate& surrogate, const std::string& place, const Names& cells,
+                Box& box) {
+  const std::vector<Input>& inputs = surrogate.model.inputs;
+  const auto found = find_name(names_of(inputs), cells[0], false);
+  if (!found)
+    fail(Fault::data, "{}: {} is not an input; they are {}", place, shown(cells[0]),
+         some_of(names_of(inputs)));
+  const Input& input = inputs[*found];
+  if (input.is_category())
+    fail(Fault::data, "{}: {} is a category, and has no bounds", place, shown(cells[0]));
+  const auto read = input.kind == Input::Kind::date ? parse_time : parse_number;
+  const auto lower = read(cells[1]);
+  const auto upper = read(cells[2]);
+  if (!lower || !upper || *lower > *upper) {
+    fail(Fault::data, "{}: {} and {} are not a lower and an upper bound of {}", place,
+         shown(cells[1]), shown(cells[2]), shown(cells[0]));
+  }
+  const Features& seen = surrogate.model.spec().features;
+  const double margin = (seen.highest[input.first] - seen.lowest[input.first]) / 20;
+  if (*lower < seen.lowest[input.first] - margin || *upper > seen.highest[input.first] + margin) {
+    surrogate.warn(fmt::format("the bounds of {} reach beyond its training range, {} to {}",
+                               shown(cells[0]), value_text(input, seen.lowest[input.first]),
+                               value_text(input, seen.highest[input.first])));
+  }
+  box.lowest[input.first] = *lower;
+  box.highest[input.first] = *upper;
+}
+
+}  // namespace
+
+Box read_box(const Surrogate& surrogate, const std::string& path) {
+  Box box{surrogate.model.spec().features.lowest, surrogate.model.spec().features.highest};
+  if (path.empty()) return box;
+  Table table(TableFiles{{path}}, surrogate.team);
+  table.count_rows(surrogate.team);
+  const bool by_rows = table.names().size() == 3 && table.content(0) == Content::words;
+  if (by_rows ? table.rows() > most_columns : table.rows() != 2) {
+    fail(Fault::data,
+         "{} must have the columns input,lower,upper, or else a column for each input and two rows",
+         path);
+  }
+  surrogate.team.each([&] {
+    std::vector<Field> fields;
+    for (std::size_t c = 0; c < table.names().size(); ++c)
+      fields.push_back({.column = c, .label = true});
+    Chunk rows;
+    Words words;
+    table.read(0, table.rows(), fields, rows, words);
+    const auto text = [&](Index c, Index i) { return words.text(rows.cells(c, i)); };
+    for (Index i = 0; by_rows && i < rows.count(); ++i)
+      set_bounds(surrogate, table.locate(i), {text(0, i), text(1, i), text(2, i)}, box);
+    for (Index c = 0; !by_rows && c < std::ssize(fields); ++c)
+      set_bounds(surrogate, path, {table.names()[c], text(c, 0), text(c, 1)}, box);
+  });
+  return box;
+}
+
+Sensitivity sobol_indices(const Surrogate& surrogate, std::size_t target, const Box& box,
+                          const SobolDesign& design) {
+  const std::vector<Input>& inputs = surrogate.model.inputs;
+  const Index count = std::ssize(inputs);
+  if (count > most_inputs)
+    fail(Fault::options, "sensitivity takes up to {} inputs, and the model has {}", most_inputs,
+         count);
+  Team& team = surrogate.team;
+  const KeyedRandom random(design.seed, Stream::sensitivity);
+  const Index stride = 1 + 2 * count;
+  Matrix sums = Matrix::Zero(design.draws, blocks * stride);
+
+  std::optional<Draws> draws;
+  std::optional<BlockSums> block;
+  const RowRange mine = share_of(blocks, team.size(), team.rank());
+  work_in_parts({mine.first * count, mine.count * count}, 1, team, [&](RowRange task) {
+    const Index b = task.first / count;
+    const Index k = task.first % count;
+    if (!draws)
+      draws.emplace(surrogate.posteriors[target], RowRange{0, design.draws}, design.seed, target);
+    if (k == 0) {
+      block.emplace(make_block(inputs, box, design.points / blocks, random, b), *draws,
+                    surrogate.threads, columns(view(sums), b * stride, stride));
+    }
+    block->add_input(inputs[k], k);
+    return true;
+  });
+  team.sum(elements(sums));
+
+  Sensitivity result;
+  for (Index k = 0; k < count; ++k) {
+    result.first_order.push_back(summarise(sums, stride, 1 + 2 * k, random));
+    result.total.push_back(summarise(sums, stride, 2 + 2 * k, random));
+  }
+  return result;
+}
+
+}  // namespace shardgp

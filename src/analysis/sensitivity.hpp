@@ -1,0 +1,42 @@
+#pragma once
+
+#include "analysis/surrogate.hpp"
+
+namespace shardgp {
+
+/// One Sobol index, with a 95% interval.
+struct SobolIndex {
+  double value;
+  double lower;
+  double upper;
+};
+
+/// Of one target, for each input.
+struct Sensitivity {
+  std::vector<SobolIndex> first_order;
+  std::vector<SobolIndex> total;
+};
+
+/// Where each feature is uniform. A category is uniform over its levels.
+struct Box {
+  Vector lowest;
+  Vector highest;
+};
+
+/// The training ranges, but for the inputs that the table at `path` names, if there is one.
+/// Collective.
+Box read_box(const Surrogate& surrogate, const std::string& path);
+
+struct SobolDesign {
+  Index points = 8192;
+  Index draws = 100;
+  std::uint64_t seed = 0;
+};
+
+/// Finds the indices of each of some functions drawn from the posterior, by quasi-Monte Carlo with
+/// the estimators of Saltelli (first order) and Jansen (total). An index is their mean. Its
+/// interval spans both the functions and the error of the integration. Collective.
+Sensitivity sobol_indices(const Surrogate& surrogate, std::size_t target, const Box& box,
+                          const SobolDesign& design);
+
+}  // namespace shardgp

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "shardgp/train.hpp"
+#include "train/trainee.hpp"
+
+namespace shardgp {
+
+inline Progress progress_of(const StepRecord& record) {
+  const Standing& at = record.standing;
+  return {record.target,
+          at.step,
+          at.finished ? at.step : at.last_step.value_or(at.earliest_end),
+          !at.finished && !at.last_step,
+          at.finished,
+          record.objective,
+          at.is_estimate,
+          at.rows,
+          record.seconds,
+          record.validation};
+}
+
+}  // namespace shardgp

@@ -1,0 +1,16 @@
+#pragma once
+
+namespace shardgp::blas {
+
+/// ShardGP's threads each take their own tiles, so the BLAS must not start more. While any of
+/// these lives OpenBLAS uses one thread. It then gets back what it had, since the
+/// setting belongs to the whole process, which may be someone else's program.
+class OneThread {
+ public:
+  OneThread();
+  OneThread(const OneThread&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
+  ~OneThread();
+};
+
+}  // namespace shardgp::blas

@@ -1,0 +1,54 @@
+#include "metrics/class_scores.hpp"
+
+#include <algorithm>
+
+namespace shardgp {
+
+ClassScores::ClassScores(const Posterior& posterior, Depth depth)
+    : posterior_(&posterior), depth_(depth) {
+  const Index classes = posterior.spec().target.codes.size();
+  confusion_.setZero(classes, classes);
+}
+
+void ClassScores::add(const Chunk& rows, Placement placement, int threads) {
+  const Target& target = posterior_->spec().target;
+  const Predictions predicted = posterior_->predict(rows, placement, false, threads);
+  sums_[surprise] -= predicted.log_density.sum();
+  for (Index i = 0; i < rows.count(); ++i) {
+    const auto p = predicted.numbers.row(i);
+    const auto observed = static_cast<Index>(target.encode(rows.cells(placement.target, i)));
+    const Index chosen = most_probable(predicted, i);
+    confusion_(observed, chosen) += 1;
+    sums_[squared_error] += p.squaredNorm() - 2 * p[observed] + 1;
+    const auto band =
+        std::clamp<Index>(std::lround(p[chosen] * band_count - 0.5), 0, band_count - 1);
+    bands_.col(band) += Eigen::Vector3d(1, p[chosen], observed == chosen ? 1 : 0);
+  }
+}
+
+void ClassScores::sum_over(Team& team) {
+  team.sum(sums_);
+  team.sum(elements(confusion_));
+  team.sum(elements(bands_));
+}
+
+Figures ClassScores::figures() const {
+  const double rows = confusion_.sum();
+  Figures result = {{"accuracy", confusion_.trace() / rows}, {"nlpd", sums_[surprise] / rows}};
+  if (depth_ == Depth::brief) return result;
+  result.insert(result.end(),
+                {{"log_loss", sums_[surprise] / rows},
+                 {"brier", sums_[squared_error] / rows},
+                 {"calibration_error", (bands_.row(1) - bands_.row(2)).cwiseAbs().sum() / rows}});
+  return result;
+}
+
+std::vector<ClassScores::Band> ClassScores::calibration() const {
+  std::vector<Band> found;
+  for (const auto& sums : bands_.colwise()) {
+    if (sums[0] > 0) found.push_back({sums[0], sums[1] / sums[0], sums[2] / sums[0]});
+  }
+  return found;
+}
+
+}  // namespace shardgp

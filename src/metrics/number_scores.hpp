@@ -1,0 +1,70 @@
+#pragma once
+
+#include "metrics/residuals.hpp"
+#include "metrics/scores.hpp"
+
+namespace shardgp {
+
+/// Standardised errors z, counted in bins that are 0.01 wide near 0 and 1% wide far out.
+class ErrorHistogram {
+ public:
+  void add(double z);
+  void sum_over(Team& team) { team.sum(elements(counts_)); }
+
+  /// The share of errors with |z| ≤ `limit`.
+  [[nodiscard]] double share_within(double limit) const;
+  /// The inverse of that.
+  [[nodiscard]] double limit_holding(double share) const;
+
+  struct Quantile {
+    double share;  ///< of the errors that are lower
+    double z;
+  };
+  /// One for each bin that holds any.
+  [[nodiscard]] std::vector<Quantile> quantiles() const;
+
+ private:
+  static constexpr Index half = 1500;
+  static constexpr double step = 0.01;  // in asinh z
+
+  [[nodiscard]] double either_sign(Index bin) const {
+    return counts_[half + bin] + counts_[half - 1 - bin];
+  }
+
+  Vector counts_ = Vector::Zero(2 * half);
+};
+
+/// Of a numeric target.
+class NumberScores final : public Scores {
+ public:
+  NumberScores(const Posterior& posterior, Depth depth) : posterior_(&posterior), depth_(depth) {}
+
+  void add(const Chunk& rows, Placement placement, int threads) override;
+  void sum_over(Team& team) override;
+
+  [[nodiscard]] Figures figures() const override;
+  [[nodiscard]] const ErrorHistogram& errors() const { return errors_; }
+
+ private:
+  static constexpr std::array levels = {50, 80, 90, 95, 99};
+  enum Sum {
+    rows_seen,
+    surprise,
+    trivial_surprise,
+    squared_error,
+    absolute_error,
+    crps,
+    shifted_y,
+    shifted_y_squared,
+    z,
+    z_squared,
+    covered  // one for each level
+  };
+
+  const Posterior* posterior_;
+  Depth depth_;
+  std::array<double, covered + levels.size()> sums_{};
+  ErrorHistogram errors_;
+};
+
+}  // namespace shardgp

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "inference/objective.hpp"
+#include "series/model.hpp"
+
+namespace shardgp::series {
+
+/// The log likelihood of one channel as a chain of blocks, each conditioned on the one before:
+///
+///     log p(y₀, y₁) + Σₖ₌₁ [log p(yₖ, yₖ₊₁) − log p(yₖ)]
+///
+/// Row k holds the samples of blocks k and k + 1, for one channel after the other.
+std::unique_ptr<Objective> make_chain(const Layout& layout, Index channel, const Level& level,
+                                      Team& team);
+
+}  // namespace shardgp::series

@@ -1,0 +1,118 @@
+#include "series/denoise.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "linalg/blas.hpp"
+#include "linalg/simd.hpp"
+#include "optim/adam.hpp"
+
+namespace shardgp::series {
+namespace {
+
+using blas::Op;
+
+double knob(const char* name, double fallback) {
+  const char* text = std::getenv(name);
+  return text ? std::atof(text) : fallback;
+}
+const Index refit_steps = knob("STEPS", 20);
+const double refit_rate = knob("RATE", 0.3);
+const double pull = knob("PULL", 0.3);        // the weight of ‖log v − log v₀‖²
+const double quietest = knob("QUIET", 0.03);  // v₀ has at least this share of the noise's power
+constexpr double least_noise = 1e-9;          // as a share of the signal: less cannot be factorised
+
+}  // namespace
+
+Denoiser::Denoiser(const Model& model, Index channel, Index length, double noise, bool refit)
+    : level_(model.channels[channel].level),
+      length_(length),
+      block_(model.layout.block),
+      frame_(std::min(model.layout.pair(), length)),
+      noise_(std::max(least_noise, noise / level_.scale / level_.scale)),
+      refits_(refit),
+      taper_(hann(frame_) / hann(frame_).matrix().norm()),
+      lags_(frame_, model.layout.components),
+      spectra_(block_ + 1, model.layout.components) {
+  Mixture mixture(model.layout);
+  Vector values = mixture.parameters().constrain(model.channels[channel].theta);
+  variances_ = mixture.variance().of(values);
+  values[mixture.noise()] = 0;
+  const Vector fading = hann_correlation(frame_);
+  for (Index q = 0; q < lags_.cols(); ++q) {
+    mixture.variance().of(values) = Vector::Unit(lags_.cols(), q);
+    lags_.col(q) = mixture.covariance(values, 0, frame_);
+    spectra_.col(q) = even_transform(lags_.col(q).cwiseProduct(fading), 2 * block_).max(0);
+  }
+  global_.emplace(covariance(variances_));
+}
+
+RowRange Denoiser::support(RowRange range) const {
+  return overlap({range.first - 3 * block_, range.count + 6 * block_}, {0, length_});
+}
+
+Vector Denoiser::covariance(const Vector& variances) const {
+  Vector result(frame_);
+  blas::gemm(1, lags_, Op::plain, variances, Op::plain, 0, view(result));
+  result[0] += std::max(noise_, least_noise * result[0]);
+  return result;
+}
+
+// Climbs −Σ (log S + I/S) over the bins, with I the periodogram and S what is expected of it.
+Vector Denoiser::refit(const Vector& frame) const {
+  const Eigen::ArrayXd found = transform(taper_ * frame.array(), 2 * block_).abs2();
+  const double power = (taper_ * frame.array()).square().sum();
+  const double weight =
+      knob("W", 1) * static_cast<double>(frame_) / static_cast<double>(2 * block_);
+  const Eigen::ArrayXd start =
+      variances_.array() * std::max(power - noise_, quietest * noise_) / variances_.sum();
+  Eigen::ArrayXd change = Eigen::ArrayXd::Zero(start.size());
+  Vector variances = start;
+  Vector expected(found.size());
+  Vector gradient(start.size());
+  Adam adam;
+  for (Index step = 0; step < refit_steps; ++step) {
+    blas::gemm(1, spectra_, Op::plain, variances, Op::plain, 0, view(expected));
+    expected.array() += noise_;
+    const Vector slopes = (found - expected.array()) / expected.array().square();
+    blas::gemm(weight, spectra_, Op::transposed, slopes, Op::plain, 0, view(gradient));
+    gradient = gradient.array() * variances.array() - 2 * pull * change;
+    const double left = 1 - static_cast<double>(step) / refit_steps;
+    adam.ascend(elements(change), elements(gradient), refit_rate * std::min(1.0, 2 * left));
+    variances = start * change.exp();
+  }
+  return variances;
+}
+
+Marginals Denoiser::posterior(const Vector& frame) {
+  const Index present = count_present(frame);
+  if (!refits_ || present == 0) return global_->posterior(frame, noise_);
+  const Vector whole = present == frame_ ? frame : global_->posterior(frame, 0).mean;
+  return Process(covariance(refit(whole))).posterior(frame, noise_);
+}
+
+Marginals Denoiser::signal(RowRange range, const Vector& samples) {
+  const simd::FlushSubnormals flush;
+  const Vector y = level_.standardise(samples);
+  const Eigen::ArrayXd window = hann(2 * block_);
+  Marginals mixed{Vector::Zero(range.count), Vector::Zero(range.count)};
+  Eigen::ArrayXd weights = Eigen::ArrayXd::Zero(range.count);
+  for (Index first = (range.first / block_ - 1) * block_; first < range.end(); first += block_) {
+    // At the ends of the series, a frame moves inwards and its window stays.
+    const Index from = std::clamp<Index>(first, 0, length_ - frame_);
+    const Marginals own = posterior(y.segment(from - support(range).first, frame_));
+    const RowRange part = overlap({first, 2 * block_}, range);
+    for (Index sample = part.first; sample < part.end(); ++sample) {
+      const Index i = sample - range.first;
+      const double weight = window[sample - first];
+      const double distance = own.mean[sample - from] - mixed.mean[i];
+      mixed.variance[i] +=
+          weight * (own.variance[sample - from] + weights[i] * distance * distance);
+      weights[i] += weight;
+      mixed.mean[i] += weight / weights[i] * distance;
+    }
+  }
+  return {level_.restore(mixed.mean), level_.scale * level_.scale * mixed.variance};
+}
+
+}  // namespace shardgp::series

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "series/model.hpp"
+#include "series/process.hpp"
+#include "series/recording.hpp"
+
+namespace shardgp::series {
+
+/// Takes white noise out of one channel.
+///
+/// Each pair of blocks is a frame. The components' variances are refitted to it, by Whittle's
+/// likelihood of its tapered periodogram, which costs a fraction of the exact one. The frames'
+/// exact posteriors are then mixed, with Hann's window as their weights.
+class Denoiser {
+ public:
+  /// `noise` is a variance in the data's units. Without `refit`, the model is used as it is.
+  Denoiser(const Model& model, Index channel, Index length, double noise, bool refit);
+
+  /// The samples that `signal` needs for `range`.
+  [[nodiscard]] RowRange support(RowRange range) const;
+  /// `samples` are those of the range's support.
+  Marginals signal(RowRange range, const Vector& samples);
+
+ private:
+  [[nodiscard]] Vector covariance(const Vector& variances) const;
+  [[nodiscard]] Vector refit(const Vector& frame) const;
+  Marginals posterior(const Vector& frame);
+
+  Level level_;
+  Index length_;
+  Index block_;
+  Index frame_;  // its samples: those of a pair, unless the series is shorter
+  double noise_;
+  bool refits_;
+  Vector variances_;
+  Eigen::ArrayXd taper_;
+  Matrix lags_;     // frame × Q: each component's covariance, at variance 1
+  Matrix spectra_;  // bins × Q: and the periodogram that it is expected to give
+  std::optional<Process> global_;
+};
+
+}  // namespace shardgp::series

@@ -1,0 +1,229 @@
+#include "series/fit.hpp"
+
+#include <numeric>
+
+#include "io/description.hpp"
+#include "series/chain.hpp"
+#include "series/options.hpp"
+#include "series/survey.hpp"
+#include "train/learner.hpp"
+#include "train/option_value.hpp"
+#include "train/settings.hpp"
+
+namespace shardgp::series {
+namespace {
+
+// One channel's model in training.
+class ChannelTrainee final : public Trainee {
+ public:
+  // `lesson` refers to `objective`.
+  ChannelTrainee(const Channel& start, Index block, Index samples,
+                 std::unique_ptr<Objective> objective, Lesson lesson)
+      : channel_(start),
+        block_(block),
+        to_data_units_(-static_cast<double>(samples) * std::log(start.level.scale)),
+        objective_(std::move(objective)),
+        learner_(make_minibatch_learner(std::move(lesson), {start.theta, {}, 0, {}})) {}
+
+  StepRecord advance() override {
+    learner_->advance();
+    Standing standing = learner_->standing();
+    standing.rows *= block_;
+    return {channel_.name, standing, standing.value + to_data_units_, {}};
+  }
+  [[nodiscard]] Index steps_done() const override { return learner_->standing().step; }
+  [[nodiscard]] bool finished() const override { return learner_->standing().finished; }
+  [[nodiscard]] const Point& point() const override { return learner_->point(); }
+
+  [[nodiscard]] Blocks save() const override { return learner_->save(); }
+  void restore(Point point, const Blocks& state) override {
+    learner_->restore(std::move(point), state);
+  }
+
+  [[nodiscard]] Channel current() const {
+    return {channel_.name, channel_.level, point().theta, steps_done(), {}};
+  }
+
+  // Collective.
+  Channel conclude(Rows& all) {
+    Point last = point();
+    Evaluation found;
+    objective_->evaluate(last, all, {}, found);
+    if (!std::isfinite(found.value)) {
+      fail(Fault::data,
+           "the likelihood of {} is not finite; start again with a lower --learning-rate",
+           shown(channel_.name));
+    }
+    Channel channel = current();
+    channel.objective = found.value + to_data_units_;
+    return channel;
+  }
+
+ private:
+  Channel channel_;
+  Index block_;
+  double to_data_units_;  // the log Jacobian of the scaling
+  std::unique_ptr<Objective> objective_;
+  std::unique_ptr<Learner> learner_;
+};
+
+class SeriesCourse final : public Course {
+ public:
+  SeriesCourse(Settings settings, Recording* opened, Team& team, const Observer& observer)
+      : settings_(std::move(settings)),
+        opened_(opened),
+        team_(team),
+        observer_(observer),
+        options_(read_fit_options(settings_)) {}
+
+  [[nodiscard]] const TrainOptions& options() const override { return options_.run; }
+
+  void settle(const Blocks& checkpoint) override {
+    if (checkpoint.empty()) return;
+    if (!checkpoint.has("settings/block")) {
+      fail(Fault::options, "{} holds a run of train; resume it with train, or choose another --out",
+           options_.run.out);
+    }
+    settings_ = continue_settings(settings_, checkpoint.part("settings"), fit_options());
+    options_ = read_fit_options(settings_);
+    fingerprint_ = checkpoint.get<Index>("data/fingerprint");
+    if (is_series(checkpoint)) model_ = Model::load(checkpoint);
+  }
+
+  std::vector<Trainee*> prepare() override {
+    std::optional<Recording> own;
+    Recording& recording =
+        opened_ != nullptr ? *opened_ : own.emplace(options_.origin, team_, observer_.warn);
+    const bool is_resuming = !model_.channels.empty();
+    if (!is_resuming) model_.layout = options_.layout(recording.format().rate);
+    observer_.notice(fmt::format("Reading {} samples of {} from {}.", recording.length(),
+                                 some_of(recording.channels()), recording.title()));
+    const std::vector<Survey> surveys = survey(recording, model_.layout, team_);
+    load_pairs(recording);
+    if (is_resuming && shard_->fingerprint() != fingerprint_) {
+      fail(Fault::data,
+           "the samples of {}, or its gaps, differ from those of the run being resumed; start a "
+           "new run",
+           recording.title());
+    }
+    fingerprint_ = shard_->fingerprint();
+    if (!is_resuming) start_model(recording, surveys);
+
+    std::vector<Trainee*> pointers;
+    for (const Survey& found : surveys) pointers.push_back(&add_trainee(found.present));
+    return pointers;
+  }
+
+  void conclude(const std::function<void(StepRecord)>& /*report*/) override {
+    AllRows all(*shard_);
+    std::vector<Channel> channels;
+    for (const auto& trainee : trainees_) channels.push_back(trainee->conclude(all));
+    model_.channels = std::move(channels);
+    trainees_concluded_ = true;
+  }
+
+  [[nodiscard]] std::string config() const override {
+    return config_text(resolve(settings_, fit_options()), fit_options());
+  }
+
+  [[nodiscard]] Blocks save() const override {
+    Blocks blocks;
+    blocks.nest("settings", save_settings(resolve(settings_, fit_options()), fit_options()));
+    blocks.set("data/fingerprint", fingerprint_);
+    return blocks;
+  }
+
+  [[nodiscard]] Blocks model() const override { return current().save(); }
+
+  [[nodiscard]] Json describe() const override {
+    return has_model() ? series::describe(current())
+                       : Json{{"method", "series"}, {"rows", nullptr}};
+  }
+
+  [[nodiscard]] bool has_model() const { return !trainees_.empty(); }
+
+  [[nodiscard]] Model current() const {
+    Model model = model_;
+    for (std::size_t c = 0; !trainees_concluded_ && c < trainees_.size(); ++c)
+      model.channels[c] = trainees_[c]->current();
+    return model;
+  }
+
+ private:
+  // Each pair of blocks becomes a row, which is sharded and drawn like that of any table.
+  void load_pairs(Recording& recording) {
+    const TrainOptions& run = options_.run;
+    const Layout& layout = model_.layout;
+    const Index pairs = layout.pairs_in(recording.length());
+    const Index width = layout.pair() * recording.format().channels;
+    Storage storage{{}, run.scratch.empty() ? run.out : run.scratch};
+    if (run.memory) storage.bytes = *run.memory / 2;
+    if (storage.folder.empty())
+      team_.each([&] { storage.folder = std::filesystem::temp_directory_path(); });
+    shard_ = std::make_unique<Shard>(width, share_of(pairs, team_.size(), team_.rank()).count,
+                                     storage, team_);
+    share_out(pairs, rows_per_chunk(width), team_, [&](RowRange part) {
+      const Matrix samples =
+          recording.read({part.first * layout.block, (part.count + 1) * layout.block});
+      Matrix rows(width, part.count);
+      for (Index k = 0; k < part.count; ++k)
+        rows.col(k) = samples.middleRows(k * layout.block, layout.pair()).reshaped();
+      shard_->add(rows);
+    });
+    shard_->seal(team_);
+    const Sampler sampler(pairs, run.batch_size.value_or(pairs), {run.seed, Stream::batches});
+    batches_ = std::make_unique<Batches>(*shard_, sampler, storage.bytes.value_or(0),
+                                         run.steps.value_or(OptionValue::unlimited));
+  }
+
+  void start_model(const Recording& recording, const std::vector<Survey>& surveys) {
+    model_.rate = recording.format().rate;
+    model_.depth = recording.format().depth;
+    model_.samples = recording.length();
+    const Mixture mixture(model_.layout);
+    for (const Survey& found : surveys) {
+      const std::string& name = recording.channels()[model_.channels.size()];
+      if (found.is_constant)
+        observer_.warn(
+            fmt::format("{} of {} is silent, or constant", shown(name), recording.title()));
+      const auto given = options_.noise.deviation;
+      const double noise = given ? std::pow(*given / found.level.scale, 2) : found.noise_floor;
+      model_.channels.push_back({name, found.level, mixture.start(found.power, noise), 0, {}});
+    }
+  }
+
+  Trainee& add_trainee(Index samples) {
+    const Index c = std::ssize(trainees_);
+    const Channel& start = model_.channels[c];
+    auto objective = make_chain(model_.layout, c, start.level, team_);
+    const Names fixed = options_.noise.is_learned ? Names() : Names{"likelihood"};
+    Lesson lesson{options_.run, *objective,       *batches_,
+                  team_,        observer_.notice, Mixture(model_.layout).parameters().mask(fixed),
+                  {},           samples,          {}};
+    return *trainees_.emplace_back(std::make_unique<ChannelTrainee>(
+        start, model_.layout.block, samples, std::move(objective), std::move(lesson)));
+  }
+
+  Settings settings_;
+  Recording* opened_;
+  Team& team_;
+  const Observer& observer_;
+  FitOptions options_;
+  Index fingerprint_ = 0;
+  Model model_;  // the start or the checkpoint's, and in the end the final one
+  bool trainees_concluded_ = false;
+  std::unique_ptr<Shard> shard_;
+  std::unique_ptr<Batches> batches_;
+  std::vector<std::unique_ptr<ChannelTrainee>> trainees_;
+};
+
+}  // namespace
+
+Fit fit(const Settings& settings, Team& team, const Observer& observer, Recording* opened) {
+  SeriesCourse course(settings, opened, team, observer);
+  Fit result{run_job(course, team, observer), {}};
+  if (course.has_model()) result.model = course.current();
+  return result;
+}
+
+}  // namespace shardgp::series

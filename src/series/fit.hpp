@@ -1,0 +1,19 @@
+#pragma once
+
+#include "series/model.hpp"
+#include "series/recording.hpp"
+#include "train/job.hpp"
+
+namespace shardgp::series {
+
+struct Fit {
+  Outcome outcome;
+  std::optional<Model> model;  ///< none if it stopped while loading
+};
+
+/// One launch of `series fit`, as `run_job` describes it. `opened` is the recording that the
+/// settings name, if the caller already has it.
+Fit fit(const Settings& settings, Team& team, const Observer& observer,
+        Recording* opened = nullptr);
+
+}  // namespace shardgp::series

@@ -1,0 +1,177 @@
+#include "series/impute.hpp"
+
+#include <cmath>
+
+#include "linalg/blas.hpp"
+#include "linalg/simd.hpp"
+#include "optim/adam.hpp"
+
+namespace shardgp::series {
+namespace {
+
+double knob(const char* name, double fallback) {
+  const char* text = std::getenv(name);
+  return text ? std::atof(text) : fallback;
+}
+const Index refit_steps = knob("STEPS", 60);
+const double refit_rate = knob("RATE", 0.3);
+const double frequency_pace = knob("PACE", 0.3);
+// The weight of ‖θ − θ₀‖². Without it, so many parameters overfit so few samples.
+const double pull = knob("PULL", 1.5);
+// A local fit says less and less about samples that are this many contexts away.
+const double reach = knob("REACH", 4);
+
+}  // namespace
+
+Imputer::Imputer(const Model& model, Index channel, Recording& recording, const Gaps& missing,
+                 bool refit)
+    : channel_(channel),
+      level_(model.channels[channel].level),
+      theta_(model.channels[channel].theta),
+      context_(model.layout.pair()),
+      recording_(recording),
+      refits_(refit),
+      mixture_(model.layout) {
+  for (const RowRange& run : missing.runs()) {
+    if (patches_.empty() || run.end() - patches_.back().first > context_) patches_.push_back(run);
+    patches_.back().count = run.end() - patches_.back().first;
+  }
+}
+
+Vector Imputer::read(RowRange range) const {
+  return level_.standardise(recording_.read(range).col(channel_));
+}
+
+Marginals Imputer::complete(RowRange range, Vector samples) {
+  const simd::FlushSubnormals flush;
+  Marginals result{std::move(samples), Vector::Zero(range.count)};
+  for (const RowRange& patch : touching(patches_, range)) {
+    const RowRange wanted = overlap(patch, range);
+    const Marginals filled = fill(patch, wanted);
+    for (Index i = 0, at = wanted.first - range.first; i < wanted.count; ++i, ++at) {
+      if (!std::isnan(result.mean[at])) continue;
+      result.mean[at] = level_.centre + level_.scale * filled.mean[i];
+      result.variance[at] = level_.scale * level_.scale * filled.variance[i];
+    }
+  }
+  return result;
+}
+
+// How large the samples are here, against those that the model describes.
+double Imputer::loudness(const std::array<Vector, 2>& sides) {
+  constexpr double quietest = 1e-6;
+  const Vector covariance =
+      mixture_.covariance(mixture_.parameters().constrain(theta_), 0, context_);
+  double power = 1;  // as if there were one more sample, of the model's own size
+  double count = 1;
+  power = 0;
+  for (const Vector& side : sides) {
+    if (knob("ML", 0) > 0) {
+      Process process(covariance);
+      power += 2 * (process.log_density(0 * side) - process.log_density(side));
+    } else {
+      power += zero_filled(side).squaredNorm() / covariance[0];
+    }
+    count += static_cast<double>(count_present(side));
+  }
+  return std::max(quietest, std::sqrt(power / count));
+}
+
+Vector Imputer::refit(const std::array<Vector, 2>& sides) {
+  Vector theta = theta_;
+  Vector best = theta_;
+  double highest = -INFINITY;
+  Adam adam;
+  for (Index step = 0; step < refit_steps; ++step) {
+    Process process(mixture_.covariance(mixture_.parameters().constrain(theta), 0, context_));
+    double value = -pull * (theta - theta_).squaredNorm();
+    for (const Vector& side : sides) value += process.log_density(side, 1);
+    if (!std::isfinite(value)) break;
+    if (value > highest) std::tie(highest, best) = std::pair(value, theta);
+
+    const Vector gradient =
+        mixture_.pull_back(theta, process.gradient()) - 2 * pull * (theta - theta_);
+    const double left = 1 - static_cast<double>(step) / refit_steps;
+    Vector move = Vector::Zero(theta.size());
+    adam.ascend(elements(move), elements(gradient), refit_rate * std::min(1.0, 2 * left));
+    mixture_.frequency().of(move) *= frequency_pace;
+    theta += move;
+  }
+  return best;
+}
+
+// The samples of `wanted`, which is a part of the patch, in standardised units.
+Marginals Imputer::fill(RowRange patch, RowRange wanted) {
+  std::array sides = {read({patch.first - context_, context_}), read({patch.end(), context_})};
+  const double size = refits_ ? loudness(sides) : 1;
+  for (Vector& side : sides) side /= size;
+  const Vector values = mixture_.parameters().constrain(refits_ ? refit(sides) : theta_);
+
+  Marginals filled;
+  if (patch.count > context_) {
+    filled = fill_from_afar(values, patch, wanted,
+                            (Vector(2 * context_) << sides[0], sides[1]).finished());
+  } else {
+    const RowRange window =
+        overlap({patch.first - context_, patch.count + 2 * context_}, {0, recording_.length()});
+    const Marginals all =
+        Process(mixture_.covariance(values, 0, window.count)).posterior(read(window) / size, 0);
+    filled = {all.mean.segment(wanted.first - window.first, wanted.count),
+              all.variance.segment(wanted.first - window.first, wanted.count)};
+  }
+  filled.mean *= size;
+  filled.variance *= size * size;
+
+  // Deep in a long gap, a quiet neighbourhood is no reason for confidence.
+  const auto prior = [&](const Vector& at) { return mixture_.covariance(at, 0, 1)[0]; };
+  const double shortfall =
+      prior(mixture_.parameters().constrain(theta_)) - size * size * prior(values);
+  for (Index i = 0; patch.count > context_ && shortfall > 0 && i < wanted.count; ++i) {
+    const Index sample = wanted.first + i;
+    const double depth = static_cast<double>(std::min(sample - patch.first, patch.end() - sample));
+    filled.variance[i] -= shortfall * std::expm1(-std::pow(depth / (reach * context_), 2));
+  }
+  return filled;
+}
+
+// A long gap has more samples than its two sides, so this factorises the covariance of those.
+Marginals Imputer::fill_from_afar(const Vector& values, RowRange patch, RowRange wanted,
+                                  const Vector& sides) {
+  std::vector<Index> present;
+  for (Index i = 0; i < sides.size(); ++i) {
+    if (!std::isnan(sides[i])) present.push_back(i);
+  }
+  // Between the samples that are present and the `count` from `first` on.
+  const auto cross = [&](Index first, Index count) {
+    Matrix k(2 * context_, count);
+    for (const Index side : {0, 1}) {
+      const Index start = side == 0 ? patch.first - context_ : patch.end();
+      const Vector lags =
+          mixture_.covariance(values, start - (first + count - 1), context_ + count - 1);
+      for (Index j = 0; j < count; ++j)
+        k.col(j).segment(side * context_, context_) = lags.segment(count - 1 - j, context_);
+    }
+    return Matrix(k(present, Eigen::all));
+  };
+  Matrix both(present.size(), 2 * context_);
+  both << cross(patch.first - context_, context_), cross(patch.end(), context_);
+  Matrix factor = both(Eigen::all, present);
+  if (!blas::cholesky(view(factor))) factor.setConstant(NAN);
+  Matrix whitened = sides(present);
+  blas::trsm(blas::Side::left, factor, blas::Op::plain, whitened);
+
+  const double prior = mixture_.covariance(values, 0, 1)[0];
+  Marginals filled{Vector::Zero(wanted.count), Vector::Constant(wanted.count, prior)};
+  for (Index done = 0; done < wanted.count; done += context_) {
+    const Index count = std::min(context_, wanted.count - done);
+    Matrix k = cross(wanted.first + done, count);
+    if (k.isZero(1e-16 * prior)) continue;
+    blas::trsm(blas::Side::left, factor, blas::Op::plain, k);
+    filled.mean.segment(done, count) = k.transpose() * whitened.col(0);
+    filled.variance.segment(done, count) -= k.colwise().squaredNorm().transpose();
+  }
+  filled.variance = filled.variance.cwiseMax(0);
+  return filled;
+}
+
+}  // namespace shardgp::series

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "series/model.hpp"
+#include "series/process.hpp"
+#include "series/recording.hpp"
+
+namespace shardgp::series {
+
+/// Fills the missing samples of one channel.
+///
+/// Gaps that lie close together form a patch. The model is refitted to a pair of blocks on each
+/// side of a patch, since few recordings are stationary, and then conditioned on both sides.
+class Imputer {
+ public:
+  /// Without `refit`, the model is used as it is.
+  Imputer(const Model& model, Index channel, Recording& recording, const Gaps& missing, bool refit);
+
+  /// Replaces what is missing among the samples of `range`. The others get variance 0.
+  Marginals complete(RowRange range, Vector samples);
+
+ private:
+  [[nodiscard]] Vector read(RowRange range) const;
+  Marginals fill(RowRange patch, RowRange wanted);
+  Marginals fill_from_afar(const Vector& values, RowRange patch, RowRange wanted,
+                           const Vector& sides);
+  double loudness(const std::array<Vector, 2>& sides);
+  Vector refit(const std::array<Vector, 2>& sides);
+
+  Index channel_;
+  Level level_;
+  Vector theta_;
+  Index context_;  // samples on each side
+  Recording& recording_;
+  bool refits_;
+  Mixture mixture_;
+  std::vector<RowRange> patches_;
+};
+
+}  // namespace shardgp::series

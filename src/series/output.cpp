@@ -1,0 +1,45 @@
+#include "series/output.hpp"
+
+#include "analysis/rounds.hpp"
+
+namespace shardgp::series {
+
+Output::Output(const Path& path, const Names& channels, const AudioFormat& format, Index length,
+               const Notify& warn)
+    : length_(length), width_(is_audio(path) ? 1 : 2) {
+  if (is_audio(path)) {
+    if (format.rate == 0) {
+      fail(Fault::options, "{} needs a sample rate, and the series has none; give --rate",
+           path.string());
+    }
+    writer_ = audio_writer(path, format, length, warn);
+    return;
+  }
+  std::vector<OutputColumn> columns;
+  for (const std::string& name : channels) {
+    for (const char* moment : {"mean", "variance"})
+      columns.push_back({channels.size() == 1 ? moment : name + '_' + moment});
+  }
+  writer_ = TableWriter::to(path, std::move(columns));
+}
+
+void Output::write(Index size, Team& team,
+                   const std::function<std::vector<Marginals>(RowRange)>& each_channel) {
+  write_in_rounds(length_, size, team, *writer_, [&](RowRange range) {
+    const std::vector<Marginals> channels = each_channel(range);
+    Matrix cells(width_ * std::ssize(channels), range.count);
+    for (Index c = 0; c < std::ssize(channels); ++c) {
+      cells.row(width_ * c) = channels[c].mean;
+      if (width_ == 2) cells.row(2 * c + 1) = channels[c].variance;
+    }
+    if (!cells.allFinite()) {
+      fail(Fault::data,
+           "the model breaks down between samples {} and {}; look for extreme values there, or fit "
+           "a model to this recording",
+           range.first, range.end() - 1);
+    }
+    return cells;
+  });
+}
+
+}  // namespace shardgp::series

@@ -1,0 +1,93 @@
+#include "series/recording.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "series/time_stamps.hpp"
+
+namespace shardgp::series {
+
+Recording::Recording(const Origin& origin, Team& team, const Notify& warn) {
+  const Names& paths = origin.files.paths;
+  if (paths.empty()) fail(Fault::options, "--data is missing; name a sound file or a table");
+  title_ = paths.front();
+  if (is_audio(title_)) {
+    team.each([&] { audio_ = std::make_unique<AudioReader>(title_, warn); });
+    format_ = audio_->format();
+    length_ = audio_->length();
+    Names all;
+    for (Index c = 0; c < format_.channels; ++c) all.push_back(fmt::format("channel{}", c + 1));
+    choose_channels(origin, all, all);
+  } else {
+    open_table(origin, team);
+  }
+  format_.channels = std::ssize(names_);
+  format_.rate = origin.rate.value_or(format_.rate);
+  if (!origin.gaps.empty()) gaps_ = read_gaps(origin.gaps, length_, team, warn);
+}
+
+void Recording::open_table(const Origin& origin, Team& team) {
+  table_ = std::make_unique<Table>(origin.files, team);
+  table_->count_rows(team);
+  length_ = table_->rows();
+  const Names& names = table_->names();
+  const auto time = find_time_column(*table_, origin.time, origin.channels, team);
+  const bool time_is_last = time == names.size() - 1 && names.size() > 1;
+  choose_channels(origin, names, {std::to_string(names.size() - (time_is_last ? 1 : 0))});
+  for (const Index column : chosen_) table_->require_unique(column);
+  if (time) format_.rate = sampling_rate(*table_, *time, team);
+}
+
+void Recording::choose_channels(const Origin& origin, const Names& offered, Names otherwise) {
+  const auto is_offered = [&](const std::string& name) {
+    return find_name(offered, name, false).has_value();
+  };
+  if (!origin.expected.empty() && std::ranges::all_of(origin.expected, is_offered))
+    otherwise = origin.expected;
+  for (const std::string& wanted : origin.channels.empty() ? otherwise : origin.channels) {
+    const auto found = find_name(offered, wanted, true);
+    if (!found) {
+      fail(Fault::options, "--target: {} has no {} {}; it has {}", title_,
+           audio_ ? "channel" : "column", shown(wanted), some_of(offered));
+    }
+    if (std::ranges::count(chosen_, *found) > 0)
+      fail(Fault::options, "--target names {} twice; keep one", shown(wanted));
+    chosen_.push_back(static_cast<Index>(*found));
+    names_.push_back(offered[*found]);
+  }
+}
+
+Index Recording::samples_at_once() const {
+  return std::max<Index>(4096, (Index{1} << 16) / format_.channels);
+}
+
+Matrix Recording::read(RowRange range) {
+  Matrix samples = Matrix::Constant(range.count, format_.channels, NAN);
+  // Gaps are never read, so that nothing in them can matter.
+  for (const RowRange& part : gaps_.around(overlap(range, {0, length_}))) {
+    const auto out = samples.middleRows(part.first - range.first, part.count);
+    audio_ ? read_audio(part, out) : read_table(part, out);
+  }
+  return samples;
+}
+
+void Recording::read_audio(RowRange range, Eigen::Ref<Matrix> out) {
+  Matrix all(audio_->format().channels, range.count);
+  audio_->read(range.first, view(all));
+  out = all(chosen_, Eigen::all).transpose();
+  if (Index at = 0; out.array().isInf().rowwise().any().cast<int>().maxCoeff(&at) > 0) {
+    fail(Fault::data, "sample {} of {} is infinite; list it in --gaps", range.first + at, title_);
+  }
+}
+
+void Recording::read_table(RowRange range, Eigen::Ref<Matrix> out) {
+  std::vector<Field> fields;
+  for (const Index column : chosen_)
+    fields.push_back({.column = static_cast<std::size_t>(column), .gaps = true});
+  Chunk chunk;
+  Words words;
+  table_->read(range.first, range.count, fields, chunk, words);
+  out = (*chunk.cells).transpose();
+}
+
+}  // namespace shardgp::series

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "io/audio.hpp"
+#include "io/table.hpp"
+#include "series/gaps.hpp"
+
+namespace shardgp::series {
+
+/// Where a series is, and how to read it.
+struct Origin {
+  TableFiles files;
+  Names channels;  ///< by default, all of a sound file's, or a table's last column
+  Names expected;  ///< the channels to take before those defaults, if the file has them all
+  std::string time = "auto";  ///< a table's column of time stamps, or "none"
+  std::optional<double> rate;
+  std::string gaps;  ///< the file that lists them
+};
+
+/// Regularly spaced samples in one or more channels, from a sound file or a table.
+class Recording {
+ public:
+  /// Collective. Refuses uneven time stamps.
+  Recording(const Origin& origin, Team& team, const Notify& warn);
+
+  [[nodiscard]] const std::string& title() const { return title_; }
+  [[nodiscard]] const Names& channels() const { return names_; }
+  [[nodiscard]] Index length() const { return length_; }
+  /// Its rate is 0 where nothing says what it is.
+  [[nodiscard]] const AudioFormat& format() const { return format_; }
+  /// A good number to ask `read` for.
+  [[nodiscard]] Index samples_at_once() const;
+
+  /// Samples × channels. NaN stands for what is missing, in a gap, or beyond either end.
+  Matrix read(RowRange range);
+
+ private:
+  void open_table(const Origin& origin, Team& team);
+  void choose_channels(const Origin& origin, const Names& offered, Names otherwise);
+  void read_audio(RowRange range, Eigen::Ref<Matrix> out);
+  void read_table(RowRange range, Eigen::Ref<Matrix> out);
+
+  std::string title_;
+  std::unique_ptr<AudioReader> audio_;
+  std::unique_ptr<Table> table_;
+  std::vector<Index> chosen_;  // of the file's channels or columns
+  Names names_;
+  Index length_ = 0;
+  AudioFormat format_;
+  Gaps gaps_;
+};
+
+}  // namespace shardgp::series

@@ -26,14 +26,19 @@ def output(command: Words) -> str:
     return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def shell(function: str, *arguments: str) -> None:
+    """Calls a function of cmake/build.sh."""
+    script = 'set -e; source "$0"; "$@"'
+    output(["bash", "-c", script, ROOT / "cmake" / "build.sh", function, *arguments])
+
+
 def build(folder: str, *options: str) -> None:
-    script = 'set -e; source "$0"; install_build_packages python3-venv time; build "$@"'
-    output(["bash", "-c", script, ROOT / "cmake" / "build.sh", folder, *options])
+    shell("install_build_packages", "python3-venv", "time")
+    shell("build", folder, *options)
 
 
 def install(*packages: str) -> None:
-    script = 'source "$0"; install_packages "$@"'
-    output(["bash", "-c", script, ROOT / "cmake" / "build.sh", *packages])
+    shell("install_packages", *packages)
 
 
 def mpirun(ranks: int) -> list[str]:

@@ -1,5 +1,5 @@
 // The timings that the command line cannot give. Each prints one JSON object.
-//   shardgp_measure products | parse TABLE | predict MODEL TABLE ROWS
+//   shardgp_measure products | parse TABLE | predict MODEL TABLE ROWS | one-row MODEL
 
 #include <algorithm>
 #include <cmath>
@@ -14,6 +14,11 @@
 extern "C" void dtrmm_(const char*, const char*, const char*, const char*, const int*, const int*,
                        const double*, const double*, const int*, double*, const int*, std::size_t,
                        std::size_t, std::size_t, std::size_t);
+
+// NOLINTNEXTLINE(bugprone-*)
+extern "C" void dgemv_(const char*, const int*, const int*, const double*, const double*,
+                       const int*, const double*, const int*, const double*, double*, const int*,
+                       std::size_t);
 
 namespace shardgp {
 namespace {
@@ -100,6 +105,32 @@ void predict(const std::string& run, const std::string& table, Index rows) {
              median_seconds(1, [&] { std::ignore = Model::load(run).predict(inputs); }));
 }
 
+// One row's mean and variance, beside the BLAS's product of an m × m matrix and a vector.
+void one_row(const std::string& run) {
+  constexpr int m = 256;
+  constexpr int calls = 1000;
+  const Model model = Model::load(run);
+  const Matrix rows = Matrix::Random(calls, std::ssize(model.inputs()));
+  const Matrix square = Matrix::Random(m, m);
+  const Vector in = Vector::Random(m);
+  Vector out = in;
+  const int unit = 1;
+  const double one = 1;
+  const double zero = 0;
+  const auto each = [&](const auto& call) {
+    return median_seconds(21,
+                          [&] {
+                            for (int i = 0; i < calls; ++i) call(i);
+                          }) /
+           calls;
+  };
+  fmt::print(R"({{"row": {}, "dgemv": {}}})",
+             each([&](int i) { std::ignore = model.predict(rows.row(i)); }), each([&](int /*i*/) {
+               dgemv_("N", &m, &m, &one, square.data(), &m, in.data(), &unit, &zero, out.data(),
+                      &unit, 1);
+             }));
+}
+
 }  // namespace
 }  // namespace shardgp
 
@@ -113,9 +144,12 @@ int main(int argc, char** argv) {
     fmt::print(R"({{"seconds": {}}})", shardgp::median_seconds(3, parse));
   } else if (words.size() == 4 && words[0] == "predict") {
     shardgp::predict(words[1], words[2], std::stoll(words[3]));
+  } else if (words.size() == 2 && words[0] == "one-row") {
+    shardgp::one_row(words[1]);
   } else {
     fmt::print(stderr,
-               "usage: shardgp_measure products | parse TABLE | predict MODEL TABLE ROWS\n");
+               "usage: shardgp_measure products | parse TABLE | predict MODEL TABLE ROWS | one-row "
+               "MODEL\n");
     return 64;
   }
 }

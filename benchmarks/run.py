@@ -12,8 +12,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 import accuracy
+import deep
 import large
+import library
 import scaling
+import series
 import speed
 from harness import WORK, build
 
@@ -23,6 +26,11 @@ WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
     "race": speed.races,
     "own": speed.own,
     "accuracy": accuracy.run,
+    "library": library.run,
+    "series-quality": series.quality,
+    "series-speed": series.speed,
+    "deep-quality": deep.quality,
+    "deep-speed": deep.speed,
 }
 WITHOUT_DATA: dict[str, Callable[[Path], None]] = {
     "footprint": large.footprint,

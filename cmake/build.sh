@@ -48,3 +48,13 @@ build() {
   echo "Building in $1/"
   cmake --build "$root/$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }
+
+# Makes build-python/, an environment in which the Python package builds and is tested.
+python_environment() {
+  local home=$root/build-python wanted=$root/python/requirements.txt
+  ! cmp -s "$wanted" "$home/installed.txt" || return 0
+  install_packages python3-venv python3-dev
+  echo "Installing Python packages into build-python/"
+  python3 -m venv "$home" && "$home/bin/pip" install --quiet -r "$wanted" &&
+    cp "$wanted" "$home/installed.txt"
+}

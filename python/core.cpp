@@ -133,6 +133,10 @@ void bind_model(nb::module_& module) {
       .def_rw("latent_variance", &Prediction::latent_variance)
       .def_rw("probabilities", &Prediction::probabilities);
 
+  nb::class_<Gradients>(module, "Gradients")
+      .def_rw("mean", &Gradients::mean)
+      .def_rw("variance", &Gradients::variance);
+
   using Self = const Model&;
   nb::class_<Model>(module, "Model")
       .def_static("load", &Model::load, WithoutGil())

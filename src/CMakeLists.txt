@@ -6,8 +6,8 @@ endfunction()
 
 function(shardgp_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
-    # GCC 12 warns wrongly inside std::string (its bug 105329).
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow>
+    # GCC 12 warns wrongly inside std::string (its bug 105329) and std::vector.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow -Wno-free-nonheap-object>
     $<$<BOOL:${SHARDGP_WERROR}>:-Werror>)
 endfunction()
 

@@ -19,6 +19,30 @@ gtest_discover_tests(shardgp_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 60
 set(loopback ${CMAKE_CURRENT_SOURCE_DIR}/loopback.sh)
 add_test(NAME Layers.DependOneWay COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh)
 
+add_test(NAME Docs.TheTutorialRuns
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial.sh $<TARGET_FILE:shardgp>)
+add_test(NAME Examples.Run COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/examples.sh
+         $<TARGET_FILE:surrogate> $<TARGET_FILE:ranks>)
+if(NOT SHARDGP_SANITIZE)
+  add_test(NAME Packages.AnInstalledPrefixWorks
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/prefix.sh ${PROJECT_BINARY_DIR})
+endif()
+if(SHARDGP_PYTHON)
+  set(pytest ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
+      SHARDGP=$<TARGET_FILE:shardgp> ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider)
+  add_test(NAME Python.All COMMAND ${pytest} ${PROJECT_SOURCE_DIR}/python/tests)
+  set_tests_properties(Python.All PROPERTIES COST 100)
+endif()
+
+# Only Clang links it; see fuzz/run.sh.
+add_executable(shardgp_fuzz EXCLUDE_FROM_ALL fuzz/parsers.cpp)
+target_link_libraries(shardgp_fuzz PRIVATE shardgp_internals)
+target_link_options(shardgp_fuzz PRIVATE -fsanitize=fuzzer)
+
+add_custom_target(browser-test USES_TERMINAL DEPENDS shardgp
+  COMMENT "The reports in headless Chromium"
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/browser/run.sh $<TARGET_FILE:shardgp>
+          ${PROJECT_BINARY_DIR}/screenshots)
 add_custom_target(soak USES_TERMINAL
   COMMENT "200 random kills, each followed by a resume"
   COMMAND ${CMAKE_COMMAND} -E env SHARDGP_TEST_KILLS=200

@@ -12,6 +12,10 @@ if [[ ${1:-} == --sanitize ]]; then
   export LSAN_OPTIONS=suppressions=$root/tests/leaks.supp:print_suppressions=0
   options=(-DSHARDGP_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1")
 fi
-install_build_packages libgtest-dev iproute2
+install_build_packages libgtest-dev iproute2 make
+if [[ $folder == build ]]; then
+  python_environment
+  options=(-DSHARDGP_PYTHON=ON -DPython_EXECUTABLE="$root/build-python/bin/python")
+fi
 build $folder -DSHARDGP_TESTS=ON "${options[@]}"
 "$root/tests/loopback.sh" ctest --test-dir "$root/$folder" --output-on-failure -j "$(nproc)" "$@"

@@ -30,6 +30,7 @@ class Problem:
     kernel: str
     likelihood: str
     variant: str
+    case: dict[str, Any]
 
     def draw(self, rng: Any) -> Any:
         return rng.integers(len(self.x), size=self.batch)
@@ -41,7 +42,7 @@ def load(case: dict[str, Any], variant: str) -> Problem:
     x = np.ascontiguousarray(scaled[:, :-1])
     y = (scaled if case["likelihood"] == "gaussian" else cells)[:, -1:].copy()
     z = x[: case["m"]].copy()
-    return Problem(x, y, z, case["batch"], case["kernel"], case["likelihood"], variant)
+    return Problem(x, y, z, case["batch"], case["kernel"], case["likelihood"], variant, case)
 
 
 def serve(

@@ -22,9 +22,15 @@ class Options:
 
     features: Names | None = None
     ignore: Names | None = None
+    categorical: Names | None = None
+    missing: float | Names | None = None
+    drop_missing: bool | None = None
     standardize: bool | None = None
 
     method: str | None = None
+    layers: int | None = None
+    width: int | None = None
+    samples: int | None = None
     kernel: str | None = None
     likelihood: str | None = None
     mean: str | None = None
@@ -44,6 +50,7 @@ class Options:
     precision: str | None = None
     seed: int | None = None
     validation: File | None = None
+    holdout: float | None = None
     patience: int | None = None
 
     threads: int | None = None

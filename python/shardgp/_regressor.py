@@ -83,12 +83,14 @@ class Regressor(RegressorMixin, Estimator):
         lower, upper = self._members(self._inputs(X), "lower", "upper")
         return lower, upper
 
-    def predict_gradient(self, X: ArrayLike) -> Array:
-        """The derivatives of the mean: rows × the model's inputs. Zero for a category."""
+    def predict_gradient(self, X: ArrayLike, of: Literal["mean", "variance"] = "mean") -> Array:
+        """The derivatives of the mean or the variance: rows × inputs. Zero for a category."""
+        if of not in ("mean", "variance"):
+            raise ValueError(f"of must be 'mean' or 'variance', not {of!r}")
         x = self._inputs(X)
         return self._by_target(
             lambda target: np.concatenate(
-                self._in_parts(x, lambda rows: self._model.gradients(rows, target))
+                self._in_parts(x, lambda rows: getattr(self._model.gradients(rows, target), of))
             )
         )
 

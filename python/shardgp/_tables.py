@@ -52,12 +52,9 @@ def label_key(label: object) -> float | str:
 
 
 def numbers(data: Any, name: str, least_rows: int, **checks: Any) -> Array:
-    """A dense array of finite doubles, copied only if it must be."""
-    return np.asarray(
-        check_array(
-            data, dtype=np.float64, input_name=name, ensure_min_samples=least_rows, **checks
-        )
-    )
+    """A dense array of doubles, copied only if it must be. Its users look for NaN themselves."""
+    checks |= {"input_name": name, "ensure_min_samples": least_rows, "ensure_all_finite": False}
+    return np.asarray(check_array(data, dtype=np.float64, **checks))
 
 
 def training_inputs(X: Any, least_rows: int) -> Table:
@@ -84,19 +81,21 @@ def prediction_inputs(X: Any, columns: Sequence[Column]) -> Array:
     if is_frame(X) or any(column.levels or column.is_date for column in columns):
         import pandas
 
-        return _encode(pandas.DataFrame(X), columns, 1)
-    return numbers(X, "X", 1)
+        cells = _encode(pandas.DataFrame(X), columns, 1)
+    else:
+        cells = numbers(X, "X", 1)
+    if not np.isfinite(cells).all():
+        row, i = np.argwhere(~np.isfinite(cells))[0]
+        value = "missing (NaN)" if np.isnan(cells[row, i]) else cells[row, i]
+        raise ValueError(f"in row {row} of X, {columns[i].name!r} is {value}")
+    return cells
 
 
 def _encode(frame: Any, columns: Sequence[Column], least_rows: int) -> Array:
     cells = np.empty(frame.shape, order="F")
     for i, column in enumerate(columns):
-        series = frame.iloc[:, i]
-        if series.isna().any():
-            row = int(series.isna().argmax())
-            raise ValueError(f"X has a missing value (NaN) in row {row} of {column.name!r}")
         try:
-            cells[:, i] = _encode_column(series, column)
+            cells[:, i] = _encode_column(frame.iloc[:, i], column)
         except ValueError as error:
             raise ValueError(f"in the column {column.name!r} of X: {error}") from None
     return numbers(cells, "X", least_rows)
@@ -110,10 +109,10 @@ def _encode_column(series: Any, column: Column) -> Any:
         for value in values:
             if label_key(value) not in positions:
                 raise ValueError(f"{value!r} is not among the levels that the model was trained on")
-        return np.array([positions[label_key(value)] for value in values], dtype=float)[codes]
+        return np.array([*(positions[label_key(value)] for value in values), np.nan])[codes]
     if column.is_date and not pandas.api.types.is_numeric_dtype(series.infer_objects()):
         moments = pandas.to_datetime(series, utc=True, format="ISO8601")
         return (moments - pandas.Timestamp("1970-01-01", tz="UTC")).dt.total_seconds()
     if series.dtype.kind in "cmM":
         raise ValueError(f"{series.dtype} is not a type of real numbers")
-    return series.to_numpy(dtype=np.float64)
+    return series.to_numpy(dtype=np.float64, na_value=np.nan)

@@ -12,7 +12,8 @@ import shardgp
 from shardgp import Classifier, Regressor
 
 # These say which files to read and how, which arrays have no use for.
-ABOUT_FILES = {"config", "data", "target", "help"}
+ABOUT_FILES = {"config", "data", "target", "target-data", "help"}
+ABOUT_FILES |= {"delimiter", "decimal", "header", "datasets"}
 
 
 def read(path):
@@ -87,3 +88,10 @@ def test_known_noise_and_ignored_columns(data):
     _, std = model.fit(X, y).predict(X, return_std=True)
     _, latent = model.predict(X, return_std=True, latent=True)
     assert_allclose(std**2 - latent**2, X.sd**2, rtol=1e-8)
+
+
+def test_missing_values_are_dropped_on_request(data):
+    X, y = data
+    X = X.assign(a=X.a.mask(X.index < 3), b=X.b.mask(X.index == 9, -99))
+    model = Regressor(inducing=5, steps=1, drop_missing=True, missing=-99).fit(X, y)
+    assert (model.summary_["rows"], model.summary_["dropped_rows"]) == (146, 4)

@@ -29,6 +29,18 @@ bool set_optimal(const ConstView& p, const Matrix& gram, Whitened& q) {
   return true;
 }
 
+// A Cholesky factorisation in reverse order.
+bool narrowing(const Matrix& factor, Matrix& r) {
+  transposed_square(factor, r);
+  r.reverseInPlace();
+  r = -r;
+  r.diagonal().array() += 1 + narrowing_slack;
+  if (!blas::cholesky(view(r))) return false;
+  r.reverseInPlace();
+  r.transposeInPlace();
+  return true;
+}
+
 double variance_term(const Matrix& factor, const Matrix& gram, Matrix& spare) {
   transposed_square(factor, spare);
   double sum = 0;

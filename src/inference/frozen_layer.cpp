@@ -1,5 +1,6 @@
 #include "inference/frozen_layer.hpp"
 
+#include "inference/conjugate.hpp"
 #include "inference/covariance.hpp"
 #include "linalg/blas.hpp"
 #include "linalg/products.hpp"
@@ -8,24 +9,6 @@
 namespace shardgp {
 
 using blas::Op;
-
-namespace {
-
-// I − S is singular in the directions that no row informs, so R is that of (1 + slack) I − S.
-// Taking (1 + slack) k(x, x) too leaves an error of only slack · d.
-constexpr double slack = 1e-11;
-
-// False if there is no such R. A Cholesky factorisation in reverse order gives it.
-bool narrowing(const Matrix& factor, Matrix& r) {
-  transposed_square(factor, r);
-  r = -r.reverse().eval();
-  r.diagonal().array() += 1 + slack;
-  if (!blas::cholesky(view(r))) return false;
-  r = r.reverse().transpose().eval();
-  return true;
-}
-
-}  // namespace
 
 Matrix inducing_factor(const Prior& prior, const Vector& values, const Vector& nugget,
                        double& jitter) {
@@ -55,7 +38,7 @@ FrozenLayer::FrozenLayer(const Prior& prior, const Vector& values, const Point& 
     const bool narrows = narrowing(q[k].factor, w);
     product(1, lower(narrows ? w : q[k].factor), lower(inverse), into(w, Shape::lower));
     add_term(k, narrows ? -1 : 1, std::move(w));
-    if (narrows) prior_share_[k] += slack;
+    if (narrows) prior_share_[k] += narrowing_slack;
     if (!narrows) add_term(k, -1, inverse);
   }
 }

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <utility>
 
+#include "inference/conjugate.hpp"
 #include "linalg/blas.hpp"
 #include "linalg/simd.hpp"
 
@@ -39,6 +40,7 @@ void SparseLayer::set_posterior(std::span<const Whitened> q, Detail detail) {
     whiten_.set_left(lower(l_inverse_), precision);
   }
   detail_ = detail;
+  skips_a_ = false;
   mu_.resize(prior_.m, prior_.latents);
   to_variance_.resize(q.size());
   for (Index k = 0; k < prior_.latents; ++k) {
@@ -52,10 +54,19 @@ void SparseLayer::set_posterior(std::span<const Whitened> q, Detail detail) {
   blas::gemm(1, l_inverse_, Op::transposed, mu_, Op::plain, 0, view(alpha_));
   unwhiten_.set_left(lower(l_inverse_).transposed(), precision);
   s_minus_i_.resize(q.size());
+  skips_a_ =
+      q.size() == 1 && !detail.grams && !detail.unexplained && narrowing(q[0].factor, square_);
+  if (skips_a_) {
+    product(1, lower(square_), lower(l_inverse_), into(square_, Shape::lower));
+    whiten_.set_left(lower(square_), precision);
+    to_variance_[0].set_left(lower(square_).transposed(), precision);
+    whiten_is_current_ = false;
+  }
   for (Index k = 0; k < prior_.latents; ++k) {
     transposed_square(q[k].factor, square_, precision);
-    square_.diagonal().array() -= 1;
+    square_.diagonal().array() -= skips_a_ ? 1 + narrowing_slack : 1;
     s_minus_i_[k].set_left(full(square_), precision);
+    if (skips_a_) return;
     multiply(1, unwhiten_, s_minus_i_[k], into(square_));
     to_variance_[k].set_left(full(square_), precision);
   }
@@ -85,6 +96,9 @@ void SparseLayer::forward(const ConstView& x, Workspace& work) const {
   multiply(1, whiten_, work.packed, into(a));
   if (detail_.variances) work.packed.set_right(full(a), detail_.precision);
 
+  work.v.resize(prior_.latents);
+  if (skips_a_) return forward_without_a(x, work);
+
   const View f = work.q.mean.shape(t, prior_.latents);
   blas::gemm(1, a, Op::transposed, mu_, Op::plain, 0, f);
   prior_.mean.add(values_, x, f);
@@ -94,7 +108,6 @@ void SparseLayer::forward(const ConstView& x, Workspace& work) const {
   if (!detail_.gradient) d = d.cwiseMax(0);
 
   work.q.variance.zeros(t, prior_.latents);
-  work.v.resize(prior_.latents);
   for (Index q = 0; q < prior_.latents; ++q) {
     View variance = columns(*work.q.variance, q, 1);
     if (detail_.variances) {
@@ -106,9 +119,19 @@ void SparseLayer::forward(const ConstView& x, Workspace& work) const {
   }
 }
 
+// `work.a` holds W K.
+void SparseLayer::forward_without_a(const ConstView& x, Workspace& work) const {
+  work.q.clear(x.cols(), 1);
+  blas::gemm(1, *work.k, Op::transposed, alpha_, Op::plain, 0, *work.q.mean);
+  prior_.mean.add(values_, x, *work.q.mean);
+  simd::column_dots(*work.a, *work.a, *work.q.variance);
+  *work.q.variance = (1 + narrowing_slack) * *work.prior_variance - *work.q.variance;
+  multiply(-1, to_variance_[0], work.packed, into(work.v[0].shape(prior_.m, x.cols())));
+}
+
 void SparseLayer::backward(const ConstView& x, const Marginals& slopes, Workspace& work,
                            LayerSums& sums, Vector& gradient, View dx) const {
-  blas::gemm(1, *work.a, Op::plain, *slopes.mean, Op::plain, 1, view(sums.p));
+  blas::gemm(1, skips_a_ ? *work.k : *work.a, Op::plain, *slopes.mean, Op::plain, 1, view(sums.p));
   for (Index q = 0; q < std::ssize(sums.gram); ++q) {
     add_weighted_gram(*work.a, columns(*slopes.variance, q, 1), view(sums.gram[q]),
                       detail_.precision);
@@ -128,6 +151,7 @@ void SparseLayer::kernel_gradient(const ConstView& x, const Marginals& slopes, W
   View dk = detail_.unexplained ? work.dk.shape(prior_.m, x.cols()) : *work.v[0];
   View by_prior_variance = work.by_prior_variance.shape(x.cols());
   by_prior_variance = (*slopes.variance).rowwise().sum();
+  if (skips_a_) by_prior_variance *= 1 + narrowing_slack;
   if (detail_.unexplained) {
     multiply(1, unwhiten_, work.packed, into(dk));
     dk = dk * (-2 * (*slopes.unexplained).col(0)).asDiagonal();
@@ -149,6 +173,7 @@ void SparseLayer::kernel_gradient(const ConstView& x, const Marginals& slopes, W
 // one of these products has at least one triangle.
 void SparseLayer::finish(LayerSums& sums, Vector& gradient) {
   const Precision precision = detail_.precision;
+  if (skips_a_) blas::trmv(l_inverse_, Op::plain, view(sums.p));
   blas::gemm(-0.5, mu_, Op::plain, sums.p, Op::transposed, 0, view(square_));
   for (Index q = 0; q < prior_.latents; ++q) {
     blas::mirror_lower(view(sums.gram[q]));
@@ -165,6 +190,7 @@ void SparseLayer::finish(LayerSums& sums, Vector& gradient) {
 }
 
 double SparseLayer::flops_per_row() const {
+  if (skips_a_) return static_cast<double>(2 * prior_.m * prior_.m);
   const int per_latent =
       (detail_.variances ? 1 : 0) + (detail_.gradient ? 1 : 0) + (detail_.grams ? 1 : 0);
   const int shared = detail_.gradient && detail_.unexplained ? 3 : 1;

@@ -35,7 +35,8 @@ struct LayerSums {
 ///            μ pᵀ + 2 (S − I) G − 2 Gᶜ.
 ///
 /// V also gives v = k(x, x) + kᵀV, so for the ELBO, where c = 0, a tile of t rows costs three
-/// products: A (m²t flops), V (2m²t) and G (m²t).
+/// products: A (m²t flops), V (2m²t) and G (m²t). A gradient without G needs no A either: where
+/// I − S = RᵀR, it takes V = −Wᵀ(W K) with the triangular W = R L⁻¹, for 2m²t flops in all.
 class SparseLayer {
  public:
   /// One thread's memory. `q` holds the result of `forward`.
@@ -67,6 +68,7 @@ class SparseLayer {
   [[nodiscard]] double flops_per_row() const;
 
  private:
+  void forward_without_a(const ConstView& x, Workspace& work) const;
   void kernel_gradient(const ConstView& x, const Marginals& slopes, Workspace& work,
                        KernelGradient out) const;
 
@@ -79,6 +81,7 @@ class SparseLayer {
   std::vector<Packed> s_minus_i_;
   Packed whiten_, unwhiten_, operand_;  // L⁻¹ and L⁻ᵀ
   bool whiten_is_current_ = false;
+  bool skips_a_ = false;  // `whiten_` is then W, `to_variance_` is Wᵀ, and `p` sums K g
   std::vector<Packed> to_variance_;  // L⁻ᵀ(S − I) for a gradient, or else T
 };
 

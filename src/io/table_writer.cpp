@@ -26,7 +26,9 @@ class CsvWriter final : public TableWriter {
       for (Index c = 0; c < cells.rows(); ++c) {
         if (columns_[c].words != nullptr) {
           text.append(csv_cell(columns_[c].words->text(cells(c, i))));
-        } else if (!std::isnan(cells(c, i))) {
+        } else if (std::isnan(cells(c, i))) {
+          text.append(std::string_view("NaN"));  // a row of empty cells would be skipped when read
+        } else {
           fmt::format_to(fmt::appender(text), FMT_COMPILE("{}"), cells(c, i));  // round-trips
         }
         text.push_back(c + 1 < cells.rows() ? ',' : '\n');

@@ -55,7 +55,8 @@ TEST_F(Tables, ABadCellIsNamedByFileLineAndColumn) {
   EXPECT_TRUE(refused("a,b,y\n" + rest + "1,1e999,3\n", {"line 5", "not a finite number"}));
   EXPECT_TRUE(refused("a,b,y\n" + rest + "1,2\n", {"line 5", "2 cells", "3 columns"}));
   EXPECT_TRUE(refused("a,b,y\n" + rest + "1,\"2,3\n" + rest, {"line 5", "never closed"}));
-  EXPECT_TRUE(refused("a;y\n1,5;2\n1.234,5;3\n2,5;1\n3,5;1\n4,5;1\n", {"line 3", "'1.234,5'"}));
+  EXPECT_TRUE(refused("a;y\n1,5;2\n1.23,5;3\n2,5;1\n3,5;1\n4,5;1\n", {"line 3", "'1.23,5'"}));
+  EXPECT_EQ(read_written("a;y\n1,5;2\n1.234,5;3\n2,5;1\n")(1, 0), 1234.5);
   EXPECT_TRUE(refused("a,b,y\n", {"no rows"}));
   EXPECT_TRUE(refused("", {"empty"}));
   EXPECT_TRUE(refused("PK\3\4....", {"workbook"}));

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Writes the fixtures of a new format version, with what they predict. Those of a version that was
+# released never change: every later release must open them.
+#   tests/formats/make.sh PROGRAM
+set -euo pipefail
+shardgp=$(realpath "$1")
+folder=$(dirname "$0")/$("$shardgp" --version | sed -n 's/file format: //p')
+mkdir "$folder"
+cd "$folder"
+
+awk 'BEGIN { print "x,site,day,y,count,class"
+  for (i = 0; i < 40; i++)
+    printf "%.2f,%s,2024-03-%02d,%.3f,%d,%s\n", i / 10, i % 3 ? "north" : "south", 1 + i * 7 % 31,
+      3 + sin(i / 4) + sin(i * i) / 9, i / 8 + i % 2, i < 13 ? "ash" : i < 27 ? "elm" : "oak" }' >table.csv
+head -n 6 table.csv >new.csv
+awk 'BEGIN { print "level"
+  for (i = 0; i < 120; i++) print (i > 50 && i < 58 ? "NA" : sin(i / 2) + sin(i * i) / 9) }' >series.csv
+
+# keep NAME: the model and the checkpoint of ./run.
+keep() {
+  mv run/model.h5 "$1.model.h5"
+  mv run/checkpoint.h5 "$1.checkpoint.h5"
+  rm -r run
+}
+while read -r name options; do
+  # shellcheck disable=SC2086
+  "$shardgp" train --data table.csv --features x,site,day --inducing 4 --steps 6 --out run $options
+  "$shardgp" predict --model run --data new.csv --out "$name.expected.csv"
+  keep "$name"
+done <<'TEXT'
+svgp --method svgp --batch-size 10 --target y,count --holdout 0.2
+sgpr --method sgpr --bound tight --target y --transform log --kernel rbf*periodic+linear
+fitc --method fitc --target y --mean linear --kernel rq+matern32+white
+dtc --method dtc --target y --mean zero --kernel matern12+polynomial+constant
+pep --method pep --target y --kernel spectral-mixture(components=2)
+exact --method exact --target y --kernel rbf+cosine
+counts --likelihood negative-binomial --target count --optimizer adam
+classes --likelihood softmax --target class
+deep --method deep --layers 3 --width 2 --target y
+TEXT
+"$shardgp" series fit --data series.csv --block 16 --components 3 --steps 6 --out run
+"$shardgp" series impute --model run --data series.csv --refit false --out series.expected.csv
+keep series

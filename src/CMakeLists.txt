@@ -1,9 +1,3 @@
-function(shardgp_sources variable)
-  list(TRANSFORM ARGN APPEND "/*.cpp")
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
-  set(${variable} ${sources} PARENT_SCOPE)
-endfunction()
-
 function(shardgp_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
     # GCC 12 warns wrongly inside std::string (its bug 105329) and std::vector.
@@ -17,9 +11,9 @@ function(shardgp_configure target)
 endfunction()
 
 # Everything but MPI and the command line.
-shardgp_sources(library_sources core linalg kernels likelihoods inference optim metrics io train plot
+add_library(shardgp_library STATIC)
+shardgp_sources(shardgp_library core linalg kernels likelihoods inference optim metrics io train plot
                 analysis series api)
-add_library(shardgp_library STATIC ${library_sources})
 target_include_directories(shardgp_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_include_directories(shardgp_library SYSTEM PRIVATE
   ${HIGHWAY_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR}
@@ -52,13 +46,15 @@ target_compile_features(shardgp_shared INTERFACE cxx_std_20)
 target_link_libraries(shardgp_shared PUBLIC Eigen3::Eigen PRIVATE shardgp_library)
 target_link_options(shardgp_shared PRIVATE LINKER:--version-script=${exports})
 
+# Highway includes these two again for each instruction set.
+set_source_files_properties(linalg/packed.cpp linalg/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 shardgp_configure(shardgp_library)
 if(NOT SHARDGP_PROGRAM)
   return()
 endif()
 
-shardgp_sources(program_sources mpi cli)
-add_executable(shardgp ${program_sources})
+add_executable(shardgp)
+shardgp_sources(shardgp mpi cli)
 set_target_properties(shardgp PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(shardgp PRIVATE
   shardgp_internals Boost::program_options nlohmann_json::nlohmann_json

@@ -1,7 +1,7 @@
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp system/*.cpp)
-add_executable(shardgp_tests ${sources})
+add_executable(shardgp_tests)
+shardgp_sources(shardgp_tests support unit system)
 add_dependencies(shardgp_tests shardgp)
 target_include_directories(shardgp_tests PRIVATE .)
 target_include_directories(shardgp_tests SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR} ${SNDFILE_INCLUDE_DIR})

@@ -84,15 +84,20 @@ class Regressor(RegressorMixin, Estimator):
         return lower, upper
 
     def predict_gradient(self, X: ArrayLike, of: Literal["mean", "variance"] = "mean") -> Array:
-        """The derivatives of the mean or the variance: rows × inputs. Zero for a category."""
+        """The derivatives of the mean or the variance: rows × inputs.
+
+        They are by the day for a date, and zero for a category.
+        """
         if of not in ("mean", "variance"):
             raise ValueError(f"of must be 'mean' or 'variance', not {of!r}")
         x = self._inputs(X)
-        return self._by_target(
-            lambda target: np.concatenate(
-                self._in_parts(x, lambda rows: getattr(self._model.gradients(rows, target), of))
-            )
-        )
+        units = np.array([86_400 if column.is_date else 1 for column in self._model.inputs()])
+
+        def of_target(target: int) -> Array:
+            parts = self._in_parts(x, lambda rows: getattr(self._model.gradients(rows, target), of))
+            return np.asarray(np.concatenate(parts) * units)
+
+        return self._by_target(of_target)
 
     def sample_y(
         self,

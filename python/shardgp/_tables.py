@@ -54,7 +54,8 @@ def label_key(label: object) -> float | str:
 def numbers(data: Any, name: str, least_rows: int, **checks: Any) -> Array:
     """A dense array of doubles, copied only if it must be. Its users look for NaN themselves."""
     checks |= {"input_name": name, "ensure_min_samples": least_rows, "ensure_all_finite": False}
-    return np.asarray(check_array(data, dtype=np.float64, **checks))
+    cells = np.asarray(check_array(data, dtype=np.float64, **checks))
+    return cells.copy() if 0 in cells.strides else cells  # Eigen takes a stride of 0 for 1
 
 
 def training_inputs(X: Any, least_rows: int) -> Table:

@@ -53,7 +53,7 @@ def one_ranks_mistake_is_raised_on_both():
     comm.Barrier()
     for cause, wrong, options in [
         ("rank 1.*NaN", (np.where(x > 0.9, np.nan, x), target), {}),
-        ("rank 1.*1 columns", (x[:, :1], target), {}),
+        ("rank 1 has the columns 'x1', 'y'", (x[:, :1], target), {}),
         ("rank 1.*201 rows", (x, target[1:]), {}),
         ("1D array", (x[:, 0], target), {}),
         ("rank 1.*seed", (x, target), {"seed": 5}),

@@ -17,7 +17,7 @@ ABOUT_FILES |= {"delimiter", "decimal", "header", "datasets"}
 
 
 def read(path):
-    return pd.read_csv(path, float_precision="round_trip")
+    return pd.read_csv(path)
 
 
 def test_the_parameters_are_the_options(command):

@@ -44,7 +44,7 @@ def test_the_kinds_of_prediction_agree(data, method):
     lower, upper = model.predict_interval(x)
     assert np.all((lower < mean) & (mean < upper))
 
-    differences = [(model.predict(x + h) - model.predict(x - h)) / 2e-5 for h in 1e-5 * np.eye(3)]
+    differences = [(model.predict(x + h) - model.predict(x - h)) / 2e-4 for h in 1e-4 * np.eye(3)]
     assert_allclose(model.predict_gradient(x), np.transpose(differences), atol=1e-5)
 
     draws = model.sample_y(x, 400, random_state=3)

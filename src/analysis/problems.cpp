@@ -12,7 +12,7 @@ namespace {
 
 using std::numbers::pi;
 
-struct Input {
+struct Variable {
   std::string name;
   double low;
   double high;
@@ -22,7 +22,7 @@ struct Input {
 struct Problem {
   std::string name;
   std::string about;
-  std::vector<Input> inputs;
+  std::vector<Variable> inputs;
   std::string target;
   double noise;
   double (*function)(const double* x);
@@ -105,7 +105,7 @@ void generate_table(const Recipe& recipe, const Path& output, Team& team) {
   for (Index c = 1; c <= recipe.extra_features; ++c)
     problem.inputs.push_back({fmt::format("extra{}", c), 0, 1});
   std::vector<OutputColumn> columns;
-  for (const Input& input : problem.inputs) columns.push_back({input.name});
+  for (const Variable& input : problem.inputs) columns.push_back({input.name});
   columns.push_back({problem.target});
 
   const KeyedRandom random(recipe.seed, Stream::generate);
@@ -115,7 +115,7 @@ void generate_table(const Recipe& recipe, const Path& output, Team& team) {
     for (Index i = 0; i < range.count; ++i) {
       const Index row = range.first + i;
       for (Index c = 0; c < d; ++c) {
-        const Input& input = problem.inputs[c];
+        const Variable& input = problem.inputs[c];
         double share = random.uniform(row, c);
         if (input.in_order)
           share = (static_cast<double>(row) + share) / static_cast<double>(recipe.rows);

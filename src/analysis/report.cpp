@@ -7,12 +7,21 @@
 namespace shardgp {
 namespace {
 
+// The calibration plot shows the other levels of coverage.
+Figures headline(const Scores& scores) {
+  Figures figures = scores.figures();
+  std::erase_if(figures, [](const auto& figure) {
+    return figure.first.starts_with("coverage") && figure.first != "coverage95";
+  });
+  return figures;
+}
+
 plot::Grid grid_of(const Surrogate& surrogate, const Assessment& assessment) {
   plot::Grid grid{{"target"}, {}};
-  for (const auto& [name, value] : assessment.scores[0]->figures()) grid.header.push_back(name);
+  for (const auto& [name, value] : headline(*assessment.scores[0])) grid.header.push_back(name);
   for (std::size_t t = 0; t < assessment.scores.size(); ++t) {
     Names& row = grid.rows.emplace_back(Names{surrogate.model.spec(t).target.name});
-    for (const auto& [name, value] : assessment.scores[t]->figures())
+    for (const auto& [name, value] : headline(*assessment.scores[t]))
       row.push_back(fmt::format("{:.4g}", value));
   }
   return grid;

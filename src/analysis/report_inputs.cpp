@@ -12,8 +12,8 @@ using plot::values;
 
 constexpr std::size_t most_bars = 20;
 constexpr std::size_t most_slices = 12;
-constexpr Index most_levels = 8;
-constexpr Index most_classes = 8;
+constexpr Index most_shown_levels = 8;
+constexpr Index most_shown_classes = 8;
 
 struct Relevance {
   const Input* input;
@@ -92,7 +92,7 @@ Chart slice(const Subject& subject, const Input& input, const Vector& typical) {
   const Features& features = subject.posterior().spec().features;
   const double low = features.lowest[input.first];
   const double high = features.highest[input.first];
-  const Index count = input.is_category() ? std::min(input.width(), most_levels) : 60;
+  const Index count = input.is_category() ? std::min(input.width(), most_shown_levels) : 60;
   const Vector x = input.is_category() ? Vector::LinSpaced(count, 0, static_cast<double>(count - 1))
                                        : Vector::LinSpaced(count, low, high);
   Chunk rows;
@@ -121,7 +121,7 @@ Chart slice(const Subject& subject, const Input& input, const Vector& typical) {
       axis,
       labels.empty() ? plot::Axis{subject.target().name} : plot::Axis{"probability", false, 0, 1},
       320, 240);
-  for (Index c = 0; c < std::min(std::ssize(labels), most_classes); ++c)
+  for (Index c = 0; c < std::min(std::ssize(labels), most_shown_classes); ++c)
     (chart.*draw)(values(x), column(c), {static_cast<int>(c), labels[c]});
   if (!labels.empty()) return chart;
   (chart.*(input.is_category() ? &Chart::intervals : &Chart::band))(

@@ -12,12 +12,15 @@ using plot::Tone;
 using plot::Values;
 using plot::values;
 
+Vector observed(const Subject& subject) {
+  return (*subject.assessment.sample.cells).row(subject.placement().target);
+}
+
 void add_observed(plot::Page& page, const Subject& subject, const Predictions& found,
                   const Figures& figures) {
   constexpr Index most_points = 300;
   const auto some = Eigen::seq(0, Eigen::last, 1 + (found.numbers.rows() - 1) / most_points);
-  const Values y =
-      values(Vector((*subject.assessment.sample.cells)(subject.placement().target, some)));
+  const Values y = values(Vector(observed(subject)(some)));
   const auto column = [&](Index which) { return values(Vector(found.numbers(some, which))); };
   const auto [low, high] = std::ranges::minmax(y);
   const bool log = subject.target().log && high > 30 * low;
@@ -49,7 +52,7 @@ Sentence on_residuals(const Subject& subject, const Vector& predicted, const Vec
   const double chance = 3 / std::sqrt(third);
   const double growth = sorted.tail(third).cwiseAbs().sum() / sorted.head(third).cwiseAbs().sum();
   if (std::abs(std::log(growth)) > 0.3 + chance) {
-    const bool could_log = growth > 1 && !subject.target().log && predicted.minCoeff() > 0;
+    const bool could_log = growth > 1 && !subject.target().log && observed(subject).minCoeff() > 0;
     return {fmt::format("For their error bars, the highest third of the predictions err {:.2g} "
                         "times as much as the lowest. {}",
                         growth,
@@ -126,12 +129,15 @@ void add_calibration(plot::Page& page, const NumberScores& scores, double rows) 
   Chart chart({"an interval's stated level, %", false, 0, 100},
               {"observations inside it, %", false, 0, 100});
   chart.line({0, 100}, {0, 100}, {plot::grey, {}, true}).line(stated, held);
+  const double half = scores.errors().share_within(special::normal_quantile(0.75));
+  const Tone overall = verdict_on_intervals(scores, rows).tone;
+  const bool strays = std::abs(half - 0.5) > 0.1 + 1.5 / std::sqrt(rows);
   page.figure("Calibration", chart,
               {fmt::format("The 50% intervals hold {} of the observations, and the 90% intervals "
                            "{}. Below the diagonal, intervals promise too much.",
-                           percent(scores.errors().share_within(special::normal_quantile(0.75))),
+                           percent(half),
                            percent(scores.errors().share_within(special::normal_quantile(0.95)))),
-               verdict_on_intervals(scores, rows).tone});
+               overall == Tone::good && strays ? Tone::note : overall});
 }
 
 }  // namespace

@@ -148,16 +148,24 @@ Box read_box(const Surrogate& surrogate, const std::string& path) {
   if (path.empty()) return box;
   Table table(TableFiles{{path}}, surrogate.team);
   table.count_rows(surrogate.team);
-  const bool by_rows = table.names().size() == 3 && table.content(0) == Content::words;
+  std::vector<Field> fields;
+  for (const char* name : {"input", "lower", "upper"}) {
+    if (const auto found = find_name(table.names(), name, false))
+      fields.push_back({.column = *found, .label = true});
+  }
+  const bool by_rows =
+      fields.size() == 3 || (table.names().size() == 3 && table.content(0) == Content::words);
+  if (fields.size() < 3) {
+    fields.clear();
+    for (std::size_t c = 0; c < table.names().size(); ++c)
+      fields.push_back({.column = c, .label = true});
+  }
   if (by_rows ? table.rows() > most_columns : table.rows() != 2) {
     fail(Fault::data,
          "{} must have the columns input,lower,upper, or else a column for each input and two rows",
          path);
   }
   surrogate.team.each([&] {
-    std::vector<Field> fields;
-    for (std::size_t c = 0; c < table.names().size(); ++c)
-      fields.push_back({.column = c, .label = true});
     Chunk rows;
     Words words;
     table.read(0, table.rows(), fields, rows, words);

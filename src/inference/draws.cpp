@@ -10,8 +10,6 @@ namespace shardgp {
 
 using blas::Op;
 
-namespace {
-
 // The draws of one layer. Latent function k of draw j is number j · Q + k.
 class LayerPaths {
  public:
@@ -72,8 +70,6 @@ class LayerPaths {
   std::vector<RandomFeatures> features_;
   Matrix weights_;  // L⁻ᵀ(v − L⁻¹g(Z))
 };
-
-}  // namespace
 
 struct Draws::Paths {
   const Stack& stack;

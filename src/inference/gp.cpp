@@ -43,10 +43,6 @@ Features hidden_inputs(const Features& features, Index width) {
   return {names, {}, ones, ones, {}, {}};
 }
 
-double knob(const char* name, double fallback) {
-  return std::getenv(name) ? std::atof(std::getenv(name)) : fallback;
-}
-
 }  // namespace
 
 Gp::Gp(Specification spec, const Tile* sample) : spec_(std::move(spec)) {
@@ -83,8 +79,7 @@ Gp::Gp(Specification spec, const Tile* sample) : spec_(std::move(spec)) {
       layer.kernel = make_kernel(kernel, context);
       break;
     }
-    context.variance = knob("IV", inner_variance);
-    context.reach *= knob("IR", 1);
+    context.variance = inner_variance;
     layer.kernel = make_kernel(kernel.without("variance"), context);
     layer.latents = design.width;
     layer.mean = Mean(name("mean", l), inputs_of(l), design.width, context.sample_x, parameters_);
@@ -121,8 +116,7 @@ Point Gp::start(Vector values, const ConstView& z, double jitter) const {
   point.q.assign(last().first_latent + last().latents, spec_.design.method == "exact"
                                                            ? Whitened{Vector::Zero(m), {}}
                                                            : Whitened::prior(m));
-  for (Index k = 0; k < last().first_latent; ++k)
-    point.q[k].factor *= knob("IU", inner_uncertainty);
+  for (Index k = 0; k < last().first_latent; ++k) point.q[k].factor *= inner_uncertainty;
   return point;
 }
 

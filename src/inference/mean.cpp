@@ -34,14 +34,15 @@ Matrix principal_directions(Matrix x, Index count) {
 
 Mean::Mean(const std::string& name, const Features& inputs, Index width, const Matrix& sample,
            Parameters& parameters) {
+  constexpr double pace = 0.25;  // a change of the slope moves every input of the next layer
   const Vector inverse = inputs.spread.cwiseInverse();
   Matrix slope = Matrix::Identity(inverse.size(), width);
   if (width < inverse.size() && sample.size() > 0)
     slope = principal_directions(inverse.asDiagonal() * sample, width);
   slope = inverse.asDiagonal() * slope;
-  slope_ = parameters.add_free(
-      name + ".slope", slope.reshaped(), inputs.scale.cwiseInverse().replicate(width, 1),
-      (std::getenv("MP") ? std::atof(std::getenv("MP")) : 0.25) * inverse.replicate(width, 1));
+  slope_ = parameters.add_free(name + ".slope", slope.reshaped(),
+                               inputs.scale.cwiseInverse().replicate(width, 1),
+                               pace * inverse.replicate(width, 1));
 }
 
 Mean::Mean(const std::string& kind, const Features& inputs, const Target& target, Index latents,

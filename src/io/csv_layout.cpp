@@ -190,16 +190,21 @@ class Survey {
            2 * row.filled() >= std::ssize(numeric_);
   }
 
+  // A title may happen to fall into as many cells as there are columns.
+  [[nodiscard]] bool could_be_title(const Row& row) const {
+    return delimiter_ == ' ' || width_ == 1 ||
+           (width_ == 2 && join(row.cells, "").find(' ') != std::string::npos);
+  }
+
   // The fullest line of words above the data. A title has fewer cells, or comes earlier.
   [[nodiscard]] std::optional<std::size_t> worded_header() const {
-    const bool title_could_match = width_ <= 2 || delimiter_ == ' ';
     std::optional<std::size_t> best;
     for (std::size_t at = 0; at < clean_; ++at) {
       const Row& row = rows_[at];
       if (row.numeric() > 0 || !has_words(row)) continue;
       if (row.width() + (width_ > 2 ? 1 : 0) < width_) continue;
-      const bool later_wins =
-          title_could_match && row.width() == width_ && row.cells[0].find_first_of("([") != 0;
+      const bool later_wins = best && could_be_title(rows_[*best]) && row.width() == width_ &&
+                              row.cells[0].find_first_of("([-") != 0;
       if (!best || later_wins || row.filled() > rows_[*best].filled()) best = at;
     }
     return best;

@@ -5,8 +5,6 @@
 namespace shardgp::csv {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 char other_than(char mark) { return mark == '.' ? ',' : '.'; }
 
 // Whether `mark` cuts the whole part of `text` into thousands.
@@ -24,7 +22,7 @@ bool is_grouped(std::string_view text, char mark) {
 // Such as 1,234, which is a number whichever mark is the decimal one.
 bool is_ambiguous(std::string_view cell, char mark) {
   return is_grouped(cell, mark) && std::ranges::count(cell, mark) == 1 &&
-         cell.find(other_than(mark)) == npos;
+         cell.find(other_than(mark)) == std::string::npos;
 }
 
 }  // namespace
@@ -36,15 +34,16 @@ std::optional<double> Numerals::read(std::string_view cell) const {
   constexpr std::string_view minus = "\u2212";
   std::string text(cell.starts_with(minus) ? cell.substr(minus.size() - 1) : cell);
   if (cell.starts_with(minus)) text[0] = '-';
-  const char mark = either && text.find('.') == npos ? ',' : decimal;
-  if (const char group = other_than(mark); text.find(group) != npos) {
+  const char mark = either && text.find('.') == std::string::npos ? ',' : decimal;
+  if (const char group = other_than(mark); text.find(group) != std::string::npos) {
     if (!is_grouped(text, group) || (is_ambiguous(text, group) && !declared) ||
         text.rfind(group) > text.find(mark))
       return std::nullopt;
     std::erase(text, group);
   }
   std::ranges::replace(text, mark, '.');
-  if (const auto d = text.find_first_of("dD"); d != npos && text.find('.') < d) text[d] = 'e';
+  if (const auto d = text.find_first_of("dD"); d != std::string::npos && text.find('.') < d)
+    text[d] = 'e';
   return parse_number(text);
 }
 
@@ -71,10 +70,12 @@ std::optional<Numerals> detect_numerals(const Names& cells, char delimiter, std:
   if (points + commas > 0) return Numerals{commas > points ? ',' : '.'};
   // Semicolons come with decimal commas, and all other delimiters with points.
   const char unusual = delimiter == ';' ? '.' : ',';
-  const auto odd =
-      std::ranges::find_if(unclear, [&](const auto& c) { return c.find(unusual) != npos; });
+  const auto odd = std::ranges::find_if(
+      unclear, [&](const auto& c) { return c.find(unusual) != std::string::npos; });
   if (odd == unclear.end()) return Numerals{'.', delimiter == ';'};
-  const auto has_comma = [](const std::string& cell) { return cell.find(',') != npos; };
+  const auto has_comma = [](const std::string& cell) {
+    return cell.find(',') != std::string::npos;
+  };
   if (!has_hundreds && std::ranges::none_of(unclear, has_comma)) return Numerals{'.'};
   doubtful = *odd;
   return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/replace.hpp>
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "io/csv_records.hpp"
@@ -40,10 +41,11 @@ std::string unquoted(std::string_view value) {
 }  // namespace
 
 std::vector<IniEntry> read_ini(const Path& path) {
-  const std::string content = File::for_reading(path).head(largest_file);
+  std::string content = File::for_reading(path).head(largest_file);
   if (std::ssize(content) == largest_file || content.find('\0') != std::string::npos) {
     fail(Fault::options, "{} is not a config file of UTF-8 text under 16 MiB", path.string());
   }
+  boost::replace_all(content, "\u00A0", " ");  // as in text that is copied from a web page
   std::vector<IniEntry> entries;
   std::string_view rest = without_bom(content);
   for (int number = 1; !rest.empty(); ++number) {

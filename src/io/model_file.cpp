@@ -24,7 +24,7 @@ Blocks SavedModel::save() const {
 
 SavedModel SavedModel::load(const Blocks& blocks) {
   if (is_series(blocks))
-    fail(Fault::data, "the model is that of a series; use it with the series commands");
+    fail(Fault::data, "this is the model of a series; use it with the series commands");
   SavedModel model{{},
                    blocks.get<Names>("columns"),
                    blocks.get<Index>("rows"),

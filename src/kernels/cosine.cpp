@@ -1,5 +1,4 @@
 #include <cmath>
-#include <numbers>
 
 #include "kernels/catalogue.hpp"
 #include "kernels/periodogram.hpp"
@@ -10,7 +9,6 @@ namespace shardgp {
 namespace {
 
 using blas::Op;
-constexpr double two_pi = 2 * std::numbers::pi;
 
 // k = variance · cos(2π fᵀ(z − x)) = variance · (cos a cos b + sin a sin b), with a = 2π fᵀz and
 // b = 2π fᵀx: a product of rank two.

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <numbers>
 
 #include "kernels/catalogue.hpp"
 #include "kernels/periodogram.hpp"
@@ -8,8 +7,6 @@
 
 namespace shardgp {
 namespace {
-
-constexpr double two_pi = 2 * std::numbers::pi;
 
 // k = variance · exp(−2 Σₖ sin²(π fₖ (zₖ − xₖ)) / ℓₖ²).
 //

@@ -1,7 +1,6 @@
 #include "kernels/waves.hpp"
 
 #include <boost/math/special_functions/gamma.hpp>
-#include <numbers>
 
 #include "linalg/blas.hpp"
 #include "linalg/simd.hpp"
@@ -29,7 +28,7 @@ void Waves::spread(const Vector& inverse_lengths, const std::function<double(dou
     const double density = 0.5 + (u > std::exp(-depth) ? 0.5 / (depth * u) : 0);
     amplitude[j] /= std::sqrt(density);
     const Vector direction = dice.normals(frequency.cols()).normalized();
-    frequency.row(j) = radius(u) / (2 * std::numbers::pi) * direction.cwiseProduct(inverse_lengths);
+    frequency.row(j) = radius(u) / two_pi * direction.cwiseProduct(inverse_lengths);
   }
 }
 

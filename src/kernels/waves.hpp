@@ -1,8 +1,12 @@
 #pragma once
 
+#include <numbers>
+
 #include "kernels/kernel.hpp"
 
 namespace shardgp {
+
+constexpr double two_pi = 2 * std::numbers::pi;
 
 /// The random features of a stationary kernel: amplitude · cos 2π(fᵀx + phase).
 struct Waves {

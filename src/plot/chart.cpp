@@ -150,7 +150,7 @@ class Chart::Canvas {
     for (const Marks& m : chart_.marks_) {
       if (m.style.label.empty()) continue;
       const std::string label = shortened(m.style.label, std::min(40, width_ / letter - 4));
-      const int length = 28 + letter * characters(label);
+      const int length = 36 + letter * characters(label);
       if (at + length > chart_.width_) {
         at = std::min(left_, 60);
         top_ += line_height;

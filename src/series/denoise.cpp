@@ -12,15 +12,11 @@ namespace {
 
 using blas::Op;
 
-double knob(const char* name, double fallback) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : fallback;
-}
-const Index refit_steps = knob("STEPS", 20);
-const double refit_rate = knob("RATE", 0.3);
-const double pull = knob("PULL", 0.3);        // the weight of ‖log v − log v₀‖²
-const double quietest = knob("QUIET", 0.03);  // v₀ has at least this share of the noise's power
-constexpr double least_noise = 1e-9;          // as a share of the signal: less cannot be factorised
+constexpr Index frame_steps = 20;
+constexpr double frame_learning_rate = 0.3;
+constexpr double frame_pull = 0.3;          // the weight of ‖log v − log v₀‖²
+constexpr double quietest = 0.03;           // v₀ has at least this share of the noise's power
+constexpr double least_noise_share = 1e-9;  // as a share of the signal: less cannot be factorised
 
 }  // namespace
 
@@ -29,7 +25,7 @@ Denoiser::Denoiser(const Model& model, Index channel, Index length, double noise
       length_(length),
       block_(model.layout.block),
       frame_(std::min(model.layout.pair(), length)),
-      noise_(std::max(least_noise, noise / level_.scale / level_.scale)),
+      noise_(std::max(least_noise_share, noise / level_.scale / level_.scale)),
       refits_(refit),
       taper_(hann(frame_) / hann(frame_).matrix().norm()),
       lags_(frame_, model.layout.components),
@@ -54,7 +50,7 @@ RowRange Denoiser::support(RowRange range) const {
 Vector Denoiser::covariance(const Vector& variances) const {
   Vector result(frame_);
   blas::gemm(1, lags_, Op::plain, variances, Op::plain, 0, view(result));
-  result[0] += std::max(noise_, least_noise * result[0]);
+  result[0] += std::max(noise_, least_noise_share * result[0]);
   return result;
 }
 
@@ -62,8 +58,7 @@ Vector Denoiser::covariance(const Vector& variances) const {
 Vector Denoiser::refit(const Vector& frame) const {
   const Eigen::ArrayXd found = transform(taper_ * frame.array(), 2 * block_).abs2();
   const double power = (taper_ * frame.array()).square().sum();
-  const double weight =
-      knob("W", 1) * static_cast<double>(frame_) / static_cast<double>(2 * block_);
+  const double weight = static_cast<double>(frame_) / static_cast<double>(2 * block_);
   const Eigen::ArrayXd start =
       variances_.array() * std::max(power - noise_, quietest * noise_) / variances_.sum();
   Eigen::ArrayXd change = Eigen::ArrayXd::Zero(start.size());
@@ -71,36 +66,37 @@ Vector Denoiser::refit(const Vector& frame) const {
   Vector expected(found.size());
   Vector gradient(start.size());
   Adam adam;
-  for (Index step = 0; step < refit_steps; ++step) {
+  for (Index step = 0; step < frame_steps; ++step) {
     blas::gemm(1, spectra_, Op::plain, variances, Op::plain, 0, view(expected));
     expected.array() += noise_;
     const Vector slopes = (found - expected.array()) / expected.array().square();
     blas::gemm(weight, spectra_, Op::transposed, slopes, Op::plain, 0, view(gradient));
-    gradient = gradient.array() * variances.array() - 2 * pull * change;
-    const double left = 1 - static_cast<double>(step) / refit_steps;
-    adam.ascend(elements(change), elements(gradient), refit_rate * std::min(1.0, 2 * left));
+    gradient = gradient.array() * variances.array() - 2 * frame_pull * change;
+    const double left = 1 - static_cast<double>(step) / frame_steps;
+    adam.ascend(elements(change), elements(gradient),
+                frame_learning_rate * std::min(1.0, 2 * left));
     variances = start * change.exp();
   }
   return variances;
 }
 
-Marginals Denoiser::posterior(const Vector& frame) {
+Estimates Denoiser::posterior(const Vector& frame) {
   const Index present = count_present(frame);
   if (!refits_ || present == 0) return global_->posterior(frame, noise_);
   const Vector whole = present == frame_ ? frame : global_->posterior(frame, 0).mean;
   return Process(covariance(refit(whole))).posterior(frame, noise_);
 }
 
-Marginals Denoiser::signal(RowRange range, const Vector& samples) {
+Estimates Denoiser::signal(RowRange range, const Vector& samples) {
   const simd::FlushSubnormals flush;
   const Vector y = level_.standardise(samples);
   const Eigen::ArrayXd window = hann(2 * block_);
-  Marginals mixed{Vector::Zero(range.count), Vector::Zero(range.count)};
+  Estimates mixed{Vector::Zero(range.count), Vector::Zero(range.count)};
   Eigen::ArrayXd weights = Eigen::ArrayXd::Zero(range.count);
   for (Index first = (range.first / block_ - 1) * block_; first < range.end(); first += block_) {
     // At the ends of the series, a frame moves inwards and its window stays.
     const Index from = std::clamp<Index>(first, 0, length_ - frame_);
-    const Marginals own = posterior(y.segment(from - support(range).first, frame_));
+    const Estimates own = posterior(y.segment(from - support(range).first, frame_));
     const RowRange part = overlap({first, 2 * block_}, range);
     for (Index sample = part.first; sample < part.end(); ++sample) {
       const Index i = sample - range.first;

@@ -19,12 +19,12 @@ class Denoiser {
   /// The samples that `signal` needs for `range`.
   [[nodiscard]] RowRange support(RowRange range) const;
   /// `samples` are those of the range's support.
-  Marginals signal(RowRange range, const Vector& samples);
+  Estimates signal(RowRange range, const Vector& samples);
 
  private:
   [[nodiscard]] Vector covariance(const Vector& variances) const;
   [[nodiscard]] Vector refit(const Vector& frame) const;
-  Marginals posterior(const Vector& frame);
+  Estimates posterior(const Vector& frame);
 
   Level level_;
   Index length_;

@@ -9,17 +9,13 @@
 namespace shardgp::series {
 namespace {
 
-double knob(const char* name, double fallback) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : fallback;
-}
-const Index refit_steps = knob("STEPS", 60);
-const double refit_rate = knob("RATE", 0.3);
-const double frequency_pace = knob("PACE", 0.3);
+constexpr Index refit_steps = 60;
+constexpr double refit_rate = 0.3;
+constexpr double frequency_pace = 0.3;
 // The weight of ‖θ − θ₀‖². Without it, so many parameters overfit so few samples.
-const double pull = knob("PULL", 1.5);
+constexpr double pull = 1.5;
 // A local fit says less and less about samples that are this many contexts away.
-const double reach = knob("REACH", 4);
+constexpr double local_reach = 4;
 
 }  // namespace
 
@@ -42,12 +38,12 @@ Vector Imputer::read(RowRange range) const {
   return level_.standardise(recording_.read(range).col(channel_));
 }
 
-Marginals Imputer::complete(RowRange range, Vector samples) {
+Estimates Imputer::complete(RowRange range, Vector samples) {
   const simd::FlushSubnormals flush;
-  Marginals result{std::move(samples), Vector::Zero(range.count)};
+  Estimates result{std::move(samples), Vector::Zero(range.count)};
   for (const RowRange& patch : touching(patches_, range)) {
     const RowRange wanted = overlap(patch, range);
-    const Marginals filled = fill(patch, wanted);
+    const Estimates filled = fill(patch, wanted);
     for (Index i = 0, at = wanted.first - range.first; i < wanted.count; ++i, ++at) {
       if (!std::isnan(result.mean[at])) continue;
       result.mean[at] = level_.centre + level_.scale * filled.mean[i];
@@ -60,21 +56,15 @@ Marginals Imputer::complete(RowRange range, Vector samples) {
 // How large the samples are here, against those that the model describes.
 double Imputer::loudness(const std::array<Vector, 2>& sides) {
   constexpr double quietest = 1e-6;
-  const Vector covariance =
-      mixture_.covariance(mixture_.parameters().constrain(theta_), 0, context_);
-  double power = 1;  // as if there were one more sample, of the model's own size
-  double count = 1;
-  power = 0;
+  const double variance = mixture_.covariance(mixture_.parameters().constrain(theta_), 0, 1)[0];
+  double power = 0;
+  Index count = 0;
   for (const Vector& side : sides) {
-    if (knob("ML", 0) > 0) {
-      Process process(covariance);
-      power += 2 * (process.log_density(0 * side) - process.log_density(side));
-    } else {
-      power += zero_filled(side).squaredNorm() / covariance[0];
-    }
-    count += static_cast<double>(count_present(side));
+    power += zero_filled(side).squaredNorm();
+    count += count_present(side);
   }
-  return std::max(quietest, std::sqrt(power / count));
+  return count == 0 ? 1
+                    : std::max(quietest, std::sqrt(power / static_cast<double>(count) / variance));
 }
 
 Vector Imputer::refit(const std::array<Vector, 2>& sides) {
@@ -101,20 +91,20 @@ Vector Imputer::refit(const std::array<Vector, 2>& sides) {
 }
 
 // The samples of `wanted`, which is a part of the patch, in standardised units.
-Marginals Imputer::fill(RowRange patch, RowRange wanted) {
+Estimates Imputer::fill(RowRange patch, RowRange wanted) {
   std::array sides = {read({patch.first - context_, context_}), read({patch.end(), context_})};
   const double size = refits_ ? loudness(sides) : 1;
   for (Vector& side : sides) side /= size;
   const Vector values = mixture_.parameters().constrain(refits_ ? refit(sides) : theta_);
 
-  Marginals filled;
+  Estimates filled;
   if (patch.count > context_) {
     filled = fill_from_afar(values, patch, wanted,
                             (Vector(2 * context_) << sides[0], sides[1]).finished());
   } else {
     const RowRange window =
         overlap({patch.first - context_, patch.count + 2 * context_}, {0, recording_.length()});
-    const Marginals all =
+    const Estimates all =
         Process(mixture_.covariance(values, 0, window.count)).posterior(read(window) / size, 0);
     filled = {all.mean.segment(wanted.first - window.first, wanted.count),
               all.variance.segment(wanted.first - window.first, wanted.count)};
@@ -129,13 +119,13 @@ Marginals Imputer::fill(RowRange patch, RowRange wanted) {
   for (Index i = 0; patch.count > context_ && shortfall > 0 && i < wanted.count; ++i) {
     const Index sample = wanted.first + i;
     const double depth = static_cast<double>(std::min(sample - patch.first, patch.end() - sample));
-    filled.variance[i] -= shortfall * std::expm1(-std::pow(depth / (reach * context_), 2));
+    filled.variance[i] -= shortfall * std::expm1(-std::pow(depth / (local_reach * context_), 2));
   }
   return filled;
 }
 
 // A long gap has more samples than its two sides, so this factorises the covariance of those.
-Marginals Imputer::fill_from_afar(const Vector& values, RowRange patch, RowRange wanted,
+Estimates Imputer::fill_from_afar(const Vector& values, RowRange patch, RowRange wanted,
                                   const Vector& sides) {
   std::vector<Index> present;
   for (Index i = 0; i < sides.size(); ++i) {
@@ -161,7 +151,7 @@ Marginals Imputer::fill_from_afar(const Vector& values, RowRange patch, RowRange
   blas::trsm(blas::Side::left, factor, blas::Op::plain, whitened);
 
   const double prior = mixture_.covariance(values, 0, 1)[0];
-  Marginals filled{Vector::Zero(wanted.count), Vector::Constant(wanted.count, prior)};
+  Estimates filled{Vector::Zero(wanted.count), Vector::Constant(wanted.count, prior)};
   for (Index done = 0; done < wanted.count; done += context_) {
     const Index count = std::min(context_, wanted.count - done);
     Matrix k = cross(wanted.first + done, count);

@@ -16,12 +16,12 @@ class Imputer {
   Imputer(const Model& model, Index channel, Recording& recording, const Gaps& missing, bool refit);
 
   /// Replaces what is missing among the samples of `range`. The others get variance 0.
-  Marginals complete(RowRange range, Vector samples);
+  Estimates complete(RowRange range, Vector samples);
 
  private:
   [[nodiscard]] Vector read(RowRange range) const;
-  Marginals fill(RowRange patch, RowRange wanted);
-  Marginals fill_from_afar(const Vector& values, RowRange patch, RowRange wanted,
+  Estimates fill(RowRange patch, RowRange wanted);
+  Estimates fill_from_afar(const Vector& values, RowRange patch, RowRange wanted,
                            const Vector& sides);
   double loudness(const std::array<Vector, 2>& sides);
   Vector refit(const std::array<Vector, 2>& sides);

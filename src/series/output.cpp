@@ -24,9 +24,9 @@ Output::Output(const Path& path, const Names& channels, const AudioFormat& forma
 }
 
 void Output::write(Index size, Team& team,
-                   const std::function<std::vector<Marginals>(RowRange)>& each_channel) {
+                   const std::function<std::vector<Estimates>(RowRange)>& each_channel) {
   write_in_rounds(length_, size, team, *writer_, [&](RowRange range) {
-    const std::vector<Marginals> channels = each_channel(range);
+    const std::vector<Estimates> channels = each_channel(range);
     Matrix cells(width_ * std::ssize(channels), range.count);
     for (Index c = 0; c < std::ssize(channels); ++c) {
       cells.row(width_ * c) = channels[c].mean;

@@ -17,7 +17,7 @@ class Output {
 
   /// Shares the samples out among the ranks, `size` at a time. Collective.
   void write(Index size, Team& team,
-             const std::function<std::vector<Marginals>(RowRange)>& each_channel);
+             const std::function<std::vector<Estimates>(RowRange)>& each_channel);
 
  private:
   Index length_;

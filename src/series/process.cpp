@@ -82,12 +82,12 @@ Vector Process::gradient() const {
   return result;
 }
 
-Marginals Process::posterior(const Vector& y, double noise) {
+Estimates Process::posterior(const Vector& y, double noise) {
   if (count_present(y) == 0)
     return {Vector::Zero(y.size()), Vector::Constant(y.size(), covariance_[0] - noise)};
   const Toeplitz& inverse = of_length(y.size()).inverse;
   Completion whole(inverse, y);
-  Marginals signal{whole.y - noise * inverse.solve(whole.y), inverse.inverse_diagonal()};
+  Estimates signal{whole.y - noise * inverse.solve(whole.y), inverse.inverse_diagonal()};
   if (!whole.missing.empty()) signal.variance -= whole.w.rowwise().squaredNorm();
   signal.variance = noise - noise * noise * signal.variance.array();
   if (!whole.missing.empty()) {

@@ -7,7 +7,7 @@
 namespace shardgp::series {
 
 /// Of each sample of a stretch.
-struct Marginals {
+struct Estimates {
   Vector mean;
   Vector variance;
 };
@@ -35,7 +35,7 @@ class Process {
   [[nodiscard]] Vector gradient() const;
 
   /// Of the signal, which is the process without the white `noise` in its covariance.
-  Marginals posterior(const Vector& y, double noise);
+  Estimates posterior(const Vector& y, double noise);
 
  private:
   // What the stretches of one length share.

@@ -42,7 +42,8 @@ void Recording::choose_channels(const Origin& origin, const Names& offered, Name
   const auto is_offered = [&](const std::string& name) {
     return find_name(offered, name, false).has_value();
   };
-  if (!origin.expected.empty() && std::ranges::all_of(origin.expected, is_offered))
+  // A table may have other columns, but no channel of a sound is left out unasked.
+  if (!audio_ && !origin.expected.empty() && std::ranges::all_of(origin.expected, is_offered))
     otherwise = origin.expected;
   for (const std::string& wanted : origin.channels.empty() ? otherwise : origin.channels) {
     const auto found = find_name(offered, wanted, true);

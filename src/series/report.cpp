@@ -59,7 +59,7 @@ void add_gap(plot::Page& page, const Model& model, Recording& recording, Index c
   const Index span = gap.count > longest_whole ? longest_whole : gap.count + margin;
   const RowRange range = overlap({gap.first - margin, margin + span}, {0, recording.length()});
   const Vector given = recording.read(range).col(channel);
-  const Marginals filled = imputer.complete(range, given);
+  const Estimates filled = imputer.complete(range, given);
 
   Values times, observed, mean, low, high;
   const auto is_missing = [&](Index i) {

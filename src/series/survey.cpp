@@ -61,7 +61,7 @@ class Tally {
     const double scale = std::max(least_scale, std::sqrt(all.scatter / all.count));
     const Index bins = layout_.block + 1;
     const auto sums = sums_.col(sums_(bins, 0) > 0 ? 0 : 1);
-    Eigen::ArrayXd density = sums.head(bins) / (std::max(sums[bins], 1e-300) * scale) / scale;
+    Eigen::ArrayXd density = sums.head(bins) / std::max(sums[bins], 1e-300) / scale / scale;
     Eigen::ArrayXd power = density / static_cast<double>(layout_.block);
     // The lowest bin takes what the pairs' means held.
     power[0] = std::max(power[0] / 2, 1 - power.tail(bins - 1).sum());

@@ -80,7 +80,7 @@ void impute(const Task& task, const std::string& report_path, Team& team,
 
   output.write(recording.samples_at_once() / 2, team, [&](RowRange range) {
     const Matrix samples = recording.read(range);
-    std::vector<Marginals> channels;
+    std::vector<Estimates> channels;
     for (Index c = 0; c < samples.cols(); ++c)
       channels.push_back(imputers[c].complete(range, samples.col(c)));
     return channels;
@@ -125,7 +125,7 @@ void denoise(const Task& task, Team& team, const Observer& observer) {
   }
   output.write(recording.samples_at_once(), team, [&](RowRange range) {
     const Matrix samples = recording.read(denoisers.front().support(range));
-    std::vector<Marginals> channels;
+    std::vector<Estimates> channels;
     for (Index c = 0; c < samples.cols(); ++c)
       channels.push_back(denoisers[c].signal(range, samples.col(c)));
     return channels;
@@ -154,7 +154,7 @@ void synthesize(const Task& task, double seconds, Team& team, const Observer& ob
   for (Index c = 0; c < std::ssize(names); ++c)
     size = std::max(size, sources.emplace_back(model, c, options.run.seed).segment_length());
   output.write(size, team, [&](RowRange range) {
-    std::vector<Marginals> channels;
+    std::vector<Estimates> channels;
     channels.reserve(sources.size());
     for (Synthesizer& source : sources)
       channels.push_back({source.draw(range), Vector::Zero(range.count)});

@@ -7,9 +7,9 @@
 namespace shardgp {
 namespace {
 
-constexpr Index window = 20;        // steps over which progress is judged
-constexpr Index most_steps = 3000;  // unless the user sets the number
-constexpr double longest_move = 3;  // of any element of θ in one step
+constexpr Index window = 20;          // steps over which progress is judged
+constexpr Index most_steps = 3000;    // unless the user sets the number
+constexpr double longest_stride = 3;  // of any element of θ in one step
 
 struct Search {
   Index step = 0;
@@ -141,7 +141,7 @@ class LbfgsLearner final : public Learner {
     };
     search.stalled = !(slope > 1e-14 * std::abs(search.value)) ||
                      !line_search({0, search.value, slope}, 1,
-                                  longest_move / direction.cwiseAbs().maxCoeff(), probe, keep);
+                                  longest_stride / direction.cwiseAbs().maxCoeff(), probe, keep);
     if (search.stalled) return false;
     state.memory.remember(best.theta - state.point.theta, search.gradient - at_best.gradient);
     take(state, std::move(best), at_best);

@@ -21,9 +21,6 @@ constexpr double tolerable_error = 1e-3;
 constexpr double tolerable_gradient_error = 0.02;
 constexpr double harmless_jitter = 1e-3;  // as a share of the noise variance
 
-double knob(const char* name, double fallback) {
-  return std::getenv(name) ? std::atof(std::getenv(name)) : fallback;
-}
 // What an undo takes back.
 struct Climb {
   Point point;
@@ -236,18 +233,10 @@ class MinibatchLearner final : public Learner {
   void move_q() {
     for (Index k = 0; k < std::ssize(now_.point.q); ++k) {
       const ConstView p = columns(view(found_.p), k, 1);
-      if (k < lesson_.inner_latents) {
-        if (at_.step < knob("W", 1)) continue;
-        if (knob("NG", 0) > 0)
-          now_.natural[k].ascend(now_.point.q[k], p, found_.gram[k], knob("NG", 0) * pace(),
-                                 knob("RE", 2));
-        else
-          ascend_by_adam(now_.q_adam[k], now_.point.q[k], p, found_.gram[k],
-                         knob("AR", 0.25) * adam_rate());
-      } else if (options_.natural) {
+      if (options_.natural && k >= lesson_.inner_latents) {
         now_.natural[k].ascend(now_.point.q[k], p, found_.gram[k], natural_step(),
                                lesson_.noise ? INFINITY : longest_move);
-      } else {
+      } else if (!options_.natural || at_.step > 0) {  // like θ, inner layers wait for the last
         ascend_by_adam(now_.q_adam[k], now_.point.q[k], p, found_.gram[k], adam_rate());
       }
     }

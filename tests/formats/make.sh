@@ -4,9 +4,9 @@
 #   tests/formats/make.sh PROGRAM
 set -euo pipefail
 shardgp=$(realpath "$1")
-folder=$(dirname "$0")/$("$shardgp" --version | sed -n 's/file format: //p')
+folder=$(realpath "$(dirname "$0")")/$("$shardgp" --version | sed -n 's/file format: //p')
 mkdir "$folder"
-cd "$folder"
+cd "$(mktemp -d)" # a checkpoint records the path of its data
 
 awk 'BEGIN { print "x,site,day,y,count,class"
   for (i = 0; i < 40; i++)
@@ -41,3 +41,4 @@ TEXT
 "$shardgp" series fit --data series.csv --block 16 --components 3 --steps 6 --out run
 "$shardgp" series impute --model run --data series.csv --refit false --out series.expected.csv
 keep series
+mv ./* "$folder"

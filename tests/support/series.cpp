@@ -22,7 +22,7 @@ Vector Tones::draw(Index n, std::uint64_t seed) const {
   return times(cholesky(matrix(n)), normal_matrix(n, 1, seed));
 }
 
-series::Marginals Tones::signal(const Vector& y) const {
+series::Estimates Tones::signal(const Vector& y) const {
   const std::vector<Index> there = present_in(y);
   const Matrix all = matrix(y.size());
   const Matrix cross = (all - noise * Matrix::Identity(y.size(), y.size()))(there, Eigen::all);

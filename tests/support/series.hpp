@@ -16,7 +16,7 @@ struct Tones {
   [[nodiscard]] Matrix matrix(Index n) const;
   [[nodiscard]] Vector draw(Index n, std::uint64_t seed) const;
   /// The posterior without the noise, given the samples of `y` that are not NaN.
-  [[nodiscard]] series::Marginals signal(const Vector& y) const;
+  [[nodiscard]] series::Estimates signal(const Vector& y) const;
   [[nodiscard]] series::Model model(Index block) const;
 };
 

@@ -123,8 +123,8 @@ TEST(SeriesChain, HasTheGradientOfItsValue) {
 TEST(SeriesProcess, GivesTheExactPosteriorOfTheSignal) {
   const Vector whole = Tones().draw(50, 5);
   for (const Vector& y : {whole, with_holes(whole, {{0, 4}, {20, 11}, {35, 1}, {49, 1}})}) {
-    const series::Marginals found = Process(Tones().matrix(50).col(0)).posterior(y, Tones().noise);
-    const series::Marginals exact = Tones().signal(y);
+    const series::Estimates found = Process(Tones().matrix(50).col(0)).posterior(y, Tones().noise);
+    const series::Estimates exact = Tones().signal(y);
     EXPECT_TRUE(is_close(found.mean, exact.mean, 1e-10));
     EXPECT_TRUE(is_close(found.variance, exact.variance, 1e-10));
   }

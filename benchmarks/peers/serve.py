@@ -11,7 +11,7 @@ import json
 import resource
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,7 +47,7 @@ def load(case: dict[str, Any], variant: str) -> Problem:
 
 def serve(
     version: str,
-    makers: dict[str, Callable[[Problem], Call]],
+    makers: Mapping[str, Callable[[Problem], Call]],
     extras: dict[str, Callable[[dict[str, Any]], Any]] | None = None,
 ) -> None:
     calls: dict[str, Call] = {}

@@ -71,7 +71,7 @@ class Estimator(Options, BaseEstimator):
         self._targets = list(range(len(model.targets())))
         self._names = names
         self.n_features_in_ = len(names)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if named:
             self.feature_names_in_ = np.array(names, dtype=object)
 

@@ -11,6 +11,11 @@
 namespace shardgp {
 namespace {
 
+[[noreturn]] void refuse_cell(Index row, Index column, double cell, const char* rule) {
+  fail(Fault::data, "x({}, {}) is {}, and must be {}", row, column,
+       std::isnan(cell) ? "NaN" : fmt::format("{}", cell), rule);
+}
+
 // Calls visit(some rows, their chunk) over all of `x`.
 void in_parts(const Model::Parts& parts, const MatrixRef& x, const auto& visit) {
   constexpr Index size = 16 * tile_rows;
@@ -55,17 +60,16 @@ const Chunk& Model::Parts::encode(const MatrixRef& x, RowRange rows) const {
     const Input* input = is_noise ? nullptr : &saved.inputs[k];
     for (Index i = 0; i < rows.count; ++i) {
       const double cell = x(rows.first + i, k);
-      const auto refuse = [&](const char* rule) {
-        fail(Fault::data, "x({}, {}) is {}, and must be {}", rows.first + i, k,
-             std::isnan(cell) ? "NaN" : fmt::format("{}", cell), rule);
+      const auto require = [&](bool holds, const char* rule) {
+        if (!holds) refuse_cell(rows.first + i, k, cell, rule);
       };
-      if (!std::isfinite(cell)) refuse("finite");
+      require(std::isfinite(cell), "finite");
       if (is_noise) {
-        if (cell <= 0) refuse("above 0, as a noise level");
+        require(cell > 0, "above 0, as a noise level");
         chunk.cells(features, i) = cell;
       } else if (input->is_category()) {
-        if (cell < 0 || cell >= static_cast<double>(input->width()) || cell != std::floor(cell))
-          refuse("the position of one of its column's levels");
+        require(cell >= 0 && cell < static_cast<double>(input->width()) && cell == std::floor(cell),
+                "the position of one of its column's levels");
         chunk.cells(input->first + static_cast<Index>(cell), i) = 1;
       } else {
         chunk.cells(input->first, i) = inputs[k].is_date ? cell / seconds_a_day : cell;

@@ -29,17 +29,17 @@ bool Team::run_slice(const Work& work) {
 
 // Sums `buffer`, whose tail is the control word, and says whether any rank has work left.
 bool Team::meet(bool unfinished, std::span<double> buffer) {
-  enum Slot { work_left, failed, stop, checkpoint };
+  enum Slot { work_left, failed, stop_wanted, checkpoint };
   const auto control = buffer.last<control_size>();
   control[work_left] = unfinished ? 1 : 0;
   control[failed] = error_ ? 1 : 0;
-  control[stop] = (stop_ && stop_()) || now() >= deadline_ ? 1 : 0;
+  control[stop_wanted] = (stop_ && stop_()) || now() >= deadline_ ? 1 : 0;
   control[checkpoint] = std::exchange(wants_checkpoint_, false) ? 1 : 0;
   {
     const Profile::Scope scope(profile_, Phase::allreduce);
     reducer_.sum(buffer);
   }
-  stopping_ = stopping_ || control[stop] > 0;
+  stopping_ = stopping_ || control[stop_wanted] > 0;
   checkpoint_requested_ = checkpoint_requested_ || control[checkpoint] > 0;
   if (control[failed] > 0) throw_first_error();
   if (control[work_left] > 0 && stopping_) throw Stopped();

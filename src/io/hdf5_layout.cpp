@@ -55,7 +55,7 @@ class Explorer {
       }
     }
     // A NetCDF variable is a function of its coordinates, so those come first.
-    if (wanted.empty()) std::ranges::stable_partition(found_, &Found::is_coordinate);
+    if (wanted.empty()) std::ranges::stable_sort(found_, std::greater(), &Found::is_coordinate);
   }
 
   Layout layout() {

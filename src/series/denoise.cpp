@@ -15,7 +15,7 @@ using blas::Op;
 constexpr Index frame_steps = 20;
 constexpr double frame_learning_rate = 0.3;
 constexpr double frame_pull = 0.3;          // the weight of ‖log v − log v₀‖²
-constexpr double quietest = 0.03;           // v₀ has at least this share of the noise's power
+constexpr double least_signal = 0.03;       // v₀ has at least this share of the noise's power
 constexpr double least_noise_share = 1e-9;  // as a share of the signal: less cannot be factorised
 
 }  // namespace
@@ -60,7 +60,7 @@ Vector Denoiser::refit(const Vector& frame) const {
   const double power = (taper_ * frame.array()).square().sum();
   const double weight = static_cast<double>(frame_) / static_cast<double>(2 * block_);
   const Eigen::ArrayXd start =
-      variances_.array() * std::max(power - noise_, quietest * noise_) / variances_.sum();
+      variances_.array() * std::max(power - noise_, least_signal * noise_) / variances_.sum();
   Eigen::ArrayXd change = Eigen::ArrayXd::Zero(start.size());
   Vector variances = start;
   Vector expected(found.size());

@@ -18,7 +18,7 @@ constexpr double mel_corner = 11.2;
 
 // The variance below the frequency `bins`, where bin k reaches from k − ½ to k + ½.
 double power_below(const Eigen::ArrayXd& power, double bins) {
-  const Index whole = std::min(static_cast<Index>(bins + 0.5), power.size() - 1);
+  const Index whole = std::min(Index{std::lround(bins)}, power.size() - 1);
   const double part = whole == 0 ? 2 * bins : bins + 0.5 - static_cast<double>(whole);
   return power.head(whole).sum() + part * power[whole];
 }

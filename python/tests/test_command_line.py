@@ -75,8 +75,8 @@ def test_categories_and_dates(data, command):
         assert_allclose(model.predict(rows), expected, atol=1e-9)
         assert_allclose(shardgp.load("run").predict(rows), expected, atol=1e-9)
     day = pd.Timedelta(days=1)
-    later, earlier = (model.predict(X.assign(when=X.when + h * day)) for h in (1e-3, -1e-3))
-    assert_allclose(model.predict_gradient(X)[:, 5], (later - earlier) / 2e-3, atol=1e-5)
+    later, earlier = (model.predict(X.assign(when=X.when + h * day)) for h in (0.1, -0.1))
+    assert_allclose(model.predict_gradient(X)[:, 5], (later - earlier) / 0.2, atol=1e-5)
     with pytest.raises(ValueError, match="'site'.*'west'"):
         model.predict(X.assign(site="west"))
 

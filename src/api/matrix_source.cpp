@@ -81,11 +81,15 @@ class MatrixSource final : public Source {
   Index first_;
 };
 
-Outline outline_of(const MatrixRef& x, const MatrixRef& y, std::vector<Column>& columns) {
-  if (x.rows() != y.rows()) fail(Fault::data, "x has {} rows, but y has {}", x.rows(), y.rows());
+Outline outline_of(const MatrixRef& x, const MatrixRef& y, std::vector<Column>& columns,
+                   const Team& team) {
+  const std::string where = team.size() > 1 ? fmt::format("on rank {}, ", team.rank()) : "";
+  if (x.rows() != y.rows())
+    fail(Fault::data, "{}x has {} rows, but y has {}", where, x.rows(), y.rows());
   if (x.rows() == 0) return {};
   if (x.cols() == 0 || y.cols() == 0)
-    fail(Fault::data, "x has {} columns and y has {}; each needs at least one", x.cols(), y.cols());
+    fail(Fault::data, "{}x has {} columns and y has {}; each needs at least one", where, x.cols(),
+         y.cols());
   if (columns.empty()) {
     for (Index c = 1; c <= x.cols(); ++c) columns.push_back({fmt::format("x{}", c)});
     for (Index c = 1; c <= y.cols(); ++c)
@@ -110,8 +114,9 @@ std::unique_ptr<Source> matrix_source(const MatrixRef& x, const MatrixRef& y,
                                       std::vector<Column> columns, const Reading& reading,
                                       Team& team, Names& targets) {
   Blocks mine;
-  team.each(
-      [&] { mine.nest(std::to_string(team.rank()), save_fields(outline_of(x, y, columns))); });
+  team.each([&] {
+    mine.nest(std::to_string(team.rank()), save_fields(outline_of(x, y, columns, team)));
+  });
   const Blocks all = Blocks::from_bytes(team.concatenate(mine.to_bytes()));
   Outline whole;
   std::vector<Index> ends;

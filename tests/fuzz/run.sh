@@ -23,5 +23,5 @@ echo "spectral-mixture(components=2) + polynomial(degree=3) * cosine + white" >c
 
 for parser in "$@"; do
   SHARDGP_PARSER=$parser tests/shardgp_fuzz "corpus/$parser" -max_total_time="${SECONDS_EACH:-600}" \
-    -max_len=2000 -timeout=10 -artifact_prefix="$parser-" -verbosity=0 -print_final_stats=1
+    -max_len=2000 -timeout=10 -artifact_prefix="$parser-" -verbosity=0 -print_funcs=0 -print_final_stats=1
 done

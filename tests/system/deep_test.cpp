@@ -53,10 +53,10 @@ TEST_F(Deep, AKilledRunResumesBitIdenticalOrOnOtherRanks) {
 }
 
 TEST_F(Deep, TwoLayersFollowAJumpFarBetterThanOne) {
-  succeed("generate jump --rows 300 --out train.csv");
+  succeed("generate jump --rows 500 --out train.csv");
   succeed("generate jump --rows 1000 --seed 1 --out test.csv");
   const auto nlpd = [](const std::string& layers) {
-    succeed("train --data train.csv --out run --overwrite --method deep --inducing 24 --layers " +
+    succeed("train --data train.csv --out run --overwrite --method deep --inducing 32 --layers " +
             layers);
     return scores("run", "test.csv")["/targets/y/nlpd"];
   };

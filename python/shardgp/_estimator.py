@@ -52,7 +52,7 @@ class Estimator(Options, BaseEstimator):
     ) -> None:
         leads = comm is None or comm.rank == 0
         monitor = _progress.monitor(self.verbose) if leads else _core.Monitor()
-        with _ranks.duplicate(comm) as own:
+        with _ranks.together(comm), _ranks.duplicate(comm) as own:
             run = _core.train(x.cells, y.cells, options, monitor, x.columns + y.columns, own)
         layouts = _ranks.from_all(comm, ([column.name for column in x.columns], named))
         self._adopt(run.model(), *next(layout for layout in layouts if layout[0]))

@@ -21,9 +21,9 @@ def together(comm: Intracomm | None) -> Iterator[None]:
     """An exception in the block, on any rank, is raised on all."""
     try:
         yield
-    except Exception as error:
-        kind = TypeError if isinstance(error, TypeError) else ValueError
-        from_all(comm, (kind, str(error)))
+    except BaseException as error:
+        kind = next((k for k in (TypeError, ValueError) if isinstance(error, k)), RuntimeError)
+        from_all(comm, (kind, str(error) or type(error).__name__))
         raise
     failures: list[tuple[type[Exception], str] | None] = from_all(comm, None)
     for rank, failure in enumerate(failures):

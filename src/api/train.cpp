@@ -1,5 +1,6 @@
 #include "shardgp/train.hpp"
 
+#include <utility>
 #include "api/matrix_source.hpp"
 #include "api/parts.hpp"
 #include "api/progress.hpp"
@@ -22,8 +23,13 @@ class Errand {
     for (const auto& [key, value] : options) mine.set(key, value);
     const Blocks leaders = team_.from_leader([&] { return mine; });
     team_.each([&] {
-      if (mine.checksum() != leaders.checksum())
-        fail(Fault::options, "rank {} has other options than rank 0", team_.rank());
+      for (const Blocks* side : {&std::as_const(mine), &leaders}) {
+        for (const auto& [key, value] : side->values()) {
+          if (!mine.has(key) || !leaders.has(key) ||
+              mine.get<std::string>(key) != leaders.get<std::string>(key))
+            fail(Fault::options, "rank {} and rank 0 differ in the option {}", team_.rank(), key);
+        }
+      }
     });
   }
 

@@ -19,6 +19,8 @@ void FileStack::add(std::unique_ptr<Source> source) {
   const Source& added = *sources_.emplace_back(std::move(source));
   const Names& names = first().names();
   const std::string path = added.path();
+  if (added.names().empty())
+    fail(Fault::data, "{} has no columns; see --header and --delimiter", path);
   if (std::ssize(added.names()) > most_columns) {
     fail(Fault::data, "{} has more than {} columns, which is the limit", path, most_columns);
   }

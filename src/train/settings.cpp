@@ -122,6 +122,11 @@ Settings inherit_settings(Settings given, const SavedModel& source) {
     require_same(given, find_option(key, ""), value, "the model of --init-from",
                  "leave one of the two options out");
   }
+  if (design.method == "deep" &&
+      lowercase(given.try_emplace("method", "deep").first->second) == "deep") {
+    given.try_emplace("layers", std::to_string(design.layers));
+    if (design.width > 0) given.try_emplace("width", std::to_string(design.width));
+  }
   given.try_emplace("target", join_list(targets));
   given.try_emplace("features", join_list(names_of(source.inputs)));
   given.try_emplace("missing", join_list(source.intake.missing));

@@ -61,9 +61,9 @@ void require_memory(const TrainOptions& options, Index inducing, Index latents, 
                     Index shard_cells, Team& team) {
   // The m × m matrices that training holds at once. Counting low refuses no run that could work.
   const bool exact = options.design.method == "exact";
-  const Index matrices = exact ? 1 : 7 + (7 + options.threads) * latents;
-  const double model =
-      sizeof(double) * static_cast<double>(targets * matrices) * std::pow(inducing, 2);
+  const Index each_latent = (options.design.takes_batches() ? 22 : 11) + options.threads;
+  const Index matrices = exact ? targets : 6 + targets * latents * each_latent;
+  const double model = sizeof(double) * static_cast<double>(matrices) * std::pow(inducing, 2);
   const double cells = sizeof(double) * static_cast<double>(shard_cells);
   const auto allowed = static_cast<double>(options.memory.value_or(Index{1} << 62));
   const double shard = 2 * cells > allowed ? 0 : cells;
@@ -83,8 +83,7 @@ void require_memory(const TrainOptions& options, Index inducing, Index latents, 
     if (model + shard > there) {
       fail(Fault::options,
            "a rank's rows need {} and its model {}, and a rank has {}; stream the rows from disk "
-           "with "
-           "--memory, or use more nodes",
+           "with --memory, or use more nodes",
            size_text(shard), size_text(model), size_text(there));
     }
   });

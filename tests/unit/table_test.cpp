@@ -36,6 +36,8 @@ TEST_F(Tables, AsPeopleSaveThemGiveTheCleanValues) {
     SCOPED_TRACE(text);
     EXPECT_EQ(read_written(text, {"a", "b", "y"}), clean());
   }
+  EXPECT_EQ(read_written("a,y\ns,m\n1,2\n3,4\n", {"a", "y"})(1, 1), 4);
+  EXPECT_EQ(read_written("Run 7, March\na,y\n1,2\n3,4\n", {"a", "y"})(1, 1), 4);
   EXPECT_EQ(read_written("1.5,-2,1000\n0.25,4,5\n7,8.5,-9\n", {"column1", "column2", "column3"}),
             clean());
 }

@@ -19,11 +19,11 @@ gtest_discover_tests(shardgp_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 60
 set(loopback ${CMAKE_CURRENT_SOURCE_DIR}/loopback.sh)
 add_test(NAME Layers.DependOneWay COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh)
 
-add_test(NAME Docs.TheTutorialRuns
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial.sh $<TARGET_FILE:shardgp>)
 add_test(NAME Examples.Run COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/examples.sh
          $<TARGET_FILE:surrogate> $<TARGET_FILE:ranks>)
 if(NOT SHARDGP_SANITIZE)
+  add_test(NAME Docs.TheTutorialRuns
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial.sh $<TARGET_FILE:shardgp>)
   add_test(NAME Packages.AnInstalledPrefixWorks
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/prefix.sh ${PROJECT_BINARY_DIR})
 endif()

@@ -31,11 +31,13 @@ std::vector<Settings> plan(const Settings& given) {
       run["inducing"] = std::to_string(m);
       run["out"] =
           Path(given.at("out")) / (method == "exact" ? method : fmt::format("{}-{}", method, m));
+      if (m != *sizes.begin()) {
+        run["init-from"] = Path(run["out"]) / "start.h5";
+        run.erase("inducing-file");
+      }
       check_combination(read_options(run));
       runs.push_back(run);
       if (method == "exact") break;
-      run["init-from"] = run["out"];
-      run.erase("inducing-file");
     }
   }
   return runs;
@@ -57,6 +59,26 @@ void clear_runs(const std::vector<Settings>& runs, bool overwrite) {
       if (std::error_code error; !std::filesystem::remove(file, error)) fail_to_write(file);
     }
   }
+}
+
+// A model that is too small gives up on inputs, whose lengthscales then grow so long that no
+// gradient brings them back. Before it grows, those restart as short as the shortest.
+Blocks second_chance(SavedModel model) {
+  constexpr double given_up = 4;  // times the shortest, each relative to its starting value
+  for (SavedModel::Entry& target : model.targets) {
+    const Parameters& parameters = target.fitted.gp->parameters();
+    Vector values = parameters.constrain(target.fitted.point.theta);
+    for (const Parameters::Entry& entry : parameters.entries()) {
+      if (!entry.name.ends_with("lengthscale")) continue;
+      const Eigen::ArrayXd start = entry.slice.of(parameters.starting_values());
+      const Eigen::ArrayXd growth = entry.slice.of(values).array() / start;
+      const double least = std::min(growth.minCoeff(), given_up * given_up);
+      entry.slice.of(values) = start * (growth > given_up * least).select(least, growth);
+    }
+    target.fitted.point.theta = parameters.unconstrain(values);
+    target.findings.clear();
+  }
+  return model.save();
 }
 
 Trial trial_of(const SavedModel& model, const Path& folder, double seconds) {
@@ -167,15 +189,24 @@ Sweep sweep(Settings settings, Team& team, const Observer& observer) {
   Sweep result;
   Observer quiet = observer;  // every run would say the same of the table
   quiet.notice = [](const std::string&) {};
+  std::optional<SavedModel> last;
   for (const Settings& run : runs) {
     observer.notice(fmt::format("\nTraining {}.", run.at("out")));
-    const Training training = train(run, team, result.trials.empty() ? observer : quiet);
+    const bool grows = last && run.contains("init-from") &&
+                       Path(run.at("init-from")).parent_path() == run.at("out");
+    if (grows) {
+      team.leader([&] {
+        std::error_code ignored;  // writing will say why
+        std::filesystem::create_directories(run.at("out"), ignored);
+        const bool is_fixed = std::ranges::count(options.fix, "kernel") > 0;
+        write_archive(run.at("init-from"), "model", is_fixed ? last->save() : second_chance(*last));
+      });
+    }
+    const Training training = train(run, team, last ? quiet : observer);
     if (!training.finished || !training.model) return result;
-    const bool grew = !result.trials.empty() && run.contains("init-from") &&
-                      run.at("init-from") == result.trials.back().folder;
-    result.trials.push_back(
-        trial_of(*training.model, run.at("out"),
-                 training.total_seconds + (grew ? result.trials.back().seconds : 0)));
+    last = training.model;
+    result.trials.push_back(trial_of(
+        *last, run.at("out"), training.total_seconds + (grows ? result.trials.back().seconds : 0)));
     team.leader([&] { write_results(result, settings.at("out")); });
   }
   result.finished = true;

@@ -137,6 +137,14 @@ TEST_F(Surrogates, SobolIndicesOfIshigamiMatchTheirClosedForm) {
   EXPECT_TRUE(fails(command + " --bounds b.csv", 65, {"b.csv, line 2", "'x9'"}, 2));
 }
 
+TEST_F(Surrogates, ASweepRecoversInputsThatItsSmallestModelGaveUp) {
+  succeed("generate ishigami --rows 500 --out t.csv");
+  succeed("sweep --data t.csv --out s --inducing 4,48 --steps 100");
+  const Report found(read_text("s/sweep.json"));
+  EXPECT_GT(found["/trials/0/targets/y/rmse"], 2.5);
+  EXPECT_LT(found["/trials/1/targets/y/rmse"], 1.2);
+}
+
 TEST_F(Surrogates, ASweepGrowsItsModelsRecommendsOneAndResumes) {
   const std::string sweep =
       "sweep --data train.csv --inducing 2,24,32 --method sgpr,svgp --steps 100 ";
@@ -144,7 +152,7 @@ TEST_F(Surrogates, ASweepGrowsItsModelsRecommendsOneAndResumes) {
   const Report found(read_text("whole/sweep.json"));
   EXPECT_GT(found["/recommended/inducing"], 2);
   EXPECT_GT(found["/trials/0/targets/y/nlpd"], found["/trials/1/targets/y/nlpd"] + 0.2);
-  EXPECT_TRUE(mentions(read_text("whole/sgpr-32/config.ini"), {"init-from", "sgpr-24"}));
+  EXPECT_TRUE(mentions(read_text("whole/sgpr-32/config.ini"), {"init-from", "start.h5"}));
   EXPECT_TRUE(mentions(read_text("whole/sweep.svg"), {"<svg", "svgp"}));
   EXPECT_TRUE(fails(sweep + "--out whole", 64, {"--resume"}));
 

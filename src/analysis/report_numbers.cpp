@@ -40,7 +40,7 @@ void add_observed(plot::Page& page, const Subject& subject, const Predictions& f
                              Tone::note});
 }
 
-// Compares the rows with the lowest, middle and highest predictions.
+// Compares the rows with low and high predictions.
 Sentence on_residuals(const Subject& subject, const Vector& predicted, const Vector& z) {
   constexpr Index fewest = 30;
   const Index third = z.size() / 3;
@@ -60,13 +60,16 @@ Sentence on_residuals(const Subject& subject, const Vector& predicted, const Vec
                                   : "Try --likelihood heteroscedastic."),
             Tone::note};
   }
-  for (const Index part : {0, 1, 2}) {
-    const double bias = sorted.segment(part * third, third).mean();
-    if (std::abs(bias) < 0.2 + chance * z.norm() / std::sqrt(z.size())) continue;
-    return {fmt::format("The {} predictions are too {}, by {:.2g} standard deviations on average.",
-                        std::array{"lowest", "middle", "highest"}[part], bias > 0 ? "low" : "high",
-                        std::abs(bias)),
-            Tone::note};
+  const Index bands = std::min<Index>(10, z.size() / fewest);
+  const Index size = z.size() / bands;
+  const Vector biases = sorted.head(bands * size).reshaped(size, bands).colwise().mean();
+  if (Index worst = 0;
+      biases.cwiseAbs().maxCoeff(&worst) > 0.1 + 3.3 * z.norm() / std::sqrt(z.size() * size)) {
+    return {
+        fmt::format("Predictions near {:.3g} are too {}, by {:.2g} standard deviations on average.",
+                    predicted[order[worst * size + size / 2]], biases[worst] > 0 ? "low" : "high",
+                    std::abs(biases[worst])),
+        Tone::note};
   }
   return {"The errors show no trend, and are alike in size from low predictions to high.",
           Tone::good};

@@ -89,14 +89,14 @@ TEST_F(Surrogates, TheReportFlagsOverconfidenceAndStaysSmall) {
 }
 
 TEST_F(Surrogates, PredictGivesGradientsAndWarnsOfExtrapolation) {
-  fit();
+  fit("--fix kernel");  // a learned one is so smooth that rounding would spoil the differences
   write_text("t.csv",
-             "x1,x2,x3,x4,x5\n.3,.4,.5,.6,.7\n.3,.405,.5,.6,.7\n.3,.395,.5,.6,.7\n0,0,0,9,0\n");
+             "x1,x2,x3,x4,x5\n.3,.4,.5,.6,.7\n.3,.4001,.5,.6,.7\n.3,.3999,.5,.6,.7\n0,0,0,9,0\n");
   EXPECT_TRUE(mentions(succeed("predict --model run --data t.csv --gradient --out p.csv", 2).err,
                        {"1 of 4 rows", "line 5", "'x4' is 9"}));
   for (const std::string moment : {"mean", "variance"}) {
     const Matrix p = read_table({"p.csv"}, {moment, moment + "_gradient_x2"});
-    EXPECT_NEAR(p(0, 1), (p(1, 0) - p(2, 0)) / 0.01, 1e-3 * std::abs(p(0, 1)) + 1e-5);
+    EXPECT_NEAR(p(0, 1), (p(1, 0) - p(2, 0)) / 2e-4, 1e-5);
   }
 }
 

@@ -7,6 +7,7 @@
 #include "io/cells.hpp"
 #include "io/description.hpp"
 #include "linalg/blas_threads.hpp"
+#include "linalg/simd.hpp"
 
 namespace shardgp {
 namespace {
@@ -29,6 +30,7 @@ void in_parts(const Model::Parts& parts, const MatrixRef& x, const auto& visit) 
 }  // namespace
 
 Model::Parts::Parts(SavedModel model) : saved(std::move(model)) {
+  simd::limit_target_from_environment();
   const blas::OneThread one_thread;
   for (const Input& input : saved.inputs)
     inputs.push_back({input.column, input.levels, input.kind == Input::Kind::date});

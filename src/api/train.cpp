@@ -4,6 +4,7 @@
 #include "api/matrix_source.hpp"
 #include "api/parts.hpp"
 #include "api/progress.hpp"
+#include "linalg/simd.hpp"
 #include "train/train.hpp"
 
 namespace shardgp {
@@ -23,6 +24,7 @@ class Errand {
     for (const auto& [key, value] : options) mine.set(key, value);
     const Blocks leaders = team_.from_leader([&] { return mine; });
     team_.each([&] {
+      simd::limit_target_from_environment();
       for (const Blocks* side : {&std::as_const(mine), &leaders}) {
         for (const auto& [key, value] : side->values()) {
           if (!mine.has(key) || !leaders.has(key) ||

@@ -321,7 +321,7 @@ void weighted_offsets(const ConstView& z, const ConstView& x, const ConstView& a
         &out(0, i));
 }
 
-void limit_target_from_environment() {
+static void apply_limit() {
   const char* given = std::getenv("SHARDGP_VECTOR_TARGET");
   if (given == nullptr) return;
   const std::string name = given;
@@ -334,6 +334,10 @@ void limit_target_from_environment() {
   for (const auto bit : hwy::SupportedAndGeneratedTargets())
     known.emplace_back(hwy::TargetName(bit));
   fail(Fault::options, "SHARDGP_VECTOR_TARGET must be one of {}, not {}", join(known), shown(name));
+}
+
+void limit_target_from_environment() {
+  [[maybe_unused]] static const bool once = (apply_limit(), true);
 }
 
 std::string target() { return HWY_DYNAMIC_DISPATCH(target)(); }

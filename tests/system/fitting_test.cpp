@@ -272,7 +272,7 @@ TEST_F(Fitting, ABadStepIsUndoneAndRetriedSmaller) {
   const Array x = 6 * uniforms(300, 1);
   write("t.csv", "x,y", {x, (20 * x.sin().exp()).round()});
   EXPECT_TRUE(mentions(
-      train("--likelihood poisson --inducing 10 --learning-rate 3 --steps 600").out, {"undone"}));
+      train("--likelihood poisson --inducing 10 --learning-rate 1 --steps 600").out, {"undone"}));
   EXPECT_LT(score("rmse"), 2);
 }
 

@@ -70,7 +70,7 @@ def quality(data: Path, folder: Path) -> None:
         own = folder / f"{name}-{layers}-{len(options)}"
         run = deep(own, data / f"{name}_train.csv", layers, *options)
         (found,) = run.evaluate(data / f"{name}_test.csv").values()
-        return f"{-found['nlpd']:.3f} ({found['coverage95']:.2f}; {run.wall_seconds:.0f} s)"
+        return f"{-found['nlpd']:.3f} ({found['coverage95']:.2f}; {run.summary['steps']} steps)"
 
     publish("deep.md", "jump", jump(folder))
     cases: dict[str, Words] = {name: [name] for name in TABLES}

@@ -52,4 +52,4 @@ def speed(data: Path, folder: Path) -> None:
         for name, (seconds, peak) in long.items()
     ]
     header = ["command", "1e6 samples, s", "1e7, s", "ratio", "× real time", "peak MB a rank"]
-    publish("series.md", "speed", f"{machine()}.\n\n{table(header, rows)}")
+    publish("series.md", "speed", f"On {machine()}.\n\n{table(header, rows)}")

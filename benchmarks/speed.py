@@ -55,7 +55,7 @@ def train_case(case: Case, folder: Path, extra: Words = (), launcher: Words = ON
     options: list[object] = ["--inducing", case.m, "--kernel", case.kernel, "--profile", *extra]
     if case.work == "collapsed":
         return train(
-            folder / "run", case.table, [*options, "--method", "sgpr", "--steps", 1], launcher
+            folder / "run", case.table, [*options, "--method", "sgpr", "--steps", 2], launcher
         )
     steps = 5 + max(4, round(1e10 / (case.m**2 * (case.batch + case.m) * 4) * 4))
     options += ["--likelihood", case.likelihood, "--batch-size", case.batch, "--steps", steps]

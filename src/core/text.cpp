@@ -102,6 +102,18 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
+bool parse_numbers(std::string_view text, char delimiter, std::span<double> values) {
+  const char* at = text.data();
+  const char* end = at + text.size();
+  for (double& value : values) {
+    if (&value != values.data() && (at == end || *at++ != delimiter)) return false;
+    const auto result = fast_float::from_chars(at, end, value);
+    if (result.ec != std::errc()) return false;
+    at = result.ptr;
+  }
+  return at == end;
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   std::int64_t exact = 0;
   const char* end = text.data() + text.size();

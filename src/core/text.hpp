@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,8 @@ std::string shown(std::string_view text);
 
 /// The whole of `text` as a number, which may be NaN or infinite.
 std::optional<double> parse_number(std::string_view text);
+/// False unless the text is just that many numbers, with one delimiter between each two.
+bool parse_numbers(std::string_view text, char delimiter, std::span<double> values);
 
 /// The whole of `text` as an integer. `1e6` is one.
 std::optional<std::int64_t> parse_integer(std::string_view text);

@@ -93,8 +93,16 @@ std::string CsvSource::format() const {
 
 void CsvSource::read(Index first, std::span<const Field> fields, View out, Words& words) {
   const std::size_t width = names().size();
+  std::vector<double> numbers(width);
   for (Index i = 0; i < out.cols(); ++i) {
-    csv::split(record(first + i), layout_.syntax.delimiter, 2 * most_columns, cells_);
+    const std::string_view text = record(first + i);
+    // Most rows are plain numbers, which need not be split first.
+    if (layout_.numerals.decimal == '.' && parse_numbers(text, layout_.syntax.delimiter, numbers)) {
+      for (Index f = 0; f < out.rows(); ++f)
+        out(f, i) = take_number(fields[f], first + i, numbers[fields[f].column]);
+      continue;
+    }
+    csv::split(text, layout_.syntax.delimiter, 2 * most_columns, cells_);
     while (cells_.size() > width && cells_.back().empty()) cells_.pop_back();
     if (cells_.size() != width) {
       fail(Fault::data,

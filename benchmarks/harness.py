@@ -42,8 +42,7 @@ def install(*packages: str) -> None:
 
 
 def mpirun(ranks: int) -> list[str]:
-    local = "--mca btl self,vader --mca oob_tcp_if_include lo"
-    return f"mpirun --allow-run-as-root --oversubscribe {local} -np {ranks}".split()
+    return [str(ROOT / "jobs" / "local-mpirun.sh"), str(ranks)]
 
 
 def generate(folder: Path, name: str, problem: str, rows: int, *options: object) -> Path:

@@ -4,15 +4,19 @@
 #   jobs/quickstart.sh TABLE [OPTION...]       on your table; a tenth of the rows is held out
 # Options go to `shardgp train`. Everything is written to ./quickstart/.
 set -euo pipefail
-# shellcheck source=cmake/build.sh
-source "$(dirname "$0")/../cmake/build.sh"
+jobs=$(dirname "$0")
 
-if [[ -z ${SHARDGP:-} ]]; then
+# In a checkout it builds the program. An installed copy of this script uses the installed one.
+if [[ -z ${SHARDGP:-} && -e $jobs/../cmake/build.sh ]]; then
+  # shellcheck source=cmake/build.sh
+  source "$jobs/../cmake/build.sh"
   # shellcheck disable=SC2119
   install_build_packages
   build build -DSHARDGP_TESTS=OFF
+  SHARDGP=$root/build/shardgp
+  export MPIRUN=${MPIRUN:-$(sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$root/build/CMakeCache.txt")}
 fi
-shardgp=${SHARDGP:-$root/build/shardgp}
+shardgp=${SHARDGP:-shardgp}
 mkdir -p quickstart
 
 if (($# == 0)); then
@@ -20,10 +24,7 @@ if (($# == 0)); then
   set -- quickstart/table.csv --inducing 128
 fi
 
-# On this machine alone, and as root too, which is what a container gives.
-export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-mpirun -np "$(($(nproc) < 4 ? 2 : 4))" --oversubscribe --bind-to none -q \
-  --mca btl self,vader --mca oob_tcp_if_include lo \
+"$jobs/local-mpirun.sh" "$(($(nproc) < 4 ? 2 : 4))" \
   "$shardgp" train --data "$1" --out quickstart/run --overwrite --holdout 0.1 --patience 0 "${@:2}" </dev/null
 
 # The table is read again as it was for training.

@@ -7,7 +7,7 @@ endfunction()
 
 function(shardgp_configure target)
   shardgp_warnings(${target})
-  target_precompile_headers(${target} PRIVATE <Eigen/Core> <fmt/core.h> <filesystem> <map> <variant>)
+  target_precompile_headers(${target} PRIVATE <Eigen/Core> <fmt/format.h> <filesystem> <map> <variant>)
 endfunction()
 
 # Everything but MPI and the command line.

@@ -13,7 +13,7 @@ target_compile_definitions(shardgp_tests PRIVATE
   SHARDGP_MPIRUN="${MPIEXEC_EXECUTABLE}")
 # The tests' own code does little work, and compiles in half the time this way.
 target_compile_options(shardgp_tests PRIVATE -O1)
-target_precompile_headers(shardgp_tests PRIVATE <Eigen/Core> <fmt/core.h> <gtest/gtest.h> <filesystem>)
+target_precompile_headers(shardgp_tests PRIVATE <Eigen/Core> <fmt/format.h> <gtest/gtest.h> <filesystem>)
 gtest_discover_tests(shardgp_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
 set(loopback ${CMAKE_CURRENT_SOURCE_DIR}/loopback.sh)
@@ -26,7 +26,12 @@ if(NOT SHARDGP_SANITIZE)
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial.sh $<TARGET_FILE:shardgp>)
   add_test(NAME Packages.AnInstalledPrefixWorks
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/prefix.sh ${PROJECT_BINARY_DIR})
+  add_test(NAME Packages.CMakeNamesWhatIsTooOld
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/toolchains/too_old.sh ${CMAKE_COMMAND})
+  set_tests_properties(Packages.AnInstalledPrefixWorks PROPERTIES
+                       ENVIRONMENT MPIRUN=${MPIEXEC_EXECUTABLE})
 endif()
+set_tests_properties(Examples.Run PROPERTIES ENVIRONMENT MPIRUN=${MPIEXEC_EXECUTABLE})
 if(SHARDGP_PYTHON)
   set(pytest ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
       SHARDGP=$<TARGET_FILE:shardgp> ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider)

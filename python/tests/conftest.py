@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pytest
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OMPI_MCA_mpi_yield_when_idle", "1")
 
 
 @pytest.fixture
@@ -36,9 +38,7 @@ def python():
     """Runs a script, alone or on some ranks of this machine."""
 
     def run(script, ranks=0):
-        launcher = f"""mpirun -np {ranks} --allow-run-as-root --oversubscribe --bind-to none
-            --mca mpi_yield_when_idle 1 --mca pml ob1 --mca btl self,vader
-            --mca oob_tcp_if_include lo"""
-        return output(*(launcher.split() if ranks else []), sys.executable, script)
+        launcher = [Path(__file__).parents[2] / "jobs/local-mpirun.sh", str(ranks)]
+        return output(*(launcher if ranks else []), sys.executable, script)
 
     return run

@@ -93,7 +93,8 @@ Block gradients_of(const Surrogate& surrogate, std::size_t t) {
   block.make = [&surrogate, t, features](const Chunk& rows, Placement /*placement*/) {
     const InputGradients found = surrogate.posteriors[t].gradients(rows, surrogate.threads);
     Matrix cells(rows.count(), 2 * features.size());
-    cells << found.mean(Eigen::all, features), found.variance(Eigen::all, features);
+    cells << found.mean(Eigen::indexing::all, features),
+        found.variance(Eigen::indexing::all, features);
     return cells;
   };
   return block;

@@ -19,7 +19,8 @@ Vector observed(const Subject& subject) {
 void add_observed(plot::Page& page, const Subject& subject, const Predictions& found,
                   const Figures& figures) {
   constexpr Index most_points = 300;
-  const auto some = Eigen::seq(0, Eigen::last, 1 + (found.numbers.rows() - 1) / most_points);
+  const auto some =
+      Eigen::seq(0, Eigen::indexing::last, 1 + (found.numbers.rows() - 1) / most_points);
   const Values y = values(Vector(observed(subject)(some)));
   const auto column = [&](Index which) { return values(Vector(found.numbers(some, which))); };
   const auto [low, high] = std::ranges::minmax(y);

@@ -113,7 +113,7 @@ void Model::fill_prediction(const MatrixRef& x, std::size_t target, Prediction& 
     const Matrix found =
         posterior.predict(chunk, parts_->placement(x), out.lower.size() > 0).numbers;
     if (out.probabilities.cols() > 0) {
-      out.probabilities(rows, Eigen::all) = found;
+      out.probabilities(rows, Eigen::indexing::all) = found;
       return;
     }
     Index column = 0;  // in the order of Mixture::Column
@@ -152,8 +152,9 @@ void Model::fill_sample(const MatrixRef& x, std::uint64_t seed, std::size_t targ
   const Posterior& posterior = parts_->posterior(target_at(target));
   posterior.require_numbers("a draw");
   const Draws draws(posterior, {0, out.cols()}, seed, target);
-  in_parts(*parts_, x,
-           [&](auto rows, const Chunk& chunk) { out(rows, Eigen::all) = draws.latent(chunk); });
+  in_parts(*parts_, x, [&](auto rows, const Chunk& chunk) {
+    out(rows, Eigen::indexing::all) = draws.latent(chunk);
+  });
 }
 
 }  // namespace shardgp

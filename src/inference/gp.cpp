@@ -53,8 +53,9 @@ Gp::Gp(Specification spec, const Tile* sample) : spec_(std::move(spec)) {
   Vector y;
   if (sample != nullptr) {
     constexpr Index most_sample_rows = 2000;
-    const auto some = Eigen::seq(0, Eigen::last, 1 + (sample->count() - 1) / most_sample_rows);
-    x = (*sample->x)(Eigen::all, some);
+    const auto some =
+        Eigen::seq(0, Eigen::indexing::last, 1 + (sample->count() - 1) / most_sample_rows);
+    x = (*sample->x)(Eigen::indexing::all, some);
     y = (*sample->y)(some, 0);
   }
 

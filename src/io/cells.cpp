@@ -1,6 +1,6 @@
 #include "io/cells.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <chrono>
 #include <cmath>

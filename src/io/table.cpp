@@ -54,7 +54,7 @@ void Table::read(Index first, Index count, std::span<const Field> fields, Chunk&
     }
     Matrix cells(std::ssize(own), count);
     stacks_[s].read(first, own, view(cells), words);
-    (*out.cells)(places, Eigen::all) = cells;
+    (*out.cells)(places, Eigen::indexing::all) = cells;
   }
 }
 

@@ -1,6 +1,6 @@
 #include "kernels/catalogue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -88,7 +88,8 @@ class Builder {
     const std::vector<Index> chosen = chosen_columns(call, context.features);
     context.unit = context.unit(chosen).eval();
     context.spread = context.spread(chosen).eval();
-    if (context.sample_x.size() > 0) context.sample_x = context.sample_x(chosen, Eigen::all).eval();
+    if (context.sample_x.size() > 0)
+      context.sample_x = context.sample_x(chosen, Eigen::indexing::all).eval();
     return on_columns(row.make(call, context), chosen);
   }
 

@@ -97,7 +97,7 @@ class OnColumns final : public Kernel {
   RandomFeatures draw_features(const Vector& values, Index /*all*/, Dice& dice) const override {
     return [this, inner = inner_->draw_features(values, dims(), dice)](
                const ConstView& x, std::span<const Index> numbers) {
-      return inner(Matrix(x(chosen_, Eigen::all)), numbers);
+      return inner(Matrix(x(chosen_, Eigen::indexing::all)), numbers);
     };
   }
 

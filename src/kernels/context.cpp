@@ -1,6 +1,6 @@
 #include "kernels/context.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "linalg/simd.hpp"
 

@@ -3,8 +3,8 @@
 namespace shardgp::blas {
 
 /// ShardGP's threads each take their own tiles, so the BLAS must not start more. While any of
-/// these lives OpenBLAS uses one thread. It then gets back what it had, since the
-/// setting belongs to the whole process, which may be someone else's program.
+/// these lives, OpenBLAS, MKL, BLIS and FlexiBLAS use one thread. They then get back what they had,
+/// since the setting belongs to the whole process, which may be someone else's program.
 class OneThread {
  public:
   OneThread();

@@ -1,6 +1,6 @@
 #include "plot/markup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

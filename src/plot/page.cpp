@@ -1,6 +1,6 @@
 #include "plot/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

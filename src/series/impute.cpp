@@ -141,11 +141,11 @@ Estimates Imputer::fill_from_afar(const Vector& values, RowRange patch, RowRange
       for (Index j = 0; j < count; ++j)
         k.col(j).segment(side * context_, context_) = lags.segment(count - 1 - j, context_);
     }
-    return Matrix(k(present, Eigen::all));
+    return Matrix(k(present, Eigen::indexing::all));
   };
   Matrix both(present.size(), 2 * context_);
   both << cross(patch.first - context_, context_), cross(patch.end(), context_);
-  Matrix factor = both(Eigen::all, present);
+  Matrix factor = both(Eigen::indexing::all, present);
   if (!blas::cholesky(view(factor))) factor.setConstant(NAN);
   Matrix whitened = sides(present);
   blas::trsm(blas::Side::left, factor, blas::Op::plain, whitened);

@@ -19,7 +19,7 @@ struct Completion {
     }
     if (missing.empty()) return;
     w = inverse.inverse_columns(missing);
-    l = w(missing, Eigen::all);
+    l = w(missing, Eigen::indexing::all);
     if (!blas::cholesky(view(l))) l.setConstant(NAN);
     Matrix fill = inverse.solve(y)(missing);
     blas::trsm(Side::left, l, Op::plain, fill);

@@ -75,7 +75,7 @@ Matrix Recording::read(RowRange range) {
 void Recording::read_audio(RowRange range, Eigen::Ref<Matrix> out) {
   Matrix all(audio_->format().channels, range.count);
   audio_->read(range.first, view(all));
-  out = all(chosen_, Eigen::all).transpose();
+  out = all(chosen_, Eigen::indexing::all).transpose();
   if (Index at = 0; out.array().isInf().rowwise().any().cast<int>().maxCoeff(&at) > 0) {
     fail(Fault::data, "sample {} of {} is infinite; list it in --gaps", range.first + at, title_);
   }

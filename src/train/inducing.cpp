@@ -53,7 +53,7 @@ class Greedy final : public InducingSearch {
     return j + 1 < prior_.m;
   }
 
-  [[nodiscard]] Matrix result() const override { return points_(chosen_, Eigen::all); }
+  [[nodiscard]] Matrix result() const override { return points_(chosen_, Eigen::indexing::all); }
 
  private:
   const Prior& prior_;

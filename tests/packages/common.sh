@@ -1,12 +1,11 @@
 # shellcheck shell=bash
 # What the checks of installed copies share. Sourcing it moves to an empty, temporary folder.
 
+two_ranks=("$(realpath -m "$(dirname "${BASH_SOURCE[0]}")/../../jobs/local-mpirun.sh")" 2)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
-export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-two_ranks=(mpirun -np 2 --oversubscribe --bind-to none --mca pml ob1 --mca btl "self,vader"
-  --mca mpi_yield_when_idle 1 --mca oob_tcp_if_include lo)
+export OMPI_MCA_mpi_yield_when_idle=1
 
 fail() {
   echo "FAILED: $*" >&2

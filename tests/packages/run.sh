@@ -81,7 +81,8 @@ check_debian() {
   inside with-deb 'apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends /root/*.deb >/dev/null'
   "$root/tests/loopback.sh" bash -c "$(declare -f inside); inside with-deb '
-    source /root/common.sh; trains_and_predicts shardgp'"
+    source /root/common.sh; two_ranks[0]=/usr/share/shardgp/jobs/local-mpirun.sh
+    trains_and_predicts shardgp'"
   cp -r /usr/local/share/ca-certificates with-source/usr/local/share/ || true # of a site's mirror
   git clone -q origin with-source/root/shardgp
   inside with-source 'cd /root/shardgp; jobs/quickstart.sh; tests/run.sh'

@@ -1,6 +1,6 @@
 #include "support/program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -53,8 +53,8 @@ void Process::signal_rank(int rank, int number) {
   const std::string file = rank_file(log_, rank);
   if (!wait_until([&] { return read_text(file).ends_with('\n'); })) return;
   const int id = std::stoi(read_text(file));
-  // Only while it is still this mpirun's child: its id may have been given to another process.
-  if (mentions(read_text(fmt::format("/proc/{}/status", id)), {fmt::format("PPid:\t{}\n", id_)}))
+  // Only while it is still one of this command's: its id may have been given to another process.
+  if (mentions(read_text(fmt::format("/proc/{}/environ", id)), {"LOG=" + log_ + '\0'}))
     ::kill(id, number);
 }
 
@@ -73,18 +73,21 @@ Result Process::wait() {
   return {code_.value_or(-1), read_text(log_ + ".out"), read_text(log_ + ".err")};
 }
 
-std::string shardgp(const std::string& arguments, int ranks) {
-  if (ranks == 0) return fmt::format("exec {} {}", SHARDGP_PROGRAM, arguments);
-  // Open MPI does not free its memory at exit, so only runs without it are checked for leaks.
+std::string on_ranks(int ranks, const std::string& command) {
+  // MPI libraries do not free their memory at exit, so only runs without one are checked for leaks.
+  // Open MPI's files go into the test's folder, since killed ranks leave them behind.
   return fmt::format(
-      "export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
-      "ASAN_OPTIONS=detect_leaks=0; "
-      "exec {} -np {} -q --oversubscribe --bind-to none --mca mpi_yield_when_idle 1 "
-      "--mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo "
-      "--mca btl_vader_backing_directory \"$PWD\" --mca orte_tmpdir_base \"$PWD\" "
-      "--mca odls_base_sigkill_timeout 0 "
-      "sh -c 'echo $$ > $LOG.rank$OMPI_COMM_WORLD_RANK; exec \"$0\" \"$@\"' {} {}",
-      SHARDGP_MPIRUN, ranks, SHARDGP_PROGRAM, arguments);
+      "export MPIRUN={} ASAN_OPTIONS=detect_leaks=0 OMPI_MCA_mpi_yield_when_idle=1 "
+      "OMPI_MCA_btl_vader_backing_directory=\"$PWD\" OMPI_MCA_btl_sm_backing_directory=\"$PWD\" "
+      "OMPI_MCA_orte_tmpdir_base=\"$PWD\" OMPI_MCA_odls_base_sigkill_timeout=0; "
+      "exec {}/jobs/local-mpirun.sh {} sh -c 'RANK=${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}; "
+      "echo $$ > $LOG.rank$RANK; exec \"$0\" \"$@\"' {}",
+      SHARDGP_MPIRUN, SHARDGP_SOURCE, ranks, command);
+}
+
+std::string shardgp(const std::string& arguments, int ranks) {
+  const std::string command = fmt::format("{} {}", SHARDGP_PROGRAM, arguments);
+  return ranks == 0 ? "exec " + command : on_ranks(ranks, command);
 }
 
 Result run(const std::string& arguments, int ranks) {

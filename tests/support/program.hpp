@@ -39,6 +39,8 @@ class Process {
   std::optional<int> code_;
 };
 
+/// The shell command that runs `command` on `ranks` ranks through mpirun.
+std::string on_ranks(int ranks, const std::string& command);
 /// The command that runs `shardgp arguments` on `ranks` ranks through mpirun, or with 0 alone.
 std::string shardgp(const std::string& arguments, int ranks = 0);
 

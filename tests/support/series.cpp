@@ -25,7 +25,8 @@ Vector Tones::draw(Index n, std::uint64_t seed) const {
 series::Estimates Tones::signal(const Vector& y) const {
   const std::vector<Index> there = present_in(y);
   const Matrix all = matrix(y.size());
-  const Matrix cross = (all - noise * Matrix::Identity(y.size(), y.size()))(there, Eigen::all);
+  const Matrix cross =
+      (all - noise * Matrix::Identity(y.size(), y.size()))(there, Eigen::indexing::all);
   const Matrix weights = solve(all(there, there), cross);
   return {times(weights.transpose(), y(there)),
           all(0, 0) - noise - weights.cwiseProduct(cross).colwise().sum().transpose().array()};

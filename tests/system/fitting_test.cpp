@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -78,7 +78,7 @@ TEST_F(Fitting, OffsetsAndScalesChangeNothing) {
 TEST_F(Fitting, VariancesAreNeverNegative) {
   const Array x = Array::LinSpaced(400, 0, 1);
   write("t.csv", "x,y", {x, 1000 * (3 * x).sin()});
-  write("z.csv", "x", {x(Eigen::seq(0, Eigen::last, 8))});
+  write("z.csv", "x", {x(Eigen::seq(0, Eigen::indexing::last, 8))});
   for (const char* method : {"sgpr", "fitc", "svgp --steps 3", "exact"}) {
     train(
         std::string(

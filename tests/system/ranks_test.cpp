@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 
@@ -180,7 +180,7 @@ TEST_F(Ranks, ReplicasThatRoundDifferentlyAreRealigned) {
       "train --data train.csv --out run --method svgp --inducing 40 --batch-size 97 --steps 250",
       2);
   command.insert(command.find("exec \"$0\""),
-                 "[ $OMPI_COMM_WORLD_RANK = 0 ] || export OPENBLAS_CORETYPE=Nehalem; ");
+                 "[ $RANK = 0 ] || export OPENBLAS_CORETYPE=Nehalem; ");
   if (!mentions(Process("export OPENBLAS_CORETYPE=Nehalem; " + shardgp("--version")).wait().out,
                 {"Nehalem"})) {
     GTEST_SKIP() << "this BLAS cannot imitate another processor";

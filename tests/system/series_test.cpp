@@ -129,9 +129,9 @@ TEST_F(Series, ARefitFollowsTheLocalPitchAndLoudness) {
   succeed("series fit --block 64 --components 10 --data b.wav --gaps gaps.csv --out run");
   const std::string impute = "series impute --model run --data b.wav --gaps gaps.csv --out out.csv";
   succeed(impute);
-  const Matrix local = read_table({"out.csv"})(quiet, Eigen::all);
+  const Matrix local = read_table({"out.csv"})(quiet, Eigen::indexing::all);
   succeed(impute + " --refit false");
-  const Matrix global = read_table({"out.csv"})(quiet, Eigen::all);
+  const Matrix global = read_table({"out.csv"})(quiet, Eigen::indexing::all);
   EXPECT_GT(decibels(y(quiet), local.col(0)), decibels(y(quiet), global.col(0)) + 1);
   EXPECT_NEAR(coverage(y(quiet), local), 0.93, 0.06);
   EXPECT_LT(local.col(1).mean(), global.col(1).mean() / 10);
@@ -176,7 +176,7 @@ TEST_F(Series, ScatteredMissingValuesAreFittedAndFilled) {
   for (Index i = 0; i < 3000; ++i) {
     if (std::isnan(holed[i])) holes.push_back(i);
   }
-  const Matrix found = read_table({"out.csv"})(holes, Eigen::all);
+  const Matrix found = read_table({"out.csv"})(holes, Eigen::indexing::all);
   EXPECT_GT(decibels(y(holes), found.col(0)), 13);
   EXPECT_NEAR(coverage(y(holes), found), 0.94, 0.04);
 }

@@ -31,7 +31,8 @@ class Expression::Parser {
   [[noreturn]] void refuse(const std::string& cause) const { source_->refuse(cause, at_); }
 
   std::size_t skip_spaces() {
-    return at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
+    const std::string_view rest = trim_pasted(text_.substr(at_));
+    return at_ = rest.empty() ? text_.size() : rest.data() - text_.data();
   }
   bool take(char symbol) {
     if (skip_spaces() == text_.size() || text_[at_] != symbol) return false;
@@ -44,7 +45,7 @@ class Expression::Parser {
   std::string up_to(const char* ends, const char* what) {
     const std::size_t end = std::min(text_.find_first_of(ends, skip_spaces()), text_.size());
     if (end == at_) refuse(fmt::format("expected {}", what));
-    const std::string_view word = trim(text_.substr(at_, end - at_));
+    const std::string_view word = trim_pasted(text_.substr(at_, end - at_));
     at_ = end;
     return std::string(word);
   }

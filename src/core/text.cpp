@@ -17,6 +17,14 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
+std::string_view trim_pasted(std::string_view text) {
+  for (text = trim(text); text.starts_with(no_break_space);)
+    text = trim(text.substr(no_break_space.size()));
+  while (text.ends_with(no_break_space))
+    text = trim(text.substr(0, text.size() - no_break_space.size()));
+  return text;
+}
+
 std::string_view without_bom(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
@@ -91,6 +99,11 @@ std::string shown(std::string_view text) {
   std::ranges::replace_if(
       result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
   return fmt::format("'{}{}'", result, text.size() > longest ? "..." : "");
+}
+
+std::string size_text(double bytes) {
+  return bytes < 0x1p30 ? fmt::format("{:.0f} MiB", bytes / 0x1p20)
+                        : fmt::format("{:.1f} GiB", bytes / 0x1p30);
 }
 
 std::optional<double> parse_number(std::string_view text) {

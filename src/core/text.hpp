@@ -12,6 +12,10 @@ namespace shardgp {
 using Names = std::vector<std::string>;
 
 std::string_view trim(std::string_view text);
+/// Text that is copied from a web page has these in place of spaces.
+constexpr std::string_view no_break_space = "\u00A0";
+/// Trims those too.
+std::string_view trim_pasted(std::string_view text);
 std::string_view without_bom(std::string_view text);
 std::string lowercase(std::string_view text);
 /// Unicode's form for comparing: in one letter case, and with one encoding of each accent.
@@ -28,6 +32,9 @@ std::string in_quotes(std::string_view text);
 
 /// Users' text for a message: in single quotes, shortened, without control characters.
 std::string shown(std::string_view text);
+
+/// Such as "120 MiB" or "1.5 GiB".
+std::string size_text(double bytes);
 
 /// The whole of `text` as a number, which may be NaN or infinite.
 std::optional<double> parse_number(std::string_view text);

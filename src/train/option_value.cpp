@@ -56,7 +56,7 @@ Names OptionValue::choices(const Names& allowed) const {
 double OptionValue::seconds() const {
   constexpr std::array<std::pair<std::string_view, double>, 5> units = {
       {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}}};
-  std::string text = lowercase(text_);
+  std::string text = folded(text_);
   if (std::ranges::count(text, ':') == 2) {
     std::ranges::replace(text, '-', 'd');
     text[text.find(':')] = 'h';
@@ -76,7 +76,7 @@ double OptionValue::seconds() const {
 }
 
 std::int64_t OptionValue::bytes() const {
-  const std::string text = lowercase(text_);
+  const std::string text = folded(text_);
   std::string_view rest = text;
   const auto number = take_number(rest);
   const std::size_t power =

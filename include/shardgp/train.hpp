@@ -28,7 +28,8 @@ struct Progress {
 };
 
 /// How training talks to its caller. Each is optional, and is called on the caller's thread. A
-/// request to stop on any rank stops all, and so does an exception, which is then thrown on.
+/// request to stop on any rank stops all, and so does an exception. That rank then throws it on,
+/// and the others throw `Error`.
 struct Monitor {
   /// After each step. False asks to stop.
   std::function<bool(const Progress&)> progress = {};

@@ -83,11 +83,27 @@ def ctrl_c_on_one_rank_stops_both():
     sys.stdout = sys.__stdout__
 
 
+def a_callback_that_fails_on_one_rank_fails_both():
+    class Broken:
+        def write(self, text):
+            if "step 1," in text:  # the last step, so that training finishes
+                raise OSError("no log")
+
+        def flush(self):
+            pass
+
+    sys.stdout = Broken()
+    with pytest.raises(RuntimeError if comm.rank else OSError):
+        Regressor(**SVGP | {"steps": 1}, verbose=True).fit(mine(X), mine(y), comm=comm)
+    sys.stdout = sys.__stdout__
+
+
 try:
     unequal_and_empty_shards_agree_with_one_process()
     ranks_may_see_different_classes_and_levels()
     one_ranks_mistake_is_raised_on_both()
     ctrl_c_on_one_rank_stops_both()
+    a_callback_that_fails_on_one_rank_fails_both()
     print("passed")
 except BaseException:
     traceback.print_exc()

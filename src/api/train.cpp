@@ -50,7 +50,10 @@ class Errand {
     Run::Parts parts{train(options, team_,
                            {passing(monitor_.notice), passing(monitor_.warn), report},
                            std::move(source))};
+    const Index failed_ranks = team_.total(thrown_ ? 1 : 0);
     if (thrown_) std::rethrow_exception(thrown_);
+    if (failed_ranks > 0)
+      fail(Fault::internal, "training stopped, because a callback failed on another rank");
     return Run(std::make_shared<const Run::Parts>(std::move(parts)));
   }
 

@@ -92,8 +92,11 @@ class MinibatchLearner final : public Learner {
     move_q();
     lower_jitter();
 
-    if (!options_.steps)
+    if (options_.steps) {
+      schedule_.skip();
+    } else {
       schedule_.observe(at_.step, found_.value / static_cast<double>(lesson_.rows));
+    }
     at_.damping = std::min(1.0, 1.02 * at_.damping);
     at_.value = found_.value;
     ++at_.step;

@@ -14,6 +14,8 @@ Index end_of_decay(Index from) { return from + std::max<Index>(500, from / 2); }
 }  // namespace
 
 void Schedule::observe(Index step, double objective) {
+  // A run that had a set number of steps may be resumed without one, in the middle of a window.
+  if (window_sum == 0 && step % window != 0) return;
   window_sum += objective;
   if (decay_from > 0 || (step + 1) % window != 0) return;
   const double mean = window_sum / window;

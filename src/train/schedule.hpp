@@ -21,6 +21,8 @@ struct Schedule {
 
   /// Takes the objective of step `step`, in nats a row.
   void observe(Index step, double objective);
+  /// For a step that is not observed. Observing starts again with the next whole window.
+  void skip() { window_sum = 0; }
 
   [[nodiscard]] std::optional<Index> last_step(std::optional<Index> steps) const;
   [[nodiscard]] Index earliest_end(Index step) const;

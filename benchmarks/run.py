@@ -15,6 +15,7 @@ import accuracy
 import deep
 import large
 import library
+import memory
 import scaling
 import series
 import speed
@@ -33,6 +34,7 @@ WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
     "deep-speed": deep.speed,
 }
 WITHOUT_DATA: dict[str, Callable[[Path], None]] = {
+    "estimate": memory.estimate,
     "footprint": large.footprint,
     "streaming": large.streaming,
     "simulated": scaling.run,

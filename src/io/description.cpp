@@ -6,7 +6,7 @@ namespace shardgp {
 namespace {
 
 // In one plain sentence, from the mean of d/σ². Half of that is what the trace term costs a row.
-std::string advice(const std::map<std::string, double>& findings, Index m) {
+std::string advice(const std::map<std::string, double>& findings, Index m, Index rows) {
   const double ratio = findings.at("unexplained_to_noise");
   const double share = 100 * findings.at("unexplained_share");
   const std::string facts = fmt::format(
@@ -14,11 +14,14 @@ std::string advice(const std::map<std::string, double>& findings, Index m) {
       "times the noise variance",
       m, share, ratio);
   constexpr double noticeable = 0.02;
+  if (ratio > noticeable && m >= rows)
+    return fmt::format("With one inducing point per row, --method exact is the better choice: {}.",
+                       facts);
   return ratio > noticeable ? fmt::format("More inducing points would help: {}.", facts)
                             : fmt::format("More inducing points are unlikely to help: {}.", facts);
 }
 
-Json describe(const SavedModel::Entry& entry) {
+Json describe(const SavedModel::Entry& entry, Index rows) {
   const auto& [gp, point] = entry.fitted;
   const auto& [features, target, design] = gp->spec();
   Json json = {{"steps", entry.steps}, {"objective", nullptr}, {"jitter", point.jitter}};
@@ -33,7 +36,7 @@ Json describe(const SavedModel::Entry& entry) {
   }
   for (const auto& [name, value] : entry.findings) json[name] = value;
   if (entry.findings.contains("unexplained_share")) {
-    json["advice"] = advice(entry.findings, design.inducing);
+    json["advice"] = advice(entry.findings, design.inducing, rows);
   }
   return json;
 }
@@ -66,7 +69,7 @@ Json describe(const SavedModel& model) {
   for (const SavedModel::Entry& entry : model.targets) {
     steps = std::max(steps, entry.steps);
     objective += entry.findings.contains("objective") ? entry.findings.at("objective") : NAN;
-    targets[entry.fitted.gp->spec().target.name] = describe(entry);
+    targets[entry.fitted.gp->spec().target.name] = describe(entry, model.rows);
   }
   json.update({{"steps", steps}, {"objective", objective}, {"targets", targets}});
   return json;

@@ -13,4 +13,9 @@ class OneThread {
   ~OneThread();
 };
 
+/// Under `ulimit -v`, OpenBLAS tries for ever to map a working buffer that does not fit. So this
+/// maps the buffers and stacks of `threads` threads now, or refuses. Without such a limit it does
+/// nothing.
+void reserve_address_space(int threads);
+
 }  // namespace shardgp::blas

@@ -6,8 +6,6 @@
 namespace shardgp {
 namespace {
 
-constexpr Index memory = 40;
-
 // The top of the cubic through two probes, kept away from both ends.
 double interpolate(const Probe& a, const Probe& b) {
   const double width = b.length - a.length;
@@ -40,7 +38,7 @@ Vector Lbfgs::direction(const Vector& gradient) const {
 void Lbfgs::remember(const Vector& move, const Vector& change) {
   if (!(move.dot(change) > 1e-10 * move.norm() * change.norm())) return;
   const auto append = [](Matrix& history, const Vector& column) {
-    const Index kept = std::min(history.cols(), memory - 1);
+    const Index kept = std::min(history.cols(), most_pairs - 1);
     Matrix next(column.size(), kept + 1);
     if (kept > 0) next.leftCols(kept) = history.rightCols(kept);
     next.col(kept) = column;

@@ -8,6 +8,8 @@ namespace shardgp {
 
 /// The memory of L-BFGS (Nocedal 1980), climbing.
 struct Lbfgs {
+  static constexpr Index most_pairs = 40;
+
   Matrix moves;    ///< the last few steps, oldest first, one in each column
   Matrix changes;  ///< the fall of the gradient over each
 

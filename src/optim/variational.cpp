@@ -50,9 +50,9 @@ void factor_gradient(const Matrix& factor, const Matrix& gram, View out) {
 
 void ascend_by_adam(Adam& adam, Whitened& q, const ConstView& p, const Matrix& gram, double rate) {
   const Index m = q.mean.size();
-  thread_local std::array<Buffer, 2> memory;
-  View gradient = memory[0].shape(m, m + 1);
-  View move = memory[1].zeros(m, m + 1);
+  thread_local std::array<Buffer, 2> buffers;
+  View gradient = buffers[0].shape(m, m + 1);
+  View move = buffers[1].zeros(m, m + 1);
   factor_gradient(q.factor, gram, columns(gradient, 0, m));
   gradient.col(m) = p - q.mean;
   gradient.diagonal().array() *= q.factor.diagonal().array();

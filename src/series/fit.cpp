@@ -7,6 +7,7 @@
 #include "series/options.hpp"
 #include "series/survey.hpp"
 #include "train/learner.hpp"
+#include "train/memory.hpp"
 #include "train/option_value.hpp"
 #include "train/settings.hpp"
 
@@ -140,6 +141,8 @@ class SeriesCourse final : public Course {
                        : Json{{"method", "series"}, {"rows", nullptr}};
   }
 
+  [[nodiscard]] double memory_estimate() const override { return memory_.peak; }
+
   [[nodiscard]] bool has_model() const { return !trainees_.empty(); }
 
   [[nodiscard]] Model current() const {
@@ -156,12 +159,19 @@ class SeriesCourse final : public Course {
     const Layout& layout = model_.layout;
     const Index pairs = layout.pairs_in(recording.length());
     const Index width = layout.pair() * recording.format().channels;
-    Storage storage{{}, run.scratch.empty() ? run.out : run.scratch};
-    if (run.memory) storage.bytes = *run.memory / 2;
+    const Index own_pairs = share_of(pairs, team_.size(), team_.rank()).count;
+    const double pair_bytes = sizeof(double) * static_cast<double>(width);
+    const auto batch = static_cast<double>(run.batch_size.value_or(pairs));
+    const auto steps = static_cast<double>(run.steps.value_or(OptionValue::unlimited));
+    memory_ = plan_memory(run,
+                          {0,  // the model is a few vectors as long as a block
+                           pair_bytes * static_cast<double>(own_pairs),
+                           pair_bytes * batch * steps / team_.size(), "fewer ranks on a node"},
+                          team_);
+    Storage storage{memory_.row_bytes, run.scratch.empty() ? run.out : run.scratch};
     if (storage.folder.empty())
       team_.each([&] { storage.folder = std::filesystem::temp_directory_path(); });
-    shard_ = std::make_unique<Shard>(width, share_of(pairs, team_.size(), team_.rank()).count,
-                                     storage, team_);
+    shard_ = std::make_unique<Shard>(width, own_pairs, storage, team_);
     share_out(pairs, rows_per_chunk(width), team_, [&](RowRange part) {
       const Matrix samples =
           recording.read({part.first * layout.block, (part.count + 1) * layout.block});
@@ -210,6 +220,7 @@ class SeriesCourse final : public Course {
   const Observer& observer_;
   FitOptions options_;
   Index fingerprint_ = 0;
+  MemoryPlan memory_;
   Model model_;  // the start or the checkpoint's, and in the end the final one
   bool trainees_concluded_ = false;
   std::unique_ptr<Shard> shard_;

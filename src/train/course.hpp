@@ -41,6 +41,8 @@ class Course {
   [[nodiscard]] virtual Blocks model() const = 0;
   /// Its fields of summary.json, at any stage.
   [[nodiscard]] virtual nlohmann::ordered_json describe() const = 0;
+  /// The expected peak memory of the largest rank in bytes, or 0 before it is known.
+  [[nodiscard]] virtual double memory_estimate() const = 0;
   /// The held-out figures that the history has columns for.
   [[nodiscard]] virtual Names validation_columns() const { return {}; }
 };

@@ -43,6 +43,7 @@ class Job {
     }
     if (!trainees_.empty()) outcome_.steps = std::ranges::max(steps_of_all());
     outcome_.total_seconds += outcome_.seconds;
+    outcome_.estimated_memory = course_.memory_estimate();
     outcome_.summarise(course_.describe());
     in_folder([&] {
       if (!trainees_.empty()) folder_->flush_history();

@@ -1,92 +1,93 @@
 #include "train/memory.hpp"
 
-#include <sys/resource.h>
-#include <unistd.h>
-#include <fstream>
+#include <algorithm>
 
 #include "core/bytes.hpp"
+#include "core/machine.hpp"
+#include "linalg/blas_threads.hpp"
 
 namespace shardgp {
 namespace {
 
-double number_in(const Path& file) {
-  double value = 0;
-  return std::ifstream(file) >> value ? value : INFINITY;
+constexpr double program_bytes = 32 << 20;  // its code, its libraries and the buffers for reading
+constexpr double least_allowed = 64 << 20;  // a smaller --memory only sizes the streaming
+constexpr double least_for_rows = 1 << 20;
+
+// One rank's demand on one node or control group.
+struct Claim {
+  std::uint64_t pool = 0;
+  double model = 0;
+  double rows = 0;
+};
+
+std::vector<Claim> all_claims(const std::vector<MemoryPool>& pools, double model, double rows,
+                              Team& team) {
+  std::vector<Claim> mine;
+  for (const MemoryPool& pool : pools) mine.push_back({pool.identity, model, rows});
+  return from_bytes<Claim>(team.concatenate(std::string(bytes_of(mine))));
 }
 
-// The tightest limit on this process's control group or on one above it, as SLURM sets them.
-double group_limit() {
-  double limit = INFINITY;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool is_old = line.find(":memory:") != std::string::npos;
-    if (!is_old && !line.starts_with("0::")) continue;
-    const Path root = is_old ? "/sys/fs/cgroup/memory" : "/sys/fs/cgroup";
-    for (Path group = Path(line.substr(line.rfind(':') + 1)).relative_path();;
-         group = group.parent_path()) {
-      limit = std::min(limit,
-                       number_in(root / group / (is_old ? "memory.limit_in_bytes" : "memory.max")));
-      if (group.empty()) break;
-    }
+void require_room(const MemoryPool& pool, const std::vector<Claim>& claims, const char* remedy) {
+  Claim total;
+  Index ranks = 0;
+  for (const Claim& claim : claims) {
+    if (claim.pool != pool.identity) continue;
+    total.model += claim.model;
+    total.rows += claim.rows;
+    ++ranks;
   }
-  return limit;
+  if (total.model + total.rows <= pool.bytes) return;
+  const std::string facts =
+      fmt::format("{} about {} for the model and {} for the rows, and the {} has {}",
+                  ranks > 1 ? fmt::format("{} ranks together need", ranks) : "the run needs",
+                  size_text(total.model), size_text(total.rows),
+                  pool.is_node ? "node" : "job's control group", size_text(pool.bytes));
+  if (total.model <= pool.bytes)
+    fail(Fault::options, "{}; stream the rows from disk with --memory, or use more nodes", facts);
+  fail(Fault::options, "{}; use {}{}, or more memory", facts, remedy,
+       ranks > 1 ? ", fewer ranks with more --threads" : "");
 }
 
-double process_limit() {
-  double limit = INFINITY;
-  for (const auto kind : {RLIMIT_AS, RLIMIT_DATA}) {
-    rlimit set{};
-    if (getrlimit(kind, &set) == 0 && set.rlim_cur != RLIM_INFINITY)
-      limit = std::min(limit, static_cast<double>(set.rlim_cur));
-  }
-  return limit;
-}
-
-Index ranks_on_this_node(Team& team) {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  const std::array mine = {hash_bytes(host.data())};
-  return std::ranges::count(
-      from_bytes<std::uint64_t>(team.concatenate(std::string(bytes_of(mine)))), mine[0]);
-}
-
-std::string size_text(double bytes) {
-  return bytes < 0x1p30 ? fmt::format("{:.0f} MiB", bytes / 0x1p20)
-                        : fmt::format("{:.1f} GiB", bytes / 0x1p30);
+void require_address_space(double bytes, const char* remedy) {
+  const double left = address_space_left();
+  if (bytes <= left) return;
+  fail(Fault::options,
+       "the run needs about {} of address space on each rank, and ulimit allows {}; raise 'ulimit "
+       "-v', or use {}",
+       size_text(address_space_limit() - left + bytes), size_text(address_space_limit()), remedy);
 }
 
 }  // namespace
 
-void require_memory(const TrainOptions& options, Index inducing, Index latents, Index targets,
-                    Index shard_cells, Team& team) {
-  // The m × m matrices that training holds at once. Counting low refuses no run that could work.
-  const bool exact = options.design.method == "exact";
-  const Index each_latent = (options.design.takes_batches() ? 22 : 11) + options.threads;
-  const Index matrices = exact ? targets : 6 + targets * latents * each_latent;
-  const double model = sizeof(double) * static_cast<double>(matrices) * std::pow(inducing, 2);
-  const double cells = sizeof(double) * static_cast<double>(shard_cells);
-  const auto allowed = static_cast<double>(options.memory.value_or(Index{1} << 62));
-  const double shard = 2 * cells > allowed ? 0 : cells;
+MemoryPlan plan_memory(const TrainOptions& options, const MemoryNeed& need, Team& team,
+                       Index loaded) {
+  const auto held = static_cast<double>(loaded);
+  const double model = program_bytes + need.model;
+  MemoryPlan plan;
+  double rows = need.rows;
+  double allowed = INFINITY;
+  if (options.memory) {
+    const auto given = static_cast<double>(*options.memory);
+    allowed = std::max(given, least_allowed);
+    const double for_rows = std::min(given / 2, std::max(allowed - model, least_for_rows));
+    plan.row_bytes = static_cast<Index>(for_rows);
+    if (rows > for_rows) rows = std::max(held, std::min(for_rows, need.batches));
+  }
 
-  const double node =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  const double there = std::min(
-      {process_limit(), group_limit(), node / static_cast<double>(ranks_on_this_node(team))});
-  constexpr double least_allowed = 64 << 20;  // a smaller --memory only sizes the streaming
-  const double limit = std::min(there, std::max(allowed, least_allowed));
+  const std::vector<MemoryPool> pools = memory_pools();
+  const std::vector<Claim> claims = all_claims(pools, model, rows, team);
+  for (const Claim& claim : claims) plan.peak = std::max(plan.peak, claim.model + claim.rows);
   team.each([&] {
-    if (model > limit) {
-      fail(Fault::options, "the model needs at least {} on each rank, and {} {}; use {}",
-           size_text(model), limit == there ? "a rank has" : "--memory allows", size_text(limit),
-           exact ? "--method sgpr" : "fewer inducing points or targets, or more memory");
-    }
-    if (model + shard > there) {
+    if (model > allowed) {
       fail(Fault::options,
-           "a rank's rows need {} and its model {}, and a rank has {}; stream the rows from disk "
-           "with --memory, or use more nodes",
-           size_text(shard), size_text(model), size_text(there));
+           "the model needs at least {} on a rank, and --memory allows {}; use {}, or more memory",
+           size_text(model), size_text(allowed), need.remedy);
     }
+    for (const MemoryPool& pool : pools) require_room(pool, claims, need.remedy);
+    blas::reserve_address_space(options.threads);
+    require_address_space(need.model + rows - held, need.remedy);
   });
+  return plan;
 }
 
 }  // namespace shardgp

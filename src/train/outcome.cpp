@@ -43,6 +43,7 @@ void Outcome::summarise(const Json& about) {
                {"seconds_per_step", taken > 0 ? seconds / taken : 0},
                {"rows_processed", rows_processed},
                {"total_seconds", total_seconds},
+               {"estimated_memory", static_cast<Index>(estimated_memory)},
                {"version", version()}};
   json.update(about);
   if (profile) {

@@ -29,9 +29,10 @@ struct Outcome {
   int threads = 1;
   Index steps = 0;
   Index resumed_from_step = 0;
-  Index rows_processed = 0;  ///< by this launch's steps
-  double seconds = 0;        ///< of this launch's steps
-  double total_seconds = 0;  ///< of all launches' steps
+  Index rows_processed = 0;     ///< by this launch's steps
+  double seconds = 0;           ///< of this launch's steps
+  double total_seconds = 0;     ///< of all launches' steps
+  double estimated_memory = 0;  ///< the largest rank's peak, in bytes
   std::optional<ProfileReport> profile;
 
   std::string summary;  ///< the text of summary.json

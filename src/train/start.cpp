@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "train/inducing.hpp"
-#include "train/memory.hpp"
+#include "train/warm_start.hpp"
 
 namespace shardgp {
 namespace {
@@ -14,7 +14,8 @@ constexpr Index auto_collapsed_rows = 20'000;
 
 Index default_inducing(const Design& design) { return design.layers > 1 ? 128 : 256; }
 
-std::pair<std::string, std::string> automatic_method(const TrainOptions& options, Index rows) {
+std::pair<std::string, std::string> automatic_method(const TrainOptions& options, Index rows,
+                                                     const SavedModel* source) {
   const std::string likelihood =
       Expression::parse("--likelihood", options.design.likelihood).name();
   if (likelihood != "gaussian")
@@ -23,31 +24,17 @@ std::pair<std::string, std::string> automatic_method(const TrainOptions& options
   if (rows > auto_collapsed_rows) {
     return {"svgp", fmt::format("minibatches are faster above {} rows", auto_collapsed_rows)};
   }
+  const bool from_exact = source != nullptr && source->spec().design.method == "exact";
   const bool sparse = options.inducing || !options.inducing_file.empty() ||
-                      !options.init_from.empty() || options.design.bound == "tight";
+                      (source != nullptr && !from_exact) || options.design.bound == "tight";
+  if (from_exact && !sparse && rows <= most_exact_rows)
+    return {"exact", "the model of --init-from is exact"};
   if (rows <= auto_exact_rows && !sparse) {
     return {"exact", fmt::format("up to {} rows need no approximation", auto_exact_rows)};
   }
   return {"sgpr",
           fmt::format("the noise is Gaussian, and up to {} rows are quick to pass over in full",
                       auto_collapsed_rows)};
-}
-
-// In the model's units: m × d.
-Matrix read_inducing_file(const TrainOptions& options, const TrainingData& data, Team& team) {
-  Table table(TableFiles{{options.inducing_file}}, team);
-  table.count_rows(team);
-  if (table.rows() > most_inducing || table.rows() != options.inducing.value_or(table.rows())) {
-    fail(Fault::options, "--inducing-file {} has {} rows, but {}", table.title(), table.rows(),
-         options.inducing ? fmt::format("--inducing is {}", *options.inducing)
-                          : fmt::format("the limit is {}", most_inducing));
-  }
-  RowReader reader(table, match_inputs(table, data.blank_model()));
-  Chunk chunk;
-  team.each([&] { chunk = reader.read({0, table.rows()}); });
-  return (((*chunk.cells).colwise() - data.features.centre).array().colwise() /
-          data.features.scale.array())
-      .transpose();
 }
 
 // Makes one target's starting model. The search for Z runs on rank 0, in slices.
@@ -57,8 +44,7 @@ class Starter {
       : options_(options), spec_(std::move(spec)), source_(source), z_(std::move(given_z)) {
     if (source_ == nullptr) return;
     const Gp& gp = *source_->gp;
-    spec_.features = gp.spec().features;
-    spec_.target = gp.spec().target;
+    spec_ = with_scaling_of(gp.spec(), spec_);
     source_values_ = gp.parameters().constrain(source_->point.theta);
     if (is_exact() || gp.spec().design.method == "exact") return;
     z_ = gp.first().z(source_values_);
@@ -67,6 +53,16 @@ class Starter {
            "--inducing is {}, but the model of --init-from has {}; it can only grow",
            options.inducing.value_or(0), z_.rows());
     }
+  }
+
+  // Whether the new model has room for what the source had to leave out.
+  [[nodiscard]] bool outgrows_source() const {
+    const Design& from = source_->gp->spec().design;
+    return from.method != "exact" && (is_exact() || wanted() > from.inducing);
+  }
+
+  bool give_second_chance() {
+    return shorten_lost_lengthscales(source_->gp->parameters(), source_values_);
   }
 
   Fitted run(const Chunk& sample, Placement placement, Team& team) {
@@ -96,6 +92,13 @@ class Starter {
  private:
   [[nodiscard]] bool is_exact() const { return spec_.design.method == "exact"; }
 
+  // The noise steadies an exact GP's factorisation, so it starts without jitter.
+  [[nodiscard]] double automatic_jitter() const {
+    if (!is_exact()) return default_jitter;
+    const bool from_exact = source_ != nullptr && source_->gp->spec().design.method == "exact";
+    return from_exact ? source_->point.jitter : 0;
+  }
+
   // Those that the source has under the same name are the source's.
   [[nodiscard]] Vector hyperparameters(const Gp& gp) const {
     Vector values = gp.parameters().starting_values();
@@ -119,8 +122,7 @@ class Starter {
   }
 
   [[nodiscard]] Point point(const Gp& gp, const Matrix& z) const {
-    Point start =
-        gp.start(hyperparameters(gp), z, is_exact() ? 0 : options_.jitter.value_or(default_jitter));
+    Point start = gp.start(hyperparameters(gp), z, options_.jitter.value_or(automatic_jitter()));
     if (source_ == nullptr || is_exact() || z_.rows() == 0) return start;
     const Gp& from = *source_->gp;
     if (from.layers().size() != gp.layers().size() || from.last().d != gp.last().d) return start;
@@ -147,6 +149,16 @@ class Starter {
   Tile tile_;
 };
 
+// Collective. Lost inputs start afresh where the new model or the new data may have a use for them.
+bool deserves_second_chance(const TrainOptions& options, const Starter& starter,
+                            const std::function<bool()>& fits_worse, Team& team) {
+  if (options.steps == 0 || std::ranges::count(options.fix, "kernel") > 0) return false;
+  if (starter.outgrows_source()) return true;
+  bool is_worse = false;
+  team.leader([&] { is_worse = fits_worse(); });
+  return team.total(is_worse ? 1 : 0) > 0;
+}
+
 Index sample_size(const TrainOptions& options, const TrainingData& data) {
   if (options.design.method == "exact") return data.rows();
   const Index affordable = std::min<Index>(20'000, (Index{1} << 21) / data.selection.width());
@@ -155,10 +167,11 @@ Index sample_size(const TrainOptions& options, const TrainingData& data) {
 
 }  // namespace
 
-std::string choose_method(const TrainOptions& options, Index rows, const Notify& notice) {
+std::string choose_method(const TrainOptions& options, Index rows, const SavedModel* source,
+                          const Notify& notice) {
   const std::string& method = options.design.method;
   if (method == "auto") {
-    auto [choice, reason] = automatic_method(options, rows);
+    auto [choice, reason] = automatic_method(options, rows, source);
     notice(fmt::format("The method is {}, because {}.", choice, reason));
     return choice;
   }
@@ -167,6 +180,8 @@ std::string choose_method(const TrainOptions& options, Index rows, const Notify&
          "--method exact takes up to {} rows, and the table has {}; use sgpr or svgp",
          most_exact_rows, rows);
   }
+  if (method == "exact" && (options.inducing || !options.inducing_file.empty()))
+    notice("The exact GP has no inducing points, so the options for them have no effect.");
   if (!options.design.takes_batches() && options.asks_for_minibatches()) {
     notice(fmt::format(
         "{} uses L-BFGS on all rows, so the options for minibatch training have no effect.",
@@ -188,28 +203,54 @@ void settle_design(Design& design, const Names& features) {
   const Gp trial(spec);
 }
 
-void check_memory(const TrainOptions& options, const Selection& selection,
-                  const SavedModel* earlier, Index rows, Index own_rows, Team& team) {
-  const Design& design = options.design;
-  const bool inherits = earlier != nullptr && earlier->spec().design.method != "exact";
-  const Index m = options.inducing.value_or(inherits ? earlier->spec().design.inducing
-                                                     : default_inducing(design));
-  const Index latents = std::max<Index>(design.layers - 1, 0) * design.width + 1;
-  require_memory(options, design.method == "exact" ? rows : std::min(m, rows), latents,
-                 std::ssize(selection.targets), own_rows * selection.width(), team);
+Matrix read_inducing_file(const TrainOptions& options, const TrainingData& data, Team& team) {
+  if (options.inducing_file.empty() || options.design.method == "exact") return {};
+  Table table(TableFiles{{options.inducing_file}}, team);
+  table.count_rows(team);
+  if (table.rows() > most_inducing || table.rows() != options.inducing.value_or(table.rows())) {
+    fail(Fault::options, "--inducing-file {} has {} rows, but {}", table.title(), table.rows(),
+         options.inducing ? fmt::format("--inducing is {}", *options.inducing)
+                          : fmt::format("the limit is {}", most_inducing));
+  }
+  RowReader reader(table, match_inputs(table, data.blank_model()));
+  Chunk chunk;
+  team.each([&] { chunk = reader.read({0, table.rows()}); });
+  return (((*chunk.cells).colwise() - data.features.centre).array().colwise() /
+          data.features.scale.array())
+      .transpose();
+}
+
+Index planned_inducing(const TrainOptions& options, const SavedModel* source, Index rows) {
+  if (options.design.method == "exact") return rows;
+  if (!options.inducing_file.empty()) return options.inducing.value_or(1);
+  const bool inherits = source != nullptr && source->spec().design.method != "exact";
+  const Index settled = inherits ? source->spec().design.inducing : 0;
+  const Index wanted =
+      options.inducing.value_or(inherits ? settled : default_inducing(options.design));
+  return std::min(wanted, settled + rows);
 }
 
 SavedModel starting_model(const TrainOptions& options, const TrainingData& data,
-                          const SavedModel* source, Team& team, const Notify& notice) {
+                          const SavedModel* source, const Matrix& given_z, Team& team,
+                          const Notify& notice) {
   const bool sparse = options.design.method != "exact";
-  const Matrix given_z =
-      sparse && !options.inducing_file.empty() ? read_inducing_file(options, data, team) : Matrix();
   const Chunk sample = subsample(*data.shard, sample_size(options, data), options.seed, team);
   SavedModel model = data.blank_model();
   for (std::size_t i = 0; i < data.targets.size(); ++i) {
     Starter starter(options, {data.features, data.targets[i], options.design},
                     source != nullptr ? &source->targets[i].fitted : nullptr, given_z);
-    model.targets.push_back({starter.run(sample, data.selection.placement(i), team), {}, 0});
+    const Placement placement = data.selection.placement(i);
+    const auto is_worse = [&] {
+      return fits_worse(source->targets[i], source->rows, sample, placement);
+    };
+    if (source != nullptr && deserves_second_chance(options, starter, is_worse, team) &&
+        starter.give_second_chance()) {
+      notice(fmt::format(
+          "The earlier model of {} had given up on some inputs, so their lengthscales start short "
+          "again.",
+          shown(data.targets[i].name)));
+    }
+    model.targets.push_back({starter.run(sample, placement, team), {}, 0});
     const Index m = model.spec(i).design.inducing;
     if (i == 0 && sparse && m < starter.wanted()) {
       notice(fmt::format("Using {} inducing points, not {}: there are no more distinct rows{}.", m,

@@ -46,6 +46,12 @@ void announce_inputs(const Selection& selection, const Notify& notice) {
   }
 }
 
+Index most_labels(const std::vector<Target>& targets) {
+  Index most = 0;
+  for (const Target& target : targets) most = std::max(most, std::ssize(target.labels));
+  return most;
+}
+
 [[noreturn]] void refuse_other_data(const std::string& difference) {
   fail(Fault::data, "{}; to train on other data, start a new run with --init-from", difference);
 }
@@ -90,13 +96,11 @@ class TableCourse final : public Course {
 
   std::vector<Trainee*> prepare() override {
     load_data();
-    const SavedModel model =
-        is_resuming_ ? std::move(*earlier_)
-                     : starting_model(options_, data_, earlier_.get(), team_, observer_.notice);
+    const SavedModel model = is_resuming_ ? std::move(*earlier_) : start();
     earlier_.reset();
     load_validation(model);
     batches_ = std::make_unique<Batches>(*data_.shard, make_sampler(options_, model),
-                                         storage(2).bytes.value_or(0),
+                                         storage(1).bytes.value_or(0),
                                          options_.steps.value_or(OptionValue::unlimited));
     room_ = std::make_unique<Classroom>(
         Classroom{options_, data_, validation_.get(), *batches_, team_, observer_.notice});
@@ -139,6 +143,8 @@ class TableCourse final : public Course {
     return {{"method", options_.design.method}, {"rows", rows_ ? Json(*rows_) : Json()}};
   }
 
+  [[nodiscard]] double memory_estimate() const override { return memory_.peak; }
+
   [[nodiscard]] Names validation_columns() const override {
     if (!validation_) return {};
     return {is_categorical(data_.selection.support) ? "accuracy" : "rmse", "nlpd"};
@@ -158,7 +164,24 @@ class TableCourse final : public Course {
   [[nodiscard]] Storage storage(Index parts) const {
     Path folder = options_.scratch.empty() ? options_.out : options_.scratch;
     if (folder.empty() && options_.memory) folder = std::filesystem::temp_directory_path();
-    return {options_.memory ? std::optional(*options_.memory / parts) : std::nullopt, folder};
+    return {memory_.row_bytes ? std::optional(*memory_.row_bytes / parts) : std::nullopt, folder};
+  }
+
+  // Collective. The sizes become known in stages, and each stage may refuse the run.
+  void check_memory(const Selection& selection) {
+    const Index held = data_.shard && !data_.shard->is_streamed() ? size_.own_rows : 0;
+    size_.ranks = team_.size();
+    size_.copies_state = is_resuming_ || (team_.leads() && !options_.out.empty());
+    memory_ = plan_memory(options_, memory_need(options_, selection, size_), team_,
+                          held * selection.width() * Index{sizeof(double)});
+  }
+
+  SavedModel start() {
+    const Matrix given_z = read_inducing_file(options_, data_, team_);
+    if (given_z.rows() > 0) size_.inducing = given_z.rows();
+    size_.classes = most_labels(earlier_ ? targets_of(*earlier_) : data_.targets);
+    check_memory(data_.selection);
+    return starting_model(options_, data_, earlier_.get(), given_z, team_, observer_.notice);
   }
 
   void load_data() {
@@ -185,12 +208,16 @@ class TableCourse final : public Course {
     announce_inputs(selection, observer_.notice);
     settle_design(options_.design, selection.features());
     const Index most_rows = table.rows() - held_out_rows(options_, table.rows());
-    options_.design.method = choose_method(options_, most_rows, observer_.notice);
-    check_memory(options_, selection, earlier_.get(), most_rows, table.share(team_).count, team_);
-    data_ = load_training_data(table, selection, options_, storage(2), earlier_.get(), team_,
+    options_.design.method = choose_method(options_, most_rows, earlier_.get(), observer_.notice);
+    size_.own_rows = table.share(team_).count;
+    size_.inducing = is_resuming_ ? earlier_->spec().design.inducing
+                                  : planned_inducing(options_, earlier_.get(), most_rows);
+    if (earlier_) size_.classes = most_labels(targets_of(*earlier_));
+    check_memory(selection);
+    data_ = load_training_data(table, selection, options_, storage(1), earlier_.get(), team_,
                                observer_.notice);
     if (data_.shard->is_streamed())
-      observer_.notice("The shards exceed half of --memory, and are streamed from disk.");
+      observer_.notice("The shards exceed their share of --memory, and are streamed from disk.");
     if (is_resuming_ && data_.shard->fingerprint() != fingerprints_.training) {
       refuse_other_data(fmt::format(
           "the values in {}, or their order, differ from the data of the run being resumed",
@@ -206,7 +233,9 @@ class TableCourse final : public Course {
     } else if (!options_.validation.empty()) {
       validation_ =
           std::make_unique<ValidationData>(TableFiles{{options_.validation}, options_.data.reading},
-                                           model, storage(8), team_, observer_.warn);
+                                           model, storage(4), team_, observer_.warn);
+      size_.own_rows += validation_->own_rows();
+      check_memory(data_.selection);
     }
     const Index fingerprint = validation_ ? validation_->fingerprint() : 0;
     if (is_resuming_ && fingerprint != fingerprints_.validation)
@@ -223,6 +252,8 @@ class TableCourse final : public Course {
   Fingerprints fingerprints_;
   std::unique_ptr<SavedModel> earlier_;  // the checkpoint's, or that of --init-from
   std::optional<Index> rows_;
+  RunSize size_;
+  MemoryPlan memory_;
   TrainingData data_;
   std::unique_ptr<ValidationData> validation_;
   std::unique_ptr<Batches> batches_;

@@ -19,6 +19,7 @@ class ValidationData {
   [[nodiscard]] Figures score(const Fitted& fitted, std::size_t target, Depth depth,
                               int threads) const;
   [[nodiscard]] Index fingerprint() const { return shard_->fingerprint(); }
+  [[nodiscard]] Index own_rows() const { return shard_->range().count; }
 
  private:
   Team& team_;

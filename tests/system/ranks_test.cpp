@@ -63,6 +63,8 @@ TEST_F(Ranks, EachObjectiveEqualsItsDenseFormulaInTheDatasUnits) {
   const DenseProblem dense{
       k(x, x), k(z, x), k(z, z) + jitter * Matrix::Identity(9, 9), y, Vector::Constant(61, 1.5),
       0.3};
+  DenseProblem jittered = dense;
+  jittered.kxx.diagonal().array() += jitter;
   const std::vector<std::pair<std::string, std::string>> methods = {
       {"sgpr", "sgpr"},
       {"sgpr", "svgp --steps 1"},
@@ -82,7 +84,9 @@ TEST_F(Ranks, EachObjectiveEqualsItsDenseFormulaInTheDatasUnits) {
               method,
           ranks);
       const Report run = summary("run");
-      EXPECT_NEAR(run["/objective"], dense.objective(formula), 1e-8) << method << " on " << ranks;
+      EXPECT_NEAR(run["/objective"], (formula == "exact" ? jittered : dense).objective(formula),
+                  1e-8)
+          << method << " on " << ranks;
       if (formula == "exact") continue;
       EXPECT_NEAR(run["/targets/y/lower_bound"], dense.objective("sgpr"), 1e-8);
       EXPECT_NEAR(run["/targets/y/upper_bound"], dense.objective("upper"), 1e-8);

@@ -1,0 +1,47 @@
+#include "train/warm_start.hpp"
+
+#include "inference/posterior.hpp"
+
+namespace shardgp {
+
+Specification with_scaling_of(const Specification& source, Specification fresh) {
+  fresh.features.centre = source.features.centre;
+  fresh.features.scale = source.features.scale;
+  fresh.features.spread = source.features.spread;
+  const Target measured = std::exchange(fresh.target, source.target);
+  fresh.target.mean = measured.mean;
+  fresh.target.sd = measured.sd;
+  fresh.target.typical_noise = measured.typical_noise;
+  return fresh;
+}
+
+bool fits_worse(const SavedModel::Entry& source, Index source_rows, const Chunk& sample,
+                Placement placement) {
+  constexpr Index most_rows = 2000;
+  constexpr double clearly = 0.1;  // nats per row, several standard errors of the mean of that many
+  const auto objective = source.findings.find("objective");
+  if (objective == source.findings.end()) return true;  // an unfinished run has nothing to compare
+  Chunk some = sample;
+  const Index stride = 1 + (sample.count() - 1) / most_rows;
+  some.keep([&](Index i) { return i % stride == 0; });
+  const double log_density =
+      Posterior(source.fitted).predict(some, placement, false).log_density.mean();
+  return !(log_density > objective->second / static_cast<double>(source_rows) - clearly);
+}
+
+bool shorten_lost_lengthscales(const Parameters& parameters, Vector& values) {
+  constexpr double given_up = 4;  // times the shortest, each relative to its starting value
+  bool found = false;
+  for (const Parameters::Entry& entry : parameters.entries()) {
+    if (!entry.name.ends_with("lengthscale")) continue;
+    const Eigen::ArrayXd start = entry.slice.of(parameters.starting_values());
+    const Eigen::ArrayXd growth = entry.slice.of(values).array() / start;
+    const double least = std::min(growth.minCoeff(), given_up * given_up);
+    if (!(growth > given_up * least).any()) continue;
+    entry.slice.of(values) = start * (growth > given_up * least).select(least, growth);
+    found = true;
+  }
+  return found;
+}
+
+}  // namespace shardgp

@@ -3,6 +3,7 @@
 #include "analysis/range_watch.hpp"
 #include "analysis/rounds.hpp"
 #include "inference/draws.hpp"
+#include "io/run_files.hpp"
 #include "metrics/scores.hpp"
 
 namespace shardgp {
@@ -17,8 +18,8 @@ struct Block {
 
 Index write_blocks(const Surrogate& surrogate, const TableFiles& files, const Path& output,
                    const std::vector<Block>& blocks) {
-  protect_inputs(output, files.all(), surrogate.source);
   Team& team = surrogate.team;
+  team.leader([&] { check_output(output, files.all()); });
   ModelTable table(files, surrogate.model, false, team, surrogate.warn);
   std::vector<OutputColumn> columns;
   for (const Block& block : blocks)

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "analysis/rounds.hpp"
+#include "io/run_files.hpp"
 #include "io/table.hpp"
 
 namespace shardgp {
@@ -102,6 +103,7 @@ std::vector<std::pair<std::string, std::string>> list_problems() {
 
 void generate_table(const Recipe& recipe, const Path& output, Team& team) {
   Problem problem = find_problem(recipe.problem);
+  team.leader([&] { check_output(output, {}); });
   for (Index c = 1; c <= recipe.extra_features; ++c)
     problem.inputs.push_back({fmt::format("extra{}", c), 0, 1});
   std::vector<OutputColumn> columns;

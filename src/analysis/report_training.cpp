@@ -1,4 +1,5 @@
 #include "analysis/report_parts.hpp"
+#include "io/run_files.hpp"
 #include "io/table_writer.hpp"
 
 namespace shardgp {

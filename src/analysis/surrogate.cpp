@@ -1,5 +1,7 @@
 #include "analysis/surrogate.hpp"
 
+#include "io/run_files.hpp"
+
 namespace shardgp {
 
 Surrogate::Surrogate(const Path& path, int thread_count, Team& ranks, Notify warnings)

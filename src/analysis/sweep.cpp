@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "analysis/sweep_folder.hpp"
 #include "io/description.hpp"
+#include "io/replacement.hpp"
 #include "io/table_writer.hpp"
 #include "plot/chart.hpp"
 #include "train/option_value.hpp"
@@ -31,8 +33,9 @@ std::vector<Settings> plan(const Settings& given) {
       run["inducing"] = std::to_string(m);
       run["out"] =
           Path(given.at("out")) / (method == "exact" ? method : fmt::format("{}-{}", method, m));
+      if (method == "exact") run.erase("inducing");
       if (m != *sizes.begin()) {
-        run["init-from"] = Path(run["out"]) / "start.h5";
+        run["init-from"] = Path(run["out"]) / sweep_file::start;
         run.erase("inducing-file");
       }
       check_combination(read_options(run));
@@ -41,44 +44,6 @@ std::vector<Settings> plan(const Settings& given) {
     }
   }
   return runs;
-}
-
-// So that a sweep that is stopped and resumed never meets runs of the one that it replaces.
-void clear_runs(const std::vector<Settings>& runs, bool overwrite) {
-  for (const Settings& run : runs) {
-    for (const char* name :
-         {run_file::model, run_file::checkpoint, run_file::previous_checkpoint}) {
-      const Path file = Path(run.at("out")) / name;
-      if (!is_there(file)) continue;
-      if (!overwrite) {
-        fail(Fault::options,
-             "{} already holds a run; add --resume to continue the sweep or --overwrite to replace "
-             "it",
-             run.at("out"));
-      }
-      if (std::error_code error; !std::filesystem::remove(file, error)) fail_to_write(file);
-    }
-  }
-}
-
-// A model that is too small gives up on inputs, whose lengthscales then grow so long that no
-// gradient brings them back. Before it grows, those restart as short as the shortest.
-Blocks second_chance(SavedModel model) {
-  constexpr double given_up = 4;  // times the shortest, each relative to its starting value
-  for (SavedModel::Entry& target : model.targets) {
-    const Parameters& parameters = target.fitted.gp->parameters();
-    Vector values = parameters.constrain(target.fitted.point.theta);
-    for (const Parameters::Entry& entry : parameters.entries()) {
-      if (!entry.name.ends_with("lengthscale")) continue;
-      const Eigen::ArrayXd start = entry.slice.of(parameters.starting_values());
-      const Eigen::ArrayXd growth = entry.slice.of(values).array() / start;
-      const double least = std::min(growth.minCoeff(), given_up * given_up);
-      entry.slice.of(values) = start * (growth > given_up * least).select(least, growth);
-    }
-    target.fitted.point.theta = parameters.unconstrain(values);
-    target.findings.clear();
-  }
-  return model.save();
 }
 
 Trial trial_of(const SavedModel& model, const Path& folder, double seconds) {
@@ -137,9 +102,47 @@ void write_results(const Sweep& sweep, const Path& folder) {
     }
     json["trials"].push_back(entry);
   }
-  replace_text(folder / "sweep.csv", table + '\n');
-  replace_text(folder / "sweep.json", json_text(json));
-  replace_text(folder / "sweep.svg", chart_of(sweep));
+  replace_text(folder / sweep_file::json, json_text(json));  // first: it marks the others as ours
+  replace_text(folder / sweep_file::table, table + '\n');
+  replace_text(folder / sweep_file::chart, chart_of(sweep));
+}
+
+bool grows_from_a_smaller_run(const Settings& run) {
+  return run.contains("init-from") &&
+         run.at("init-from") == Path(run.at("out")) / sweep_file::start;
+}
+
+// The time that went into the model from which a run grew. A resumed sweep may have other sizes
+// than it started with, so that need not be the run before.
+double seconds_before(const Trial& trial, const Sweep& sweep, Team& team) {
+  const std::string entry = "targets/0/design/inducing";
+  const Blocks start = team.from_leader(
+      [&] { return peek_archive(trial.folder / sweep_file::start, {entry}).value_or(Blocks()); });
+  double seconds = 0;
+  for (const Trial& earlier : sweep.trials) {
+    if (start.has(entry) && earlier.method == trial.method &&
+        earlier.inducing == start.get<Index>(entry))
+      seconds = earlier.seconds;
+  }
+  return seconds;
+}
+
+// Trains one run, or resumes it if it has a checkpoint. `smaller` is the model of the run before.
+Training train_run(Settings run, const SweepFolder* folder,
+                   const std::optional<SavedModel>& smaller, Team& team, const Observer& observer) {
+  const bool grows = grows_from_a_smaller_run(run);
+  bool resumes = false;
+  team.leader([&] {
+    resumes = folder->resumes(run.at("out"));
+    if (resumes || !grows || !smaller) return;
+    create_folder(run.at("out"));
+    write_archive(run.at("init-from"), "model", smaller->save());
+  });
+  resumes = team.total(resumes ? 1 : 0) > 0;
+  if (resumes && grows) run.erase("init-from");  // its checkpoint says how it started
+  run["resume"] = resumes ? "true" : "false";
+  run["overwrite"] = resumes ? "false" : "true";  // `SweepFolder` has checked what that replaces
+  return train(run, team, observer);
 }
 
 }  // namespace
@@ -184,30 +187,29 @@ Sweep sweep(Settings settings, Team& team, const Observer& observer) {
   const TrainOptions options = read_options(runs.front());
   if (!options.holdout && options.validation.empty())
     fail(Fault::options, "a sweep needs --holdout or --validation");
-  if (!options.resume) team.leader([&] { clear_runs(runs, options.overwrite); });
+  if (options.resume && options.overwrite)
+    fail(Fault::options, "give --resume or --overwrite, not both");
+  std::unique_ptr<SweepFolder> folder;  // on rank 0
+  team.leader(
+      [&] { folder = std::make_unique<SweepFolder>(settings.at("out"), runs, observer.warn); });
 
   Sweep result;
   Observer quiet = observer;  // every run would say the same of the table
   quiet.notice = [](const std::string&) {};
   std::optional<SavedModel> last;
-  for (const Settings& run : runs) {
-    observer.notice(fmt::format("\nTraining {}.", run.at("out")));
-    const bool grows = last && run.contains("init-from") &&
-                       Path(run.at("init-from")).parent_path() == run.at("out");
-    if (grows) {
-      team.leader([&] {
-        std::error_code ignored;  // writing will say why
-        std::filesystem::create_directories(run.at("out"), ignored);
-        const bool is_fixed = std::ranges::count(options.fix, "kernel") > 0;
-        write_archive(run.at("init-from"), "model", is_fixed ? last->save() : second_chance(*last));
-      });
-    }
-    const Training training = train(run, team, last ? quiet : observer);
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const std::string& out = runs[i].at("out");
+    observer.notice(fmt::format("\nTraining {}.", out));
+    Training training = train_run(runs[i], folder.get(), last, team, last ? quiet : observer);
+    if (folder) folder->keep_marks();
     if (!training.finished || !training.model) return result;
-    last = training.model;
-    result.trials.push_back(trial_of(
-        *last, run.at("out"), training.total_seconds + (grows ? result.trials.back().seconds : 0)));
-    team.leader([&] { write_results(result, settings.at("out")); });
+    last = std::move(training.model);
+    Trial trial = trial_of(*last, out, training.total_seconds);
+    if (grows_from_a_smaller_run(runs[i])) trial.seconds += seconds_before(trial, result, team);
+    result.trials.push_back(std::move(trial));
+    team.leader([&] {
+      if (folder->may_write_results_after(i)) write_results(result, settings.at("out"));
+    });
   }
   result.finished = true;
   return result;

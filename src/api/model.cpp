@@ -6,6 +6,7 @@
 #include "inference/draws.hpp"
 #include "io/cells.hpp"
 #include "io/description.hpp"
+#include "io/run_files.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/simd.hpp"
 

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analysis/predictions.hpp"
 #include "analysis/report.hpp"
@@ -7,6 +7,8 @@
 #include "cli/arguments.hpp"
 #include "cli/launch.hpp"
 #include "io/description.hpp"
+#include "io/replacement.hpp"
+#include "io/run_files.hpp"
 
 namespace shardgp {
 
@@ -49,7 +51,7 @@ int evaluate(const Invocation& call) {
   const TableFiles files = table_files(call);
   const Surrogate surrogate = open_surrogate(call);
   const std::string page = call.value("report").text();
-  protect_inputs(page, files.all(), surrogate.source);
+  call.team.leader([&] { check_output(page, files.all()); });
   const Assessment result = assess(surrogate, files, call.has("held-out"));
   if (!result.extrapolation.empty()) call.console.warn(result.extrapolation);
 

@@ -9,13 +9,20 @@ namespace {
 
 // The checksum in every model file is taken over this encoding, so it must never change.
 struct Encoder {
-  std::string bytes;
+  std::function<void(std::string_view)> write;
 
-  void operator()(Index value) { bytes += bytes_of(std::span(&value, 1)); }
-  void operator()(double value) { bytes += bytes_of(std::span(&value, 1)); }
+  void operator()(const Blocks::Values& values) {
+    for (const auto& [name, value] : values) {
+      (*this)(name);
+      (*this)(static_cast<Index>(value->index()));
+      std::visit(*this, *value);
+    }
+  }
+  void operator()(Index value) { write(bytes_of(std::span(&value, 1))); }
+  void operator()(double value) { write(bytes_of(std::span(&value, 1))); }
   void operator()(const std::string& text) {
     (*this)(std::ssize(text));
-    bytes += text;
+    write(text);
   }
   void operator()(const Names& names) {
     (*this)(std::ssize(names));
@@ -25,7 +32,7 @@ struct Encoder {
   void operator()(const Eigen::Matrix<double, Eigen::Dynamic, Cols>& array) {
     (*this)(array.rows());
     (*this)(array.cols());
-    bytes += bytes_of(array);
+    write(bytes_of(array));
   }
 };
 
@@ -81,9 +88,9 @@ struct Decoder {
 
 }  // namespace
 
-void Blocks::nest(const std::string& folder, Blocks part) {
-  for (auto& [name, value] : part.values_)
-    set(fmt::format("{}/{}", folder, name), std::move(value));
+void Blocks::nest(const std::string& folder, const Blocks& part) {
+  for (const auto& [name, value] : part.values_)
+    values_[fmt::format("{}/{}", folder, name)] = value;
 }
 
 Blocks Blocks::part(const std::string& folder) const {
@@ -91,7 +98,7 @@ Blocks Blocks::part(const std::string& folder) const {
   Blocks result;
   for (auto at = values_.lower_bound(prefix); at != values_.end(); ++at) {
     if (!at->first.starts_with(prefix)) break;
-    result.set(at->first.substr(prefix.size()), at->second);
+    result.values_[at->first.substr(prefix.size())] = at->second;
   }
   return result;
 }
@@ -106,13 +113,12 @@ std::vector<Blocks> Blocks::numbered(const std::string& folder) const {
 }
 
 std::string Blocks::to_bytes() const {
-  Encoder encode;
-  for (const auto& [name, value] : values_) {
-    encode(name);
-    encode(static_cast<Index>(value.index()));
-    std::visit(encode, value);
-  }
-  return std::move(encode.bytes);
+  std::size_t size = 0;
+  Encoder{[&](std::string_view piece) { size += piece.size(); }}(values_);
+  std::string bytes;
+  bytes.reserve(size);
+  Encoder{[&](std::string_view piece) { bytes += piece; }}(values_);
+  return bytes;
 }
 
 Blocks Blocks::from_bytes(std::string_view bytes) {
@@ -125,6 +131,8 @@ Blocks Blocks::from_bytes(std::string_view bytes) {
   return result;
 }
 
-std::uint64_t Blocks::checksum() const { return hash_bytes(to_bytes()); }
+std::uint64_t Blocks::checksum() const {
+  return hash_pieces([&](const auto& add) { Encoder{add}(values_); });
+}
 
 }  // namespace shardgp

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <variant>
 
@@ -12,31 +13,35 @@
 namespace shardgp {
 
 /// Named pieces of plain data: the form in which models and training state are written to files
-/// and sent between ranks. Names are paths, such as `targets/0/q/0/mean`.
+/// and sent between ranks. Names are paths, such as `targets/0/q/0/mean`. A value never
+/// changes, so copies and parts share it and take no memory of their own.
 class Blocks {
  public:
   using Value = std::variant<Index, double, std::string, Names, Vector, Matrix>;
+  using Values = std::map<std::string, std::shared_ptr<const Value>>;
 
-  void set(const std::string& name, Value value) { values_[name] = std::move(value); }
+  void set(const std::string& name, Value value) {
+    values_[name] = std::make_shared<const Value>(std::move(value));
+  }
   [[nodiscard]] bool has(const std::string& name) const { return values_.contains(name); }
 
   template <class T>
   [[nodiscard]] const T& get(const std::string& name) const {
     const auto found = values_.find(name);
-    const T* value = found == values_.end() ? nullptr : std::get_if<T>(&found->second);
+    const T* value = found == values_.end() ? nullptr : std::get_if<T>(found->second.get());
     if (value == nullptr) fail(Fault::data, "the saved entry '{}' is missing or malformed", name);
     return *value;
   }
 
   /// Adds all of `part` under `folder/`.
-  void nest(const std::string& folder, Blocks part);
+  void nest(const std::string& folder, const Blocks& part);
   void merge(Blocks other) { values_.merge(other.values_); }
   /// What is under `folder/`, with that prefix removed.
   [[nodiscard]] Blocks part(const std::string& folder) const;
   /// The parts `folder/0`, `folder/1` and so on.
   [[nodiscard]] std::vector<Blocks> numbered(const std::string& folder) const;
 
-  [[nodiscard]] const std::map<std::string, Value>& values() const { return values_; }
+  [[nodiscard]] const Values& values() const { return values_; }
   [[nodiscard]] bool empty() const { return values_.empty(); }
 
   [[nodiscard]] std::string to_bytes() const;
@@ -45,7 +50,7 @@ class Blocks {
   [[nodiscard]] std::uint64_t checksum() const;
 
  private:
-  std::map<std::string, Value> values_;
+  Values values_;
 };
 
 /// State lists its members once, as `template <class Self, class Field> static void

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,5 +29,8 @@ std::vector<Value> from_bytes(std::string_view bytes) {
 
 /// XXH64.
 std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0);
+/// The same of all the pieces that `produce` passes to its argument, without joining them.
+std::uint64_t hash_pieces(
+    const std::function<void(const std::function<void(std::string_view)>&)>& produce);
 
 }  // namespace shardgp

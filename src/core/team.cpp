@@ -90,7 +90,7 @@ Blocks Team::from_leader(const std::function<Blocks()>& make) {
   if (size() == 1) return blocks;
   std::string bytes = blocks.to_bytes();
   reducer_.broadcast(bytes, 0);
-  return Blocks::from_bytes(bytes);
+  return leads() ? blocks : Blocks::from_bytes(bytes);
 }
 
 void Team::stop_if_asked() {

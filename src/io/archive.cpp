@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include <mutex>
-
 #include "core/version.hpp"
 #include "io/hdf5.hpp"
+#include "io/replacement.hpp"
 
 namespace shardgp {
 namespace {
@@ -61,7 +60,7 @@ void write_blocks(hid_t file, const Blocks& blocks) {
       if (is_new)
         Handle(H5Gcreate2(file, group->c_str(), H5P_DEFAULT, untimed, H5P_DEFAULT)).close();
     }
-    std::visit(DatasetWriter{file, name}, value);
+    std::visit(DatasetWriter{file, name}, *value);
   }
 }
 
@@ -92,17 +91,11 @@ Blocks::Value read_value(hid_t dataset, Index file_size) {
   return Matrix(values);
 }
 
-// HDF5 is not always built for threads, and any of a caller's may load or save a model.
-std::mutex& hdf5_mutex() {
-  static std::mutex mutex;
-  return mutex;
-}
-
 }  // namespace
 
 void write_archive(const Path& path, const std::string& kind, const Blocks& blocks,
                    const Path& keep_as) {
-  const std::scoped_lock lock(hdf5_mutex());
+  const auto lock = h5::lock();
   Replacement replacement(path);
   try {
     Handle file = h5::create(replacement.draft());
@@ -120,6 +113,7 @@ void write_archive(const Path& path, const std::string& kind, const Blocks& bloc
 }
 
 bool is_archive(const Path& path) {
+  const auto lock = h5::lock();
   try {
     return h5::is_hdf5(path) && !h5::text_attribute(h5::open(path), "shardgp_file").empty();
   } catch (const h5::Failure&) {
@@ -127,8 +121,27 @@ bool is_archive(const Path& path) {
   }
 }
 
+std::optional<Blocks> peek_archive(const Path& path, const Names& names) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return std::nullopt;
+  const auto file_size = static_cast<Index>(std::filesystem::file_size(path, error));
+  const auto lock = h5::lock();
+  try {
+    const Handle file = h5::open(path);
+    if (h5::text_attribute(file, "shardgp_file").empty()) return std::nullopt;
+    Blocks found;
+    for (const std::string& name : names) {
+      const hid_t dataset = H5Dopen2(file, name.c_str(), H5P_DEFAULT);
+      if (dataset >= 0) found.set(name, read_value(Handle(dataset), file_size));
+    }
+    return found;
+  } catch (const h5::Failure&) {
+    return std::nullopt;
+  }
+}
+
 Archive read_archive(const Path& path) {
-  const std::scoped_lock lock(hdf5_mutex());
+  const auto lock = h5::lock();
   const Index file_size = File::for_reading(path).size();
   const auto damaged = [&](const char* cause) {
     return Damaged(fmt::format("{} is damaged, or is not a ShardGP model or checkpoint ({})",

@@ -27,6 +27,10 @@ struct Damaged : Error {
 /// Whether a file is HDF5, and either says that it is one of ours or cannot be opened.
 bool is_archive(const Path& path);
 
+/// Those of the named entries that an archive has. It is quick, because it does not read the rest
+/// to verify the checksum. Empty if `path` is no archive that can be opened.
+std::optional<Blocks> peek_archive(const Path& path, const Names& names = {});
+
 /// Returns exactly what was written, or throws.
 Archive read_archive(const Path& path);
 

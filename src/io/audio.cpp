@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/bytes.hpp"
+#include "io/replacement.hpp"
 
 namespace shardgp {
 namespace {
@@ -91,7 +92,7 @@ class AudioWriter final : public TableWriter {
 
   void open() override {
     replacement_ = std::make_unique<Replacement>(path_);
-    File::for_writing(replacement_->draft());  // whose errors name their causes
+    std::ignore = replacement_->open();  // whose errors name their causes
     file_.reset(sf_open(replacement_->draft().c_str(), SFM_WRITE, &info_));
     if (!file_) fail(Fault::write, "cannot write {}: {}", path_.string(), complaint(nullptr));
     sf_command(file_.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);  // it holds the time

@@ -1,12 +1,13 @@
 #include "io/convert.hpp"
 
+#include "io/run_files.hpp"
 #include "io/table_writer.hpp"
 
 namespace shardgp {
 
 Index convert_table(const TableFiles& inputs, const Path& output, Team& team,
                     const Notify& notice) {
-  refuse_overwriting(output, inputs.all());
+  team.leader([&] { check_output(output, inputs.all()); });
   Table table(inputs, team);
   table.count_rows(team);
 

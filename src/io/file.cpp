@@ -13,26 +13,13 @@
 namespace shardgp {
 namespace {
 
-namespace fs = std::filesystem;
-
 std::string cause() { return std::generic_category().message(errno); }
-
-Path draft_of(const Path& path) {
-  return path.parent_path() / fmt::format(".{}.draft", path.filename().string());
-}
-
-// Users know a draft by the name that it is going to have.
-std::string known_as(const Path& path) {
-  const std::string stem = path.stem().string();
-  if (path.extension() != ".draft" || !stem.starts_with('.')) return path.string();
-  return (path.parent_path() / stem.substr(1)).string();
-}
 
 }  // namespace
 
 void fail_to_write(const Path& path) {
   const bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
-  fail(Fault::write, "cannot write {}: {}; {}", known_as(path), cause(),
+  fail(Fault::write, "cannot write {}: {}; {}", path.string(), cause(),
        full ? "free some space and run it again" : "choose a place that you can write to");
 }
 
@@ -49,18 +36,22 @@ File File::for_reading(const Path& path) {
   return file;
 }
 
-File File::opened_to_write(const Path& path, int flags) {
-  File file(path, ::open(path.c_str(), flags | O_CLOEXEC, 0666));
-  if (file.descriptor_ < 0) fail_to_write(path);
+File File::opened_to_write(const Path& path, int flags, const Path& known_as) {
+  File file(known_as, ::open(path.c_str(), flags | O_CLOEXEC, 0666));
+  if (file.descriptor_ < 0) fail_to_write(known_as);
   return file;
 }
 
 File File::for_writing(const Path& path) {
-  return opened_to_write(path, O_WRONLY | O_CREAT | O_TRUNC);
+  return opened_to_write(path, O_WRONLY | O_CREAT | O_TRUNC, path);
 }
 
 File File::for_appending(const Path& path) {
-  return opened_to_write(path, O_WRONLY | O_CREAT | O_APPEND);
+  return opened_to_write(path, O_WRONLY | O_CREAT | O_APPEND, path);
+}
+
+void File::sync_folder(const Path& path) {
+  opened_to_write(path, O_RDONLY | O_DIRECTORY, path).sync();
 }
 
 File File::scratch(const Path& folder) {
@@ -126,42 +117,40 @@ std::optional<bool> File::try_lock() const {
   return errno == EWOULDBLOCK ? std::optional(false) : std::nullopt;
 }
 
-Replacement::Replacement(const Path& path) : path_(path), draft_(path) {
-  std::error_code error;
-  if (is_stream(path) || (fs::exists(path, error) && !fs::is_regular_file(path, error))) return;
-  if (fs::is_symlink(path, error)) path_ = fs::weakly_canonical(path, error);
-  draft_ = draft_of(path_);
-}
-
-Replacement::~Replacement() {
-  if (draft_ != path_) ::unlink(draft_.c_str());
-}
-
-void Replacement::commit(const Path& keep_as) {
-  if (draft_ == path_) return;  // a pipe or a device, which was written directly
-  const auto rename = [](const Path& from, const Path& to) {
-    if (::rename(from.c_str(), to.c_str()) != 0) fail_to_write(to);
-  };
-  File::opened_to_write(draft_, O_WRONLY).sync();
-  if (!keep_as.empty()) {
-    const Path second_name = draft_of(keep_as);
-    ::unlink(second_name.c_str());
-    // Without hard links, the old file has only its new name for a moment. Readers try both.
-    rename(::link(path_.c_str(), second_name.c_str()) == 0 ? second_name : path_, keep_as);
-    ::unlink(second_name.c_str());  // which remains if both names already were one file
-  }
-  rename(draft_, path_);
-  File::opened_to_write(fs::absolute(path_).parent_path(), O_RDONLY | O_DIRECTORY).sync();
+bool File::was_removed() const {
+  struct stat mine {};
+  struct stat named {};
+  return ::fstat(descriptor_, &mine) != 0 || ::stat(path_.c_str(), &named) != 0 ||
+         mine.st_ino != named.st_ino;
 }
 
 bool is_stream(const Path& path) {
   return path.string().starts_with("/dev/std") || path.string().starts_with("/dev/fd/");
 }
 
-void replace_text(const Path& path, std::string_view text) {
-  Replacement replacement(path);
-  File::for_writing(replacement.draft()).write(text);
-  replacement.commit();
+bool is_there(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+bool is_same_file(const Path& a, const Path& b) {
+  std::error_code ignored;
+  return std::filesystem::equivalent(a, b, ignored);
+}
+
+void create_folder(const Path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  errno = error.value();
+  if (error) fail_to_write(path);
+}
+
+void remove_file(const Path& path) {
+  if (::unlink(path.c_str()) != 0 && errno != ENOENT && errno != ENOTDIR) fail_to_write(path);
+}
+
+void move_file(const Path& from, const Path& to) {
+  if (::rename(from.c_str(), to.c_str()) != 0) fail_to_write(to);
 }
 
 }  // namespace shardgp

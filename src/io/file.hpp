@@ -24,6 +24,8 @@ class File {
   static File for_appending(const Path& path);
   /// A file in `folder` without a name, which vanishes with the process however that ends.
   static File scratch(const Path& folder);
+  /// Waits until a folder's list of names is on the disk.
+  static void sync_folder(const Path& path);
 
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
@@ -41,10 +43,12 @@ class File {
   /// Takes a lock that lasts until this file is closed or the process dies. False if another
   /// process holds it; empty if the file system has no locks.
   [[nodiscard]] std::optional<bool> try_lock() const;
+  /// Whether the path by which this file was opened no longer leads to it.
+  [[nodiscard]] bool was_removed() const;
 
  private:
   File(Path path, int descriptor) : path_(std::move(path)), descriptor_(descriptor) {}
-  static File opened_to_write(const Path& path, int flags);
+  static File opened_to_write(const Path& path, int flags, const Path& known_as);
 
   friend class Replacement;
 
@@ -52,27 +56,18 @@ class File {
   int descriptor_;
 };
 
-/// Replaces a file all at once: write to `draft()`, then `commit`. Until then, and after any
-/// failure, the old file is whole.
-class Replacement {
- public:
-  explicit Replacement(const Path& path);
-  Replacement(const Replacement&) = delete;
-  Replacement& operator=(const Replacement&) = delete;
-  ~Replacement();
-
-  [[nodiscard]] const Path& draft() const { return draft_; }
-  /// The file that is replaced lives on as `keep_as`, if that is given.
-  void commit(const Path& keep_as = {});
-
- private:
-  Path path_;
-  Path draft_;
-};
-
 /// Whether `path` is one of the process's own streams, such as /dev/stdout.
 bool is_stream(const Path& path);
 
-void replace_text(const Path& path, std::string_view text);
+/// These two are also false where that cannot be found out.
+bool is_there(const Path& path);
+bool is_same_file(const Path& a, const Path& b);
+
+/// Creates a folder and those above it, unless they exist.
+void create_folder(const Path& path);
+/// Removes a file, if it exists.
+void remove_file(const Path& path);
+/// Renames a file, and atomically replaces any at `to`.
+void move_file(const Path& from, const Path& to);
 
 }  // namespace shardgp

@@ -47,6 +47,11 @@ void collect(hid_t group, const std::string& prefix, int depth, Names& found) {
 
 Failure::Failure() : cause(errno) {}
 
+std::unique_lock<std::recursive_mutex> lock() {
+  static std::recursive_mutex mutex;
+  return std::unique_lock(mutex);
+}
+
 bool is_hdf5(const Path& path) {
   const File file = File::for_reading(path);
   std::string signature(8, ' ');

@@ -2,6 +2,7 @@
 
 #include <hdf5.h>
 
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -23,6 +24,10 @@ Status check(Status status) {
   return status;
 }
 
+/// HDF5 is not always built for threads, and any of a caller's threads may read a table or save a
+/// model. Hold this around every use. A thread may take it more than once.
+[[nodiscard]] std::unique_lock<std::recursive_mutex> lock();
+
 /// Owns any HDF5 identifier.
 class Handle {
  public:
@@ -34,7 +39,9 @@ class Handle {
     return *this;
   }
   ~Handle() {
-    if (id_ >= 0) H5Idec_ref(id_);
+    if (id_ < 0) return;
+    const auto held = lock();
+    H5Idec_ref(id_);
   }
 
   /// A full disk may show only when a dataset or file is closed, so writers close explicitly.

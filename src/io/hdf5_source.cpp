@@ -107,6 +107,7 @@ class Hdf5Source final : public Source {
 
   // Reads `count` whole rows of the column's dataset into `numbers_` or `texts_`.
   void load(const Column& column, Index first, Index count) {
+    const auto lock = h5::lock();
     const Dataset& dataset = layout_.datasets[column.dataset];
     Handle& handle = handles_[column.dataset];
     if (file_ < 0) file_ = h5::open(path());
@@ -170,6 +171,7 @@ class Hdf5Source final : public Source {
 
 std::unique_ptr<Source> open_hdf5_table(const Path& path, const Reading& reading) {
   if (!h5::is_hdf5(path)) return nullptr;
+  const auto lock = h5::lock();
   try {
     return std::make_unique<Hdf5Source>(path, reading);
   } catch (const h5::Failure&) {

@@ -8,6 +8,7 @@
 #include "core/bytes.hpp"
 #include "core/errors.hpp"
 #include "io/hdf5.hpp"
+#include "io/replacement.hpp"
 
 namespace shardgp {
 namespace {
@@ -39,7 +40,7 @@ class CsvWriter final : public TableWriter {
 
   void open() override {
     replacement_ = std::make_unique<Replacement>(path_);
-    file_ = std::make_unique<File>(File::for_writing(replacement_->draft()));
+    file_ = std::make_unique<File>(replacement_->open());
     Names header;
     for (const OutputColumn& column : columns_) header.push_back(csv_cell(column.name));
     append(join(header, ",") + '\n');
@@ -92,6 +93,7 @@ class Hdf5Writer final : public TableWriter {
 
  private:
   void guarded(const auto& action) {
+    const auto lock = h5::lock();
     try {
       action();
     } catch (const h5::Failure& failure) {
@@ -162,15 +164,6 @@ std::string csv_cell(std::string_view text) {
   const bool plain =
       cell.find_first_of(",;\"\t\r\n") == std::string::npos && !cell.starts_with('#');
   return plain ? cell : in_quotes(cell);
-}
-
-void refuse_overwriting(const Path& output, const Names& inputs) {
-  for (const std::string& input : inputs) {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(output, input, ignored)) {
-      fail(Fault::options, "the output {} is also an input; choose another name", output.string());
-    }
-  }
 }
 
 }  // namespace shardgp

@@ -37,7 +37,4 @@ class TableWriter {
 /// Text as a CSV cell: quoted where needed, and never a formula to a spreadsheet.
 std::string csv_cell(std::string_view text);
 
-/// Refuses an output that is one of the inputs.
-void refuse_overwriting(const Path& output, const Names& inputs);
-
 }  // namespace shardgp

@@ -78,6 +78,7 @@ class SeriesCourse final : public Course {
         options_(read_fit_options(settings_)) {}
 
   [[nodiscard]] const TrainOptions& options() const override { return options_.run; }
+  [[nodiscard]] Names inputs() const override { return input_files(settings_, fit_options()); }
 
   void settle(const Blocks& checkpoint) override {
     if (checkpoint.empty()) return;

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "io/model_file.hpp"
+#include "io/replacement.hpp"
+#include "io/run_files.hpp"
 #include "series/denoise.hpp"
 #include "series/fit.hpp"
 #include "series/options.hpp"
@@ -15,10 +17,19 @@ namespace {
 
 constexpr double most_samples = 1e12;
 
-void protect(const std::string& output, const Task& task, const Origin& origin) {
+void protect(const std::string& output, const Origin& origin, Team& team) {
   Names inputs = origin.files.paths;
   inputs.push_back(origin.gaps);
-  protect_inputs(output, inputs, task.model);
+  team.leader([&] { check_output(output, inputs); });
+}
+
+void require_distinct(const Path& report, const Path& out) {
+  std::error_code ignored;
+  const auto resolved = [&](const Path& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
+  };
+  if (!report.empty() && !is_stream(out) && resolved(report) == resolved(out))
+    fail(Fault::options, "--report and --out are the same file; choose another name");
 }
 
 Model open_model(const Task& task, Team& team, const Observer& observer) {
@@ -60,7 +71,8 @@ void say_written(const Task& task, Index samples, const Observer& observer) {
 void impute(const Task& task, const std::string& report_path, Team& team,
             const Observer& observer) {
   const Origin origin = read_fit_options(task.fit).origin;
-  for (const std::string& path : {task.out, report_path}) protect(path, task, origin);
+  for (const std::string& path : {task.out, report_path}) protect(path, origin, team);
+  team.leader([&] { require_distinct(report_path, task.out); });
   Model model = open_model(task, team, observer);
   Recording recording = open_for(model, origin, team, observer);
   Output output = output_like(recording, model.rate, task, observer);
@@ -88,8 +100,6 @@ void impute(const Task& task, const std::string& report_path, Team& team,
   say_written(task, recording.length(), observer);
   if (report_path.empty()) return;
   team.leader([&] {
-    if (std::error_code ignored; std::filesystem::equivalent(report_path, task.out, ignored))
-      fail(Fault::options, "--report and --out are the same file; choose another name");
     std::vector<Repair> repairs;
     for (std::size_t c = 0; c < missing.size(); ++c)
       repairs.push_back({surveys[c], missing[c], imputers[c]});
@@ -102,7 +112,7 @@ void denoise(const Task& task, Team& team, const Observer& observer) {
   Settings settings = task.fit;
   settings.try_emplace("noise", "floor");
   const FitOptions options = read_fit_options(settings);
-  protect(task.out, task, options.origin);
+  protect(task.out, options.origin, team);
   Model model = task.model.empty() ? Model() : open_model(task, team, observer);
   Recording recording = task.model.empty() ? Recording(options.origin, team, observer.warn)
                                            : open_for(model, options.origin, team, observer);
@@ -135,7 +145,7 @@ void denoise(const Task& task, Team& team, const Observer& observer) {
 
 void synthesize(const Task& task, double seconds, Team& team, const Observer& observer) {
   const FitOptions options = read_fit_options(task.fit);
-  protect(task.out, task, options.origin);
+  protect(task.out, options.origin, team);
   Model model = open_model(task, team, observer);
   model.rate = options.origin.rate.value_or(model.rate);
   const double samples = std::round(seconds * model.rate_or_one());

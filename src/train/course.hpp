@@ -25,6 +25,8 @@ class Course {
 
   /// As far as they are settled.
   [[nodiscard]] virtual const TrainOptions& options() const = 0;
+  /// The files that it reads, which the job must not replace.
+  [[nodiscard]] virtual Names inputs() const = 0;
 
   /// Joins the user's options with those of `checkpoint`, which is empty for a new run.
   virtual void settle(const Blocks& checkpoint) = 0;

@@ -48,7 +48,7 @@ class Job {
     in_folder([&] {
       if (!trainees_.empty()) folder_->flush_history();
       if (!trainees_.empty() && (outcome_.finished || outcome_.steps > 0))
-        folder_->write_model(course_.model());
+        folder_->write_model(course_.model(), outcome_.finished);
       folder_->write_summary(outcome_.summary);
     });
     return outcome_;
@@ -69,7 +69,7 @@ class Job {
     if (options().max_seconds) team_.stop_after(options().max_seconds.value_or(0));
     checkpoint_ = team_.from_leader([&] {
       if (options().out.empty()) return Blocks();
-      folder_ = std::make_unique<RunFolder>(options(), observer_.warn);
+      folder_ = std::make_unique<RunFolder>(options(), course_.inputs(), observer_.warn);
       return folder_->checkpoint_to_resume();
     });
     if (!checkpoint_.empty()) state_ = load_fields<RunState>(checkpoint_.part("run"));

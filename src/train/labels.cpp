@@ -55,7 +55,7 @@ std::vector<Label> LabelTally::gather(Team& team) const {
   std::map<std::string, std::size_t> places;
   Words words;
   for (const auto& [row, value] : all.values()) {
-    const auto& parts = std::get<Names>(value);
+    const auto& parts = std::get<Names>(*value);
     const auto [at, is_new] = places.try_emplace(parts[0], found.size());
     if (is_new) found.push_back({parts[0], words.is_word(words.code(parts[0])), std::stoll(row)});
     found[at->second].rows += std::stoll(parts[1]);

@@ -2,27 +2,38 @@
 
 #include <optional>
 
-#include "io/model_file.hpp"
+#include "io/folder_lock.hpp"
+#include "io/run_files.hpp"
 #include "train/options.hpp"
 #include "train/trainee.hpp"
 
 namespace shardgp {
 
-/// A run's folder, held by rank 0 alone. Nothing in it changes before `begin`.
+/// The one owner of a run's folder, on rank 0. Nothing in the folder changes before `begin`, and
+/// nothing old is removed until its replacement is whole on disk.
+///
+/// So a run that overwrites another starts in the subfolder `run_file::pending`. Its files take the
+/// old run's place as soon as one of them holds a model.
 class RunFolder {
  public:
-  /// Creates and locks the folder. Refuses an existing run, unless told to resume or overwrite it.
-  RunFolder(const TrainOptions& options, Notify warn);
+  /// Refuses a folder where the run would replace one of its `inputs` or, without `--overwrite`,
+  /// a file of the user's own, or another run that it does not resume. It writes nothing.
+  static void check(const TrainOptions& options, const Names& inputs);
+  /// Forgets a run in `folder` that was to overwrite another, and was stopped before it had a
+  /// model.
+  static void give_up_overwrite(const Path& folder, const Notify& warn);
+
+  /// Creates, checks and locks the folder.
+  RunFolder(const TrainOptions& options, const Names& inputs, Notify warn);
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;
-  /// Removes a folder that it created and never used.
+  /// Gives up an overwrite that failed before it had a model.
   ~RunFolder();
 
   /// Empty unless there is a run to resume.
   [[nodiscard]] Blocks checkpoint_to_resume();
 
-  /// Takes the folder over: clears what an overwritten run left, or cuts the history back to the
-  /// checkpoint's `history_bytes`.
+  /// Writes the options, and cuts the history back to the checkpoint's `history_bytes`.
   void begin(const std::string& config, Index history_bytes);
 
   /// Never throws: a failure is reported by the next `flush_history`.
@@ -32,21 +43,25 @@ class RunFolder {
   Index flush_history();
 
   void write_checkpoint(const Blocks& blocks);
-  void write_model(const Blocks& model) const;
-  void write_summary(const std::string& json) const;
+  /// The model of a stopped run does not replace one that has taken as many steps.
+  void write_model(const Blocks& model, bool finished);
+  void write_summary(const std::string& json);
 
  private:
-  void lock();
-  void remove(const char* name) const;
+  [[nodiscard]] Path pending() const { return path_ / run_file::pending; }
+  /// Where this run's files are now.
+  [[nodiscard]] Path home() const { return is_pending_ ? pending() : path_; }
+  void replace_old_run();
+  void discard_pending() const;
 
   Path path_;
   Notify warn_;
   bool resume_;
-  bool created_ = false;
-  bool begun_ = false;
+  std::optional<FolderLock> lock_;
+  bool is_pending_ = false;
+  bool discards_pending_ = false;  // on destruction
   bool resumed_ = false;
   bool newest_is_good_ = false;
-  std::unique_ptr<File> lock_;
   std::string unwritten_history_;
   Index history_bytes_ = 0;
   double flushed_at_ = 0;

@@ -57,8 +57,7 @@ Settings read_config(const Path& path, OptionTable table) {
 }
 
 std::string config_text(const Settings& resolved, OptionTable table) {
-  std::string text =
-      fmt::format("# The options of this run, as ShardGP {} resolved them.\n", version());
+  std::string text = fmt::format("{} {} resolved them.\n", config_heading, version());
   for (const Option& option : table) {
     const std::string& value = resolved.at(option.name);
     const bool is_switch = option.form == Form::flag && option.scope == Scope::launch;
@@ -78,6 +77,19 @@ Settings resolve(const Settings& given, OptionTable table) {
     value = join_list(paths);
   }
   return resolved;
+}
+
+Names input_files(const Settings& settings, OptionTable table) {
+  Names files;
+  for (const Option& option : table) {
+    const auto given = settings.find(option.name);
+    if (given == settings.end() || option.scope == Scope::launch || given->first == "init-from")
+      continue;
+    if (option.form == Form::path) files.push_back(given->second);
+    if (option.form == Form::paths)
+      std::ranges::move(split_list(given->second), std::back_inserter(files));
+  }
+  return files;
 }
 
 Blocks save_settings(const Settings& resolved, OptionTable table) {

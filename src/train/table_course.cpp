@@ -1,7 +1,10 @@
 #include <algorithm>
 
 #include "io/description.hpp"
+#include "io/run_files.hpp"
 #include "train/labels.hpp"
+#include "train/memory.hpp"
+#include "train/model_memory.hpp"
 #include "train/option_value.hpp"
 #include "train/settings.hpp"
 #include "train/start.hpp"
@@ -67,6 +70,7 @@ class TableCourse final : public Course {
         options_(read_options(settings_)) {}
 
   [[nodiscard]] const TrainOptions& options() const override { return options_; }
+  [[nodiscard]] Names inputs() const override { return input_files(settings_); }
 
   void settle(const Blocks& checkpoint) override {
     if (!checkpoint.empty()) {

@@ -42,6 +42,24 @@ void write_csv(const std::string& path, const std::string& header, const Matrix&
   write_text(path, text);
 }
 
+std::map<std::string, std::string> contents_of(const std::string& folder) {
+  std::map<std::string, std::string> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (!entry.path().filename().string().starts_with("process"))
+      files[entry.path()] = entry.is_regular_file() ? read_text(entry.path()) : "";
+  }
+  return files;
+}
+
+Names drafts_in(const std::string& folder) {
+  Names names;
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+    if (entry.path().extension() == ".draft") names.push_back(entry.path().filename());
+  }
+  return names;
+}
+
 Matrix read_table(const Names& paths, const Names& columns) {
   Reducer alone;
   Team team(alone);

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 
 #include "core/matrix.hpp"
 #include "core/text.hpp"
@@ -25,6 +26,10 @@ class InFolder : public ::testing::Test {
 std::string read_text(const std::string& path);
 void write_text(const std::string& path, const std::string& text);
 void write_csv(const std::string& path, const std::string& header, const Matrix& rows);
+/// The bytes of every file under `folder`, by path, except the logs of the tests' own processes.
+std::map<std::string, std::string> contents_of(const std::string& folder);
+/// The names of the unfinished files in `folder`.
+Names drafts_in(const std::string& folder);
 /// Rows × columns, through the library's reader.
 Matrix read_table(const Names& paths, const Names& columns = {});
 

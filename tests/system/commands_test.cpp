@@ -150,13 +150,7 @@ TEST_F(Commands, TheLibraryPredictsTheSameARowAtATimeAndFromThreads) {
 
 TEST_F(Commands, BadInputGivesOneMessageAndLeavesTheRunAsItWas) {
   succeed("train --data train.csv --out run --inducing 5 --steps 2");
-  const auto snapshot = [] {
-    std::map<std::string, std::string> files;
-    for (const auto& entry : std::filesystem::directory_iterator("run"))
-      files[entry.path()] = read_text(entry.path());
-    return files;
-  };
-  const auto before = snapshot();
+  const auto before = contents_of("run");
   write_text("bad.csv", read_text("train.csv") + "1,2,3,oops,5,6\n");
   write_text("nan.csv", read_text("train.csv") + "1,2,3,4,5,nan\n");
   write_text("bad.ini", "steps = 3\nstepz = 4\n");
@@ -191,7 +185,7 @@ TEST_F(Commands, BadInputGivesOneMessageAndLeavesTheRunAsItWas) {
   EXPECT_TRUE(fails("evaluate --model run --data run/history.csv", 65, {"no column 'x1'"}));
   EXPECT_TRUE(fails("train --data bad.csv --out fresh", 65, {"oops"}));
   EXPECT_FALSE(exists("p.csv") || exists("fresh"));
-  EXPECT_EQ(snapshot(), before);
+  EXPECT_EQ(contents_of("run"), before);
 }
 
 TEST_F(Commands, ALaunchThatLooksWrongGetsAWarning) {

@@ -295,8 +295,9 @@ TEST_F(Series, BadRequestsGetOneClearErrorAndHarmNothing) {
   succeed(fit + "--data a.wav --steps 2 --out run");
   const std::string before = read_text("a.wav");
   const std::string impute = "series impute --model run --data a.wav --gaps gaps.csv --out ";
-  for (const char* out : {"./a.wav", "gaps.csv", "run/model.h5", "o.wav --report a.wav"})
+  for (const char* out : {"./a.wav", "gaps.csv", "o.wav --report a.wav"})
     EXPECT_TRUE(fails(impute + out, 64, {"also an input"}));
+  EXPECT_TRUE(fails(impute + "run/model.h5", 64, {"a run's own files"}));
   EXPECT_TRUE(fails("series denoise --data a.wav --out a.wav", 64, {"also an input"}));
   EXPECT_EQ(read_text("a.wav"), before);
 

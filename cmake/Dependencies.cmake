@@ -87,6 +87,10 @@ if(SNDFILE_INCLUDE_DIR)
   endif()
 endif()
 
+if(POLICY CMP0167)
+  cmake_policy(SET CMP0167 NEW) # Boost's own package replaces FindBoost
+  cmake_policy(SET CMP0144 NEW) # and is found through the BOOST_ROOT that modules set
+endif()
 if(SHARDGP_PROGRAM)
   find_package(Boost QUIET COMPONENTS program_options)
   shardgp_require(Boost_FOUND "Boost with Program_options" libboost-program-options-dev)

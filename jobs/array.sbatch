@@ -10,5 +10,5 @@
 sizes=(64 128 256)
 m=${sizes[SLURM_ARRAY_TASK_ID % ${#sizes[@]}]}
 seed=$((SLURM_ARRAY_TASK_ID / ${#sizes[@]}))
-srun --mpi=pmix "${SHARDGP:-shardgp}" train --resume \
+srun --mpi="${SLURM_MPI_TYPE:-pmix}" "${SHARDGP:-shardgp}" train --resume \
   --out "$1/m$m-seed$seed" --inducing "$m" --seed $seed "${@:2}"

@@ -8,5 +8,6 @@
 #SBATCH --signal=B:USR1@120
 
 # B: sends the warning to this script, and exec makes that mpirun, which passes it on. Without
-# both, it does not reach the ranks.
-exec mpirun "${SHARDGP:-shardgp}" train --resume "$@"
+# both, it does not reach the ranks. Without -np, Open MPI 5.0.5 takes --resume for its own option.
+ranks=${SLURM_NTASKS:-$((SLURM_JOB_NUM_NODES * SLURM_NTASKS_PER_NODE))}
+exec mpirun -np "$ranks" "${SHARDGP:-shardgp}" train --resume "$@"

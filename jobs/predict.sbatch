@@ -6,4 +6,4 @@
 #SBATCH --ntasks-per-node=2
 #SBATCH --time=00:30:00
 
-srun --mpi=pmix "${SHARDGP:-shardgp}" predict "$@"
+srun --mpi="${SLURM_MPI_TYPE:-pmix}" "${SHARDGP:-shardgp}" predict "$@"

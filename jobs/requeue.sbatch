@@ -9,15 +9,34 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 
+# The run's folder, from --out or else from the file of --config.
+option() { printf '%s\n' "${@:2}" | sed -n "s/^--$1=//p; /^--$1\$/{n;p}"; }
+out=$(option out "$@")
+[[ -n $out ]] || out=$(sed -nE "s/^\s*(--)?out\s*[=:]\s*//I; T; s/^\"(.*)\".*|^'(.*)'.*|\s+[#;].*|\s+$/\1\2/; p" \
+  "$(option config "$@")" 2>/dev/null)
+checkpoint() { cat "$out/checkpoint.h5" "$out/.pending/checkpoint.h5" 2>/dev/null | cksum; }
+before=$(checkpoint)
+
 # A shell runs its trap only between commands, so srun goes into the background.
 trap 'kill -USR1 $step' USR1
 trap 'exit 143' TERM # cancelled, or pre-empted: SLURM decides what happens next
-srun --mpi=pmix "${SHARDGP:-shardgp}" train --resume "$@" &
+srun --mpi="${SLURM_MPI_TYPE:-pmix}" "${SHARDGP:-shardgp}" train --resume "$@" &
 step=$!
 while wait $step; code=$?; kill -0 $step 2>/dev/null; do :; done
 
+# How many launches in a row have left the checkpoint as it was.
+counter=slurm-$SLURM_JOB_ID.stalled
+stalled=0
+[[ $(checkpoint) != "$before" ]] || stalled=$(($(cat "$counter" 2>/dev/null) + 1))
+rm -f "$counter"
+
 # 75 is a stop with a checkpoint, and 137 a rank that was killed. Bad input is not tried again.
-if ((code == 75 || code == 137)) && ((${SLURM_RESTART_COUNT:-0} < ${MAX_RESTARTS:-100})); then
+((code == 75 || code == 137)) || exit $code
+if ((stalled >= ${MAX_STALLED:-3})); then
+  echo "Not requeueing: $stalled launches in a row wrote no new checkpoint. The job may need more" \
+    "memory or a longer time limit." >&2
+elif ((${SLURM_RESTART_COUNT:-0} < ${MAX_RESTARTS:-100})); then
+  echo $stalled >"$counter"
   scontrol requeue "$SLURM_JOB_ID"
 fi
 exit $code

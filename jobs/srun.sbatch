@@ -8,4 +8,4 @@
 #SBATCH --signal=USR1@120
 
 # Two minutes before the limit srun signals every rank; submit the same line again to go on.
-srun --mpi=pmix "${SHARDGP:-shardgp}" train --resume "$@"
+srun --mpi="${SLURM_MPI_TYPE:-pmix}" "${SHARDGP:-shardgp}" train --resume "$@"

@@ -9,5 +9,5 @@
 #SBATCH --signal=USR1@120
 
 # srun does not inherit --cpus-per-task from sbatch.
-srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" \
+srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$SLURM_CPUS_PER_TASK" \
   "${SHARDGP:-shardgp}" train --resume --threads "$SLURM_CPUS_PER_TASK" "$@"

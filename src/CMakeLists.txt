@@ -55,6 +55,9 @@ endif()
 
 add_executable(shardgp)
 shardgp_sources(shardgp mpi cli)
+# SimGrid loads the program as a library, which cannot run code before other libraries start.
+set_source_files_properties(cli/before_main.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON HEADER_FILE_ONLY ${SHARDGP_SMPI})
 set_target_properties(shardgp PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(shardgp PRIVATE
   shardgp_internals Boost::program_options nlohmann_json::nlohmann_json

@@ -2,7 +2,9 @@ include(GoogleTest)
 
 add_executable(shardgp_tests)
 shardgp_sources(shardgp_tests support unit system)
-add_dependencies(shardgp_tests shardgp)
+add_executable(shardgp_simulation programs/simulation.cpp)
+target_link_libraries(shardgp_simulation PRIVATE MPI::MPI_CXX)
+add_dependencies(shardgp_tests shardgp shardgp_simulation)
 target_include_directories(shardgp_tests PRIVATE .)
 target_include_directories(shardgp_tests SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR} ${SNDFILE_INCLUDE_DIR})
 target_link_libraries(shardgp_tests PRIVATE
@@ -10,6 +12,7 @@ target_link_libraries(shardgp_tests PRIVATE
 target_compile_definitions(shardgp_tests PRIVATE
   SHARDGP_SOURCE="${PROJECT_SOURCE_DIR}"
   SHARDGP_PROGRAM="$<TARGET_FILE:shardgp>"
+  SHARDGP_SIMULATION="$<TARGET_FILE:shardgp_simulation>"
   SHARDGP_MPIRUN="${MPIEXEC_EXECUTABLE}")
 # The tests' own code does little work, and compiles in half the time this way.
 target_compile_options(shardgp_tests PRIVATE -O1)
@@ -49,9 +52,9 @@ add_custom_target(browser-test USES_TERMINAL DEPENDS shardgp
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/browser/run.sh $<TARGET_FILE:shardgp>
           ${PROJECT_BINARY_DIR}/screenshots)
 add_custom_target(soak USES_TERMINAL
-  COMMENT "200 random kills, each followed by a resume"
-  COMMAND ${CMAKE_COMMAND} -E env SHARDGP_TEST_KILLS=200
-          ${loopback} $<TARGET_FILE:shardgp_tests> --gtest_filter=Faults.RandomKills*)
+  COMMENT "200 random kills, each followed by a resume, and 60 random sequences of commands"
+  COMMAND ${CMAKE_COMMAND} -E env SHARDGP_TEST_KILLS=200 SHARDGP_TEST_SEQUENCES=60
+          ${loopback} $<TARGET_FILE:shardgp_tests> --gtest_filter=Faults.RandomKills*:Sequences.*)
 add_custom_target(slurm-test USES_TERMINAL DEPENDS shardgp
   COMMENT "The job scripts on a private two-node SLURM cluster"
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/run.sh $<TARGET_FILE:shardgp>)

@@ -56,6 +56,8 @@ Command train_command();
 Command sweep_command();
 std::vector<Command> model_commands();
 Command inspect_command();
+/// Whether these arguments of `inspect` name a model, and not a table.
+bool inspects_a_model(const Names& words);
 std::vector<Command> table_commands();
 std::vector<Command> series_commands();
 std::vector<Command> manual_commands();

@@ -1,6 +1,7 @@
 #include "analysis/table_survey.hpp"
 #include "cli/arguments.hpp"
 #include "cli/model_text.hpp"
+#include "io/run_files.hpp"
 #include "series/model.hpp"
 
 namespace shardgp {
@@ -17,15 +18,17 @@ void inspect_model(const Invocation& call, const Path& path) {
                                       : model_text(json));
 }
 
+bool is_model_or_run(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored) || is_archive(path);
+}
+
 int inspect(const Invocation& call) {
   if (call.has("data") == call.has("model"))
     fail(Fault::options, "name one model or table; the usage is: shardgp inspect DIR|FILE");
   const Path path = call.has("model") ? call.given.at("model") : call.value("data").list().at(0);
   bool is_model = call.has("model");
-  call.team.each([&] {
-    std::error_code ignored;
-    is_model = is_model || std::filesystem::is_directory(path, ignored) || is_archive(path);
-  });
+  call.team.each([&] { is_model = is_model || is_model_or_run(path); });
   if (is_model) {
     call.team.leader([&] { inspect_model(call, path); });
     return 0;
@@ -36,6 +39,15 @@ int inspect(const Invocation& call) {
 }
 
 }  // namespace
+
+bool inspects_a_model(const Names& words) {
+  try {
+    const Settings given = parse_arguments(inspect_command(), words);
+    return !given.contains("data") || is_model_or_run(split_list(given.at("data")).at(0));
+  } catch (const std::exception&) {
+    return false;  // the command itself will say what is wrong
+  }
+}
 
 Command inspect_command() {
   return {"inspect",

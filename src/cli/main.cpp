@@ -28,6 +28,15 @@ std::string version_text() {
       blas::description(), simd::target(), World::mpi_version(), hdf5_version(), format_version);
 }
 
+bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+// False for what only prints a text, which one process does as well as many.
+bool shares_work_among_ranks(const Names& words) {
+  if (words.empty() || std::ranges::any_of(words, asks_for_help)) return false;
+  if (words[0] == "inspect") return !inspects_a_model({words.begin() + 1, words.end()});
+  return std::ranges::count(Names{"--version", "help", "manual", "completion"}, words[0]) == 0;
+}
+
 int dispatch(Names words, Team& team, const Console& console) {
   const std::vector<Command> commands = all_commands();
   if (words.empty()) fail(Fault::options, "no command is given\n\n{}", trim(overview(commands)));
@@ -40,9 +49,6 @@ int dispatch(Names words, Team& team, const Console& console) {
     name = words.front().starts_with('-') ? words.front() : name + ' ' + words.front();
     words.erase(words.begin());
   }
-  const auto asks_for_help = [](const std::string& word) {
-    return word == "--help" || word == "-h";
-  };
   if (name == "--version" || name == "help" || asks_for_help(name)) {
     console.print(name == "--version" ? version_text() : overview(commands));
     return 0;
@@ -58,12 +64,10 @@ int dispatch(Names words, Team& team, const Console& console) {
   return command->run({parse_arguments(*command, words), team, console});
 }
 
-int run(const Names& words) {
-  const blas::OneThread one_thread;
-  const Stop stop = catch_stop_signals();
-  World world;
+int run_in(World& world, const Launcher& launcher, const Names& words, const Stop& stop) {
   Team team(world.reducer(), stop);
   const Console console(team.leads());
+  if (world.has_mpi()) warn_of_foreign_launcher(launcher, team, console);
   try {
     team.each(simd::limit_target_from_environment);
     return dispatch(words, team, console);
@@ -80,6 +84,19 @@ int run(const Names& words) {
     console.error(error.what());
     return code;
   }
+}
+
+int run(const Names& words) try {
+  const blas::OneThread one_thread;
+  const Stop stop = catch_stop_signals();
+  const Launcher launcher = Launcher::detect();
+  const bool shares_work = shares_work_among_ranks(words);
+  if (!shares_work && launcher.wants_mpi() && launcher.rank > 0) return 0;  // rank 0 prints it
+  World world(shares_work && launcher.wants_mpi());
+  return run_in(world, launcher, words, stop);
+} catch (const Error& error) {
+  Console(true).error(error.what());
+  return static_cast<int>(error.fault());
 }
 
 }  // namespace

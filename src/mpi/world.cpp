@@ -3,8 +3,6 @@
 #include <mpi.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdint>
 #include <cstdlib>
 #include <thread>
 
@@ -13,16 +11,11 @@
 namespace shardgp {
 namespace {
 
-bool was_launched() {
 #ifdef SMPI_H
-  return true;
+constexpr bool is_simulated = true;  // SimGrid runs all ranks in one process, without a launcher
 #else
-  constexpr std::array marks = {
-      "OMPI_COMM_WORLD_SIZE", "PMIX_RANK",   "PMI_RANK",   "PMI_FD", "PMI_PORT",
-      "MPIRUN_RANK",          "PALS_RANKID", "ALPS_APP_PE"};
-  return std::ranges::any_of(marks, [](const char* name) { return std::getenv(name) != nullptr; });
+constexpr bool is_simulated = false;
 #endif
-}
 
 }  // namespace
 
@@ -49,8 +42,8 @@ class World::Meeting {
   MPI_Comm comm_ = MPI_COMM_NULL;
 };
 
-World::World() : reducer_(std::make_unique<Reducer>()) {
-  if (!was_launched()) return;
+World::World(bool starts_mpi) : reducer_(std::make_unique<Reducer>()) {
+  if (!starts_mpi && !is_simulated) return;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   reducer_ = std::make_unique<MpiReducer>(MPI_COMM_WORLD);
@@ -76,7 +69,9 @@ std::string World::mpi_version() {
   std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
   int length = 0;
   MPI_Get_library_version(text.data(), &length);
-  return text.substr(0, text.find_first_of(std::string_view(",\n\0", 3)));
+  text.resize(text.find_first_of(std::string_view(",\n\0", 3)));
+  std::ranges::replace(text, '\t', ' ');
+  return text;
 }
 
 }  // namespace shardgp

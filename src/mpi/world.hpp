@@ -6,16 +6,17 @@
 
 namespace shardgp {
 
-/// This process's place among the ranks that a launcher started. Started without one, it is the
-/// only rank and leaves MPI alone, which saves the time of MPI's start-up.
+/// This process's place among the ranks that a launcher started. Unless it starts MPI, it is
+/// the only rank.
 class World {
  public:
-  World();
+  explicit World(bool starts_mpi);
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   ~World();
 
   [[nodiscard]] Reducer& reducer() { return *reducer_; }
+  [[nodiscard]] bool has_mpi() const { return failures_ != nullptr; }
 
   /// For a rank that has failed: whether all the others say the same within a few seconds. They
   /// do for every error that a `Team` has shared. If not, they are waiting for this rank.

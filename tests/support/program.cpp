@@ -80,7 +80,7 @@ std::string on_ranks(int ranks, const std::string& command) {
       "export MPIRUN={} ASAN_OPTIONS=detect_leaks=0 OMPI_MCA_mpi_yield_when_idle=1 "
       "OMPI_MCA_btl_vader_backing_directory=\"$PWD\" OMPI_MCA_btl_sm_backing_directory=\"$PWD\" "
       "OMPI_MCA_orte_tmpdir_base=\"$PWD\" OMPI_MCA_odls_base_sigkill_timeout=0; "
-      "exec {}/jobs/local-mpirun.sh {} sh -c 'RANK=${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}; "
+      "exec {}/jobs/local-mpirun.sh {} sh -c 'export RANK=${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}; "
       "echo $$ > $LOG.rank$RANK; exec \"$0\" \"$@\"' {}",
       SHARDGP_MPIRUN, SHARDGP_SOURCE, ranks, command);
 }

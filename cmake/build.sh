@@ -23,7 +23,7 @@ install_packages() {
 These packages are missing, and this user cannot install them:
     sudo apt-get install ${missing[*]}
 On a cluster, load modules for GCC 12, CMake, Open MPI, OpenBLAS, Eigen, HDF5 and Boost instead;
-docs/cluster.md lists the rest. Trying the build with what is here.
+docs/install.md lists the rest. Trying the build with what is here.
 TEXT
   fi
 }

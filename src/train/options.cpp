@@ -157,7 +157,7 @@ constexpr auto train_table = std::to_array<Option>({
 
   {"threads", "T", "1", launch, value, "threads a rank",
    [](O o, V v) { o.threads = static_cast<int>(v.integer(1, 1024)); }},
-  {"memory", "SIZE", "none", launch, value, "a rank's memory, such as 2G; a shard of over half of it is streamed from disk",
+  {"memory", "SIZE", "none", launch, value, "the memory of each rank, such as 2G; rows that do not fit beside the model, or into half of it, are streamed from disk",
    [](O o, V v) { o.memory = v.unless_auto(&OptionValue::bytes); }},
   {"scratch", "DIR", "", launch, path, "where a streamed shard is kept (default: the run's folder)",
    [](O o, V v) { o.scratch = v.text(); }},

@@ -5,7 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include <cstdio>
+#include <cstdlib>
 #include "core/machine.hpp"
+#include "shardgp/error.hpp"
 
 // While OpenBLAS is being loaded it starts a thread for each core, and each maps 128 MiB. Under
 // `ulimit -v` those that fail try for ever, and the program can never exit. ShardGP has no use for
@@ -14,8 +17,22 @@
 namespace shardgp {
 namespace {
 
+bool libraries_have_started = false;
+
+[[gnu::constructor]] void after_libraries() { libraries_have_started = true; }
+
+// Newer versions of OpenBLAS map one buffer even then, and call exit if they cannot.
+void explain_early_exit() {
+  if (libraries_have_started) return;
+  std::fputs(
+      "shardgp: error: the libraries cannot start in so little address space; raise 'ulimit -v'\n",
+      stderr);
+  ::_exit(static_cast<int>(Fault::options));
+}
+
 void restart_without_blas_threads(int /*argc*/, char** arguments, char** environment) {
   if (std::isinf(address_space_limit())) return;
+  std::atexit(explain_early_exit);
   constexpr std::string_view setting = "OPENBLAS_NUM_THREADS=1";
   std::vector<char*> changed = {const_cast<char*>(setting.data())};
   for (char** entry = environment; *entry != nullptr; ++entry) {

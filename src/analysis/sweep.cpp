@@ -182,6 +182,16 @@ std::string Sweep::advice() const {
 
 Sweep sweep(Settings settings, Team& team, const Observer& observer) {
   settings.try_emplace("method", "auto");
+  if (find_option("resume", "").value_in(settings).flag()) {
+    const std::vector<Settings> planned = plan(settings);
+    const Blocks saved = team.from_leader([&] {
+      Blocks blocks;
+      for (const auto& [key, value] : SweepFolder::saved_settings(planned)) blocks.set(key, value);
+      return blocks;
+    });
+    for (const auto& [key, value] : saved.values())
+      settings.try_emplace(key, saved.get<std::string>(key));
+  }
   if (!settings.contains("validation")) settings.try_emplace("holdout", "0.1");
   const std::vector<Settings> runs = plan(settings);
   const TrainOptions options = read_options(runs.front());

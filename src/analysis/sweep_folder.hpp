@@ -13,6 +13,10 @@ namespace shardgp {
 /// superseded, so that after a stop `--resume` does not take an old run for one of its own.
 class SweepFolder {
  public:
+  /// The options that the `runs` share, as their checkpoints recorded them. A resumed sweep gives
+  /// them to the runs that it has yet to start.
+  static Settings saved_settings(const std::vector<Settings>& runs);
+
   /// Locks the folder, and refuses now whatever any of the `runs` would refuse later.
   SweepFolder(Path path, const std::vector<Settings>& runs, const Notify& warn);
   SweepFolder(const SweepFolder&) = delete;

@@ -130,7 +130,9 @@ Archive read_model(const Path& where, const Notify& warn) {
   Archive archive = std::filesystem::is_directory(where, ignored) ? read_folder(where, warn)
                                                                   : read_archive(where);
   if (archive.kind == "checkpoint" && archive.blocks.get<Index>("run/step") == 0) {
-    fail(Fault::data, "{} stopped before its first step; continue it with train --resume",
+    fail(Fault::data,
+         "{} has only a checkpoint from before its first step; wait if it is still running, or "
+         "else continue it with train --resume",
          where.string());
   }
   return archive;

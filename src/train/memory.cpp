@@ -81,7 +81,8 @@ MemoryPlan plan_memory(const TrainOptions& options, const MemoryNeed& need, Team
     if (model > allowed) {
       fail(Fault::options,
            "the model needs at least {} on a rank, and --memory allows {}; use {}, or more memory",
-           size_text(model), size_text(allowed), need.remedy);
+           size_text(model), size_text(static_cast<double>(options.memory.value_or(0))),
+           need.remedy);
     }
     for (const MemoryPool& pool : pools) require_room(pool, claims, need.remedy);
     blas::reserve_address_space(options.threads);

@@ -34,8 +34,8 @@ void require_same(Settings& given, const Option& option, const std::string& earl
   const std::string key = option.name;
   const std::string& now = given.try_emplace(key, earlier).first->second;
   if (canonical(option, now) != canonical(option, earlier) && !(key == "method" && now == "auto")) {
-    fail(Fault::options, "--{} is {}, but {} has {}; {}", key, shown(now), owner, shown(earlier),
-         remedy);
+    fail(Fault::options, "--{} is {}, but {} has {}; {}", key, shown(now), owner,
+         earlier.empty() ? "none" : shown(earlier), remedy);
   }
   given[key] = earlier;
 }

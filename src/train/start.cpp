@@ -236,6 +236,14 @@ SavedModel starting_model(const TrainOptions& options, const TrainingData& data,
   const bool sparse = options.design.method != "exact";
   const Chunk sample = subsample(*data.shard, sample_size(options, data), options.seed, team);
   SavedModel model = data.blank_model();
+  const Names far =
+      source != nullptr ? features_far_from(source->spec().features, data.features) : Names();
+  if (!far.empty()) {
+    notice(fmt::format(
+        "All new values of {} lie outside the earlier model's range, so a run without --init-from "
+        "may well fit better.",
+        some_of(far)));
+  }
   for (std::size_t i = 0; i < data.targets.size(); ++i) {
     Starter starter(options, {data.features, data.targets[i], options.design},
                     source != nullptr ? &source->targets[i].fitted : nullptr, given_z);

@@ -15,6 +15,15 @@ Specification with_scaling_of(const Specification& source, Specification fresh) 
   return fresh;
 }
 
+Names features_far_from(const Features& source, const Features& fresh) {
+  Names far;
+  for (Index c = 0; c < source.lowest.size(); ++c) {
+    if (fresh.lowest[c] > source.highest[c] || fresh.highest[c] < source.lowest[c])
+      far.push_back(source.names[c]);
+  }
+  return far;
+}
+
 bool fits_worse(const SavedModel::Entry& source, Index source_rows, const Chunk& sample,
                 Placement placement) {
   constexpr Index most_rows = 2000;

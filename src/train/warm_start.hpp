@@ -10,6 +10,9 @@ namespace shardgp {
 /// the statistics of the target remain those of the new data.
 Specification with_scaling_of(const Specification& source, Specification fresh);
 
+/// The features whose new range does not overlap the one that `source` was trained on.
+Names features_far_from(const Features& source, const Features& fresh);
+
 /// Whether `source` predicts `sample` clearly worse than it fitted its own `source_rows` rows.
 bool fits_worse(const SavedModel::Entry& source, Index source_rows, const Chunk& sample,
                 Placement placement);

@@ -201,6 +201,27 @@ TEST_F(Folders, AResumedSweepDoesNotTakeOverTheRunsThatItOverwrites) {
   EXPECT_TRUE(same_bytes("s/auto-4/model.h5", "whole/auto-4/model.h5"));
 }
 
+TEST_F(Folders, DeletingTheStartOfAnOverwriteReturnsToTheOldSweep) {
+  succeed(sweep + "--inducing 2,4 --kernel rbf");
+  const Matrix before = predictions("s/auto-4", "t.csv");
+  EXPECT_EQ(run("sweep --out s --inducing 2,4 --overwrite" + stops_while_loading).code, 75);
+  std::filesystem::remove_all("s/auto-2/.pending");
+  succeed("sweep --out s --inducing 2,4 --resume");
+  EXPECT_EQ(predictions("s/auto-4", "t.csv"), before);
+}
+
+TEST_F(Folders, AResumedSweepGivesItsOptionsToTheRunsThatItStarts) {
+  succeed(sweep + "--inducing 2 --seed 3 --holdout 0.3");
+  succeed("sweep --out s --inducing 2,4 --resume", 2);
+  succeed("sweep --data t.csv --out whole --steps 10 --inducing 2,4 --seed 3 --holdout 0.3");
+  EXPECT_TRUE(
+      is_close(predictions("s/auto-4", "t.csv"), predictions("whole/auto-4", "t.csv"), 1e-6));
+
+  std::filesystem::create_directory("s/auto-8");
+  write_text("s/auto-8/start.h5", "mine");
+  EXPECT_TRUE(fails("sweep --out s --inducing 2,4,8 --resume", 64, {"start.h5", "no sweep wrote"}));
+}
+
 TEST_F(Folders, AResumedSweepTakesSmallerAndLargerSizes) {
   const std::string both = sweep + "--method sgpr,exact --inducing ";
   succeed(both + "4,8");

@@ -33,6 +33,17 @@ TEST_F(WarmStarts, InheritTheScalingAndMeasureTheNewData) {
   EXPECT_EQ(succeed("predict --model warm --data wide.csv --out p.csv").err, "");
 }
 
+TEST_F(WarmStarts, SayWhenAnInputHasLeftItsOldRange) {
+  write_table("old.csv", 100, 1, 1);
+  Matrix moved = read_table({"old.csv"});
+  moved.col(1).array() += 10;
+  write_csv("new.csv", "a,b,y", moved);
+  succeed("train --data old.csv --out first --inducing 5 --steps 2");
+  const std::string warm = "train --out warm --overwrite --init-from first --steps 2 --data ";
+  EXPECT_TRUE(mentions(succeed(warm + "new.csv").out, {"values of 'b' lie outside"}));
+  EXPECT_FALSE(mentions(succeed(warm + "old.csv").out, {"lie outside"}));
+}
+
 TEST_F(WarmStarts, KeepAnExactModelExact) {
   write_table("small.csv", 170, 6, 1);
   write_table("large.csv", 1100, 6, 1);  // where `auto` alone would take sgpr

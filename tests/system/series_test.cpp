@@ -84,7 +84,8 @@ TEST_F(Series, AKilledOrStoppedFitResumesBitIdentical) {
       return mentions(read_text("run/history.csv"), {fmt::format("\n{},", before + 20)});
     }));
     job.signal_rank(1, signal);
-    ASSERT_EQ(job.wait().code, signal == SIGKILL ? 128 + SIGKILL : 75);
+    // Open MPI returns 128 plus the number of a fatal signal, and MPICH the number alone.
+    ASSERT_EQ(job.wait().code % 128, signal == SIGKILL ? SIGKILL : 75);
   }
   EXPECT_TRUE(fails("series fit --out run --resume --block 64", 64, {"--block", "32"}));
   write_text("other.csv", "start,length\n5,5\n");

@@ -17,7 +17,7 @@
 namespace shardgp {
 namespace {
 
-bool libraries_have_started = false;
+volatile bool libraries_have_started = false;  // or a compiler may set it before the program runs
 
 [[gnu::constructor]] void after_libraries() { libraries_have_started = true; }
 

@@ -70,7 +70,16 @@ def estimate(folder: Path) -> None:
         at = options.index("--steps") + 1
         cells: list[object] = [name]
         for switch in ("--overwrite", "--resume"):
-            command = [PROGRAM, "train", "--out", run, switch, "--inducing-init", "random", *options]
+            command = [
+                PROGRAM,
+                "train",
+                "--out",
+                run,
+                switch,
+                "--inducing-init",
+                "random",
+                *options,
+            ]
             peak = with_peak_memory(command, mpirun(ranks) if ranks > 1 else [], folder / "peak")
             expected = json.loads((run / "summary.json").read_text())["estimated_memory"] / 1e6
             worst = max(worst, abs(expected / peak - 1))

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/table.hpp"
 #include "linalg/blas.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/products.hpp"
 #include "shardgp/model.hpp"
+#include "tables/table.hpp"
 
 // NOLINTNEXTLINE(bugprone-*): the BLAS's own triangular product, for comparison
 extern "C" void dtrmm_(const char*, const char*, const char*, const char*, const int*, const int*,

@@ -2,8 +2,9 @@
 # A folder of src/ includes only folders before it, and each library stays in its one folder.
 set -euo pipefail
 cd "$(dirname "$0")/../src"
-rows=(core linalg "kernels likelihoods" inference "optim metrics" io train plot analysis series
-  mpi api cli)
+rows=(core linalg "kernels likelihoods" model "optim objectives predict" metrics
+  files "archives tables" sound options data job trainers train
+  plot analysis "report sweep tools series" mpi api cli)
 
 status=0
 refuse() { # the folder, and a pattern that its files must not include
@@ -17,11 +18,11 @@ for row in "${rows[@]}"; do
       [[ $other == "$folder" ]] || refuse "$folder" "$other/"
     done
     [[ $folder == mpi ]] || refuse "$folder" 'mpi\.h'
-    [[ $folder == io ]] || refuse "$folder" 'hdf5\.h|io/hdf5\.hpp'
+    [[ $folder =~ ^(files|archives|tables)$ ]] || refuse "$folder" 'hdf5\.h|files/hdf5\.hpp'
     [[ $folder == cli ]] || refuse "$folder" 'boost/program_options'
   done
   for folder in $row; do later=$(tr ' ' '\n' <<<"$later" | grep -vx "$folder" || true); done
 done
 [[ -z $later ]] || { echo "not placed in any row: $later"; status=1; }
-refuse ../include '(core|linalg|inference|io|train)/'
+refuse ../include "($(echo */ | tr -d / | tr ' ' '|'))/"
 exit $status

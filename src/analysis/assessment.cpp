@@ -1,8 +1,8 @@
 #include "analysis/assessment.hpp"
 
-#include "analysis/range_watch.hpp"
+#include "analysis/extrapolation.hpp"
 #include "core/bytes.hpp"
-#include "train/training_data.hpp"
+#include "data/training_data.hpp"
 
 namespace shardgp {
 namespace {

@@ -1,10 +1,10 @@
 #include "analysis/predictions.hpp"
 
-#include "analysis/range_watch.hpp"
-#include "analysis/rounds.hpp"
-#include "inference/draws.hpp"
-#include "io/run_files.hpp"
+#include "analysis/extrapolation.hpp"
+#include "job/run_files.hpp"
 #include "metrics/scores.hpp"
+#include "predict/draws.hpp"
+#include "tables/parallel_writer.hpp"
 
 namespace shardgp {
 namespace {

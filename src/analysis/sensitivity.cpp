@@ -3,8 +3,8 @@
 #include <boost/random/sobol.hpp>
 #include <numeric>
 
-#include "analysis/range_watch.hpp"
-#include "inference/draws.hpp"
+#include "analysis/extrapolation.hpp"
+#include "predict/draws.hpp"
 
 namespace shardgp {
 namespace {

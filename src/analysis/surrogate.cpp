@@ -1,6 +1,6 @@
 #include "analysis/surrogate.hpp"
 
-#include "io/run_files.hpp"
+#include "job/run_files.hpp"
 
 namespace shardgp {
 

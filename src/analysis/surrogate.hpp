@@ -1,7 +1,7 @@
 #pragma once
 
-#include "inference/posterior.hpp"
-#include "train/model_table.hpp"
+#include "data/model_table.hpp"
+#include "predict/posterior.hpp"
 
 namespace shardgp {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/team.hpp"
-#include "io/source.hpp"
 #include "shardgp/model.hpp"
+#include "tables/source.hpp"
 
 namespace shardgp {
 

@@ -3,12 +3,12 @@
 #include <numeric>
 
 #include "api/parts.hpp"
-#include "inference/draws.hpp"
-#include "io/cells.hpp"
-#include "io/description.hpp"
-#include "io/run_files.hpp"
+#include "job/run_files.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/simd.hpp"
+#include "model/description.hpp"
+#include "predict/draws.hpp"
+#include "tables/cells.hpp"
 
 namespace shardgp {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "inference/posterior.hpp"
-#include "io/model_file.hpp"
+#include "model/saved_model.hpp"
+#include "predict/posterior.hpp"
 #include "shardgp/model.hpp"
 
 namespace shardgp {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "job/trainee.hpp"
 #include "shardgp/train.hpp"
-#include "train/trainee.hpp"
 
 namespace shardgp {
 

@@ -1,7 +1,7 @@
 #include "cli/arguments.hpp"
 
 #include "kernels/catalogue.hpp"
-#include "train/settings.hpp"
+#include "options/settings.hpp"
 
 namespace shardgp {
 

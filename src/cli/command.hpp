@@ -2,8 +2,8 @@
 
 #include "cli/console.hpp"
 #include "core/team.hpp"
-#include "train/option_value.hpp"
-#include "train/options.hpp"
+#include "options/option_value.hpp"
+#include "options/options.hpp"
 
 namespace shardgp {
 

@@ -1,8 +1,8 @@
-#include "analysis/table_survey.hpp"
 #include "cli/arguments.hpp"
 #include "cli/model_text.hpp"
-#include "io/run_files.hpp"
-#include "series/model.hpp"
+#include "job/run_files.hpp"
+#include "series/saved_series.hpp"
+#include "tools/table_survey.hpp"
 
 namespace shardgp {
 namespace {

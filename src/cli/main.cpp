@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "archives/archive.hpp"
 #include "cli/command.hpp"
 #include "cli/launch.hpp"
 #include "core/version.hpp"
-#include "io/archive.hpp"
 #include "linalg/blas.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/simd.hpp"

@@ -1,14 +1,14 @@
 #include <fmt/ranges.h>
 
 #include "analysis/predictions.hpp"
-#include "analysis/report.hpp"
-#include "analysis/report_parts.hpp"
 #include "analysis/sensitivity.hpp"
 #include "cli/arguments.hpp"
 #include "cli/launch.hpp"
-#include "io/description.hpp"
-#include "io/replacement.hpp"
-#include "io/run_files.hpp"
+#include "files/replacement.hpp"
+#include "job/run_files.hpp"
+#include "model/description.hpp"
+#include "report/parts.hpp"
+#include "report/report.hpp"
 
 namespace shardgp {
 

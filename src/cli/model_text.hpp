@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/description.hpp"
+#include "model/description.hpp"
 
 namespace shardgp {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "cli/console.hpp"
-#include "io/description.hpp"
+#include "job/training_task.hpp"
+#include "model/description.hpp"
 #include "shardgp/train.hpp"
-#include "train/course.hpp"
 
 namespace shardgp {
 

@@ -1,6 +1,6 @@
-#include "analysis/problems.hpp"
 #include "cli/arguments.hpp"
-#include "io/convert.hpp"
+#include "tools/convert.hpp"
+#include "tools/generate.hpp"
 
 // The commands that make tables.
 namespace shardgp {

@@ -1,9 +1,9 @@
-#include "analysis/sweep.hpp"
 #include "cli/arguments.hpp"
 #include "cli/launch.hpp"
 #include "cli/model_text.hpp"
 #include "cli/progress.hpp"
 #include "kernels/catalogue.hpp"
+#include "sweep/sweep.hpp"
 
 namespace shardgp {
 namespace {

@@ -5,10 +5,10 @@
 #include <functional>
 #include <optional>
 
-#include "core/blocks.hpp"
 #include "core/bytes.hpp"
 #include "core/profile.hpp"
 #include "core/rows.hpp"
+#include "core/state_dict.hpp"
 #include "shardgp/reducer.hpp"
 
 namespace shardgp {

@@ -93,6 +93,14 @@ std::string in_quotes(std::string_view text) {
   return result + '"';
 }
 
+std::string unescape_quotes(std::string_view inside) {
+  std::string text;
+  for (std::size_t i = 0; i < inside.size(); i += inside.substr(i).starts_with("\"\"") ? 2 : 1) {
+    text += inside[i];
+  }
+  return text;
+}
+
 std::string shown(std::string_view text) {
   constexpr std::size_t longest = 60;
   std::string result(text.substr(0, longest));

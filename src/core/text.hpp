@@ -29,6 +29,8 @@ std::string join_list(const Names& items);
 
 /// In double quotes, with those inside doubled.
 std::string in_quotes(std::string_view text);
+/// The reverse, for the text between the outer quotes: each doubled quote becomes one.
+std::string unescape_quotes(std::string_view inside);
 
 /// Users' text for a message: in single quotes, shortened, without control characters.
 std::string shown(std::string_view text);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inference/posterior.hpp"
+#include "predict/posterior.hpp"
 
 namespace shardgp {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/team.hpp"
-#include "inference/posterior.hpp"
+#include "predict/posterior.hpp"
 
 namespace shardgp {
 

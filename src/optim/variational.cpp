@@ -1,8 +1,8 @@
 #include "optim/variational.hpp"
 
-#include "inference/conjugate.hpp"
 #include "linalg/blas.hpp"
 #include "linalg/products.hpp"
+#include "model/conjugate.hpp"
 
 namespace shardgp {
 

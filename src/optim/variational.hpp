@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inference/point.hpp"
+#include "model/state.hpp"
 #include "optim/adam.hpp"
 
 /// Two ways to move one latent function's q, given the data term's derivatives p and G.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "inference/objective.hpp"
-#include "series/model.hpp"
+#include "objectives/objective.hpp"
+#include "series/saved_series.hpp"
 
 namespace shardgp::series {
 

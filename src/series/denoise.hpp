@@ -1,8 +1,8 @@
 #pragma once
 
-#include "series/model.hpp"
 #include "series/process.hpp"
 #include "series/recording.hpp"
+#include "series/saved_series.hpp"
 
 namespace shardgp::series {
 

@@ -2,14 +2,14 @@
 
 #include <numeric>
 
-#include "io/description.hpp"
+#include "job/memory.hpp"
+#include "model/description.hpp"
+#include "options/option_value.hpp"
+#include "options/settings.hpp"
 #include "series/chain.hpp"
 #include "series/options.hpp"
 #include "series/survey.hpp"
-#include "train/learner.hpp"
-#include "train/memory.hpp"
-#include "train/option_value.hpp"
-#include "train/settings.hpp"
+#include "trainers/learner.hpp"
 
 namespace shardgp::series {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "series/model.hpp"
+#include "job/job.hpp"
 #include "series/recording.hpp"
-#include "train/job.hpp"
+#include "series/saved_series.hpp"
 
 namespace shardgp::series {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/table.hpp"
+#include "tables/table.hpp"
 
 namespace shardgp::series {
 namespace {

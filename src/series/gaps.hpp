@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/team.hpp"
-#include "train/sampler.hpp"
+#include "data/sampler.hpp"
 
 namespace shardgp::series {
 

@@ -1,6 +1,6 @@
 #include "series/options.hpp"
 
-#include "train/option_value.hpp"
+#include "options/option_value.hpp"
 
 namespace shardgp::series {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "series/mixture.hpp"
+#include "options/options.hpp"
 #include "series/recording.hpp"
-#include "train/options.hpp"
+#include "series/spectral_mixture.hpp"
 
 namespace shardgp::series {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/team.hpp"
-#include "io/audio.hpp"
+#include "data/sampler.hpp"
 #include "series/process.hpp"
-#include "train/sampler.hpp"
+#include "sound/audio.hpp"
 
 namespace shardgp::series {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "io/audio.hpp"
-#include "io/table.hpp"
 #include "series/gaps.hpp"
+#include "sound/audio.hpp"
+#include "tables/table.hpp"
 
 namespace shardgp::series {
 

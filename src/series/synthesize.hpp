@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/random.hpp"
+#include "data/sampler.hpp"
 #include "series/fourier.hpp"
-#include "series/model.hpp"
-#include "train/sampler.hpp"
+#include "series/saved_series.hpp"
 
 namespace shardgp::series {
 

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "io/model_file.hpp"
-#include "io/replacement.hpp"
-#include "io/run_files.hpp"
+#include "files/replacement.hpp"
+#include "job/run_files.hpp"
+#include "model/saved_model.hpp"
 #include "series/denoise.hpp"
 #include "series/fit.hpp"
 #include "series/options.hpp"

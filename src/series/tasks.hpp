@@ -1,7 +1,7 @@
 #pragma once
 
-#include "series/model.hpp"
-#include "train/course.hpp"
+#include "job/training_task.hpp"
+#include "series/saved_series.hpp"
 
 /// `series impute`, `denoise` and `synthesize`, from their files to their files. They are
 /// collective, and may throw `Stopped`.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/table.hpp"
+#include "tables/table.hpp"
 
 namespace shardgp::series {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inference/gp.hpp"
+#include "model/gp.hpp"
 
 namespace shardgp {
 

@@ -2,7 +2,7 @@
 
 #include "likelihoods/catalogue.hpp"
 #include "optim/lbfgs.hpp"
-#include "train/option_value.hpp"
+#include "options/option_value.hpp"
 
 namespace shardgp {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "train/memory.hpp"
-#include "train/selection.hpp"
+#include "data/selection.hpp"
+#include "job/memory.hpp"
 
 namespace shardgp {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "train/training_data.hpp"
+#include "data/training_data.hpp"
 
 namespace shardgp {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "inference/bounds.hpp"
+#include "objectives/bounds.hpp"
 
 namespace shardgp {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "train/learner.hpp"
-#include "train/trainee.hpp"
-#include "train/training_data.hpp"
+#include "data/training_data.hpp"
+#include "job/trainee.hpp"
 #include "train/validation.hpp"
+#include "trainers/learner.hpp"
 
 namespace shardgp {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "io/model_file.hpp"
-#include "io/source.hpp"
-#include "train/job.hpp"
+#include "job/job.hpp"
+#include "model/saved_model.hpp"
+#include "tables/source.hpp"
 
 namespace shardgp {
 

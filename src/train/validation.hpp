@@ -1,8 +1,8 @@
 #pragma once
 
+#include "data/model_table.hpp"
+#include "data/shard.hpp"
 #include "metrics/scores.hpp"
-#include "train/model_table.hpp"
-#include "train/shard.hpp"
 
 namespace shardgp {
 

@@ -1,6 +1,6 @@
 #include "train/warm_start.hpp"
 
-#include "inference/posterior.hpp"
+#include "predict/posterior.hpp"
 
 namespace shardgp {
 

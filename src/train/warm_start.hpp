@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/model_file.hpp"
-#include "train/options.hpp"
+#include "model/saved_model.hpp"
+#include "options/options.hpp"
 
 /// What a run takes over from the model of `--init-from`.
 namespace shardgp {

@@ -5,9 +5,9 @@
 #include <cstdlib>
 
 #include "core/errors.hpp"
-#include "io/table.hpp"
-#include "train/options.hpp"
-#include "train/settings.hpp"
+#include "options/options.hpp"
+#include "options/settings.hpp"
+#include "tables/table.hpp"
 #include "train/start.hpp"
 
 namespace shardgp {

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "io/table.hpp"
+#include "tables/table.hpp"
 
 namespace shardgp::test {
 

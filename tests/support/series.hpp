@@ -1,7 +1,7 @@
 #pragma once
 
-#include "series/model.hpp"
 #include "series/process.hpp"
+#include "series/saved_series.hpp"
 
 namespace shardgp::test {
 

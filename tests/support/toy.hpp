@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inference/objective.hpp"
+#include "objectives/objective.hpp"
 #include "support/numbers.hpp"
 
 namespace shardgp::test {

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "io/archive.hpp"
+#include "archives/archive.hpp"
 #include "support/program.hpp"
 
 // Ordinary mistakes around a run's folder must lose neither a model nor an input.

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "io/archive.hpp"
+#include "archives/archive.hpp"
 #include "support/numbers.hpp"
 #include "support/program.hpp"
 

@@ -4,7 +4,7 @@
 #include <iostream>
 #include <thread>
 
-#include "io/run_files.hpp"
+#include "job/run_files.hpp"
 #include "support/program.hpp"
 
 // Random sequences of what users do to one folder. After each action the last finished model, or a

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "io/archive.hpp"
+#include "archives/archive.hpp"
 #include "series/synthesize.hpp"
 #include "support/program.hpp"
 

@@ -1,4 +1,4 @@
-#include "io/archive.hpp"
+#include "archives/archive.hpp"
 #include "support/program.hpp"
 
 // Starting from a trained model, and going on with a run.

@@ -1,6 +1,6 @@
-#include "io/archive.hpp"
+#include "archives/archive.hpp"
 
-#include "io/hdf5.hpp"
+#include "files/hdf5.hpp"
 #include "support/folder.hpp"
 #include "support/numbers.hpp"
 

@@ -1,8 +1,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "inference/posterior.hpp"
 #include "linalg/blas.hpp"
+#include "predict/posterior.hpp"
 #include "support/toy.hpp"
 
 // reference/make_gpflow_reference.py made the expected values.

@@ -1,4 +1,4 @@
-#include "inference/sparse_layer.hpp"
+#include "objectives/sparse_layer.hpp"
 #include "optim/variational.hpp"
 #include "support/toy.hpp"
 

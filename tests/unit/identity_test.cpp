@@ -1,8 +1,8 @@
-#include "inference/bounds.hpp"
-#include "inference/posterior.hpp"
+#include "data/sampler.hpp"
+#include "objectives/bounds.hpp"
 #include "optim/variational.hpp"
+#include "predict/posterior.hpp"
 #include "support/toy.hpp"
-#include "train/sampler.hpp"
 
 // Mathematical identities between the objectives.
 namespace shardgp::test {

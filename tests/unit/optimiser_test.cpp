@@ -1,7 +1,7 @@
 #include "optim/adam.hpp"
 #include "optim/lbfgs.hpp"
 #include "support/numbers.hpp"
-#include "train/schedule.hpp"
+#include "trainers/schedule.hpp"
 
 namespace shardgp::test {
 namespace {

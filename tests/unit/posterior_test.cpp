@@ -1,4 +1,4 @@
-#include "inference/draws.hpp"
+#include "predict/draws.hpp"
 #include "support/toy.hpp"
 
 namespace shardgp::test {

@@ -1,10 +1,10 @@
 #include <numbers>
 
-#include "io/audio.hpp"
 #include "series/chain.hpp"
 #include "series/gaps.hpp"
 #include "series/process.hpp"
 #include "series/synthesize.hpp"
+#include "sound/audio.hpp"
 #include "support/folder.hpp"
 #include "support/numbers.hpp"
 #include "support/series.hpp"

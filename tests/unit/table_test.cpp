@@ -1,9 +1,9 @@
-#include "io/table.hpp"
-#include "io/hdf5.hpp"
-#include "io/ini.hpp"
-#include "io/table_writer.hpp"
+#include "tables/table.hpp"
+#include "files/hdf5.hpp"
+#include "files/ini.hpp"
 #include "support/folder.hpp"
 #include "support/numbers.hpp"
+#include "tables/table_writer.hpp"
 
 namespace shardgp::test {
 namespace {

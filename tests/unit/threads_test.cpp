@@ -1,9 +1,9 @@
 #include <atomic>
 #include <thread>
 
-#include "io/hdf5.hpp"
-#include "io/table_writer.hpp"
+#include "files/hdf5.hpp"
 #include "support/folder.hpp"
+#include "tables/table_writer.hpp"
 
 // Stand-ins for MKL's controls, which the library finds by their names.
 namespace {

@@ -1,0 +1,174 @@
+#include "archives/archive.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/version.hpp"
+#include "files/hdf5.hpp"
+#include "files/replacement.hpp"
+
+namespace shardgp {
+namespace {
+
+using h5::check;
+using h5::Handle;
+using RowMajor = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+std::string checksum_of(const Blocks& blocks) { return fmt::format("{:016x}", blocks.checksum()); }
+
+// Strings have a fixed length, since HDF5 keeps no checksum of variable ones and can crash on them.
+struct DatasetWriter {
+  hid_t file;
+  const std::string& name;
+
+  void put(hid_t type, const h5::Shape& shape, const void* data) const {
+    const bool empty = std::ranges::count(shape, 0) > 0;
+    Handle dataset(H5Dcreate2(file, name.c_str(), type, h5::space(shape), H5P_DEFAULT,
+                              h5::dataset_properties(empty ? h5::Shape{} : shape), H5P_DEFAULT));
+    if (!empty) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
+    dataset.close();
+  }
+  void operator()(const Index& value) const { put(H5T_NATIVE_INT64, {}, &value); }
+  void operator()(const double& value) const { put(H5T_NATIVE_DOUBLE, {}, &value); }
+  void operator()(const std::string& text) const {
+    put(h5::string_type(text.size()), {}, text.c_str());
+  }
+  void operator()(const Names& names) const {
+    std::size_t longest = 1;
+    for (const std::string& text : names) longest = std::max(longest, text.size());
+    std::string padded;
+    for (const std::string& text : names) padded.append(text).append(longest - text.size(), '\0');
+    put(h5::string_type(longest), {names.size()}, padded.data());
+  }
+  void operator()(const Vector& vector) const {
+    put(H5T_NATIVE_DOUBLE, {static_cast<hsize_t>(vector.size())}, vector.data());
+  }
+  void operator()(const Matrix& matrix) const {
+    put(H5T_NATIVE_DOUBLE,
+        {static_cast<hsize_t>(matrix.rows()), static_cast<hsize_t>(matrix.cols())},
+        RowMajor(matrix).data());
+  }
+};
+
+void write_blocks(hid_t file, const Blocks& blocks) {
+  const Handle untimed(H5Pcreate(H5P_GROUP_CREATE));
+  check(H5Pset_obj_track_times(untimed, false));
+  std::set<std::string> groups;
+  for (const auto& [name, value] : blocks.values()) {
+    for (auto end = name.find('/'); end != std::string::npos; end = name.find('/', end + 1)) {
+      const auto [group, is_new] = groups.insert(name.substr(0, end));
+      if (is_new)
+        Handle(H5Gcreate2(file, group->c_str(), H5P_DEFAULT, untimed, H5P_DEFAULT)).close();
+    }
+    std::visit(DatasetWriter{file, name}, *value);
+  }
+}
+
+Blocks::Value read_value(hid_t dataset, Index file_size) {
+  const Handle type(H5Dget_type(dataset));
+  const h5::Shape shape = h5::shape_of(dataset);
+  double cells = 1;
+  for (const hsize_t extent : shape) cells *= static_cast<double>(extent);
+  const double bytes = cells * static_cast<double>(H5Tget_size(type));
+  if (shape.size() > 2 || bytes > static_cast<double>(file_size)) throw h5::Failure();
+  const auto read = [&](hid_t as, void* out) {
+    return cells == 0 ? 0 : check(H5Dread(dataset, as, H5S_ALL, H5S_ALL, H5P_DEFAULT, out));
+  };
+  if (H5Tget_class(type) == H5T_STRING) {
+    Names texts = h5::read_strings(type, static_cast<std::size_t>(cells), read);
+    if (shape.empty()) return texts[0];
+    return texts;
+  }
+  if (shape.empty() && H5Tget_class(type) == H5T_INTEGER) {
+    Index value = 0;
+    read(H5T_NATIVE_INT64, &value);
+    return value;
+  }
+  RowMajor values(shape.empty() ? 1 : shape[0], shape.size() == 2 ? shape[1] : 1);
+  read(H5T_NATIVE_DOUBLE, values.data());
+  if (shape.empty()) return values(0, 0);
+  if (shape.size() == 1) return Vector(values);
+  return Matrix(values);
+}
+
+}  // namespace
+
+void write_archive(const Path& path, const std::string& kind, const Blocks& blocks,
+                   const Path& keep_as) {
+  const auto lock = h5::lock();
+  Replacement replacement(path);
+  try {
+    Handle file = h5::create(replacement.draft());
+    h5::write_attribute(file, "shardgp_file", kind);
+    h5::write_attribute(file, "format_version", std::to_string(format_version));
+    h5::write_attribute(file, "written_by", version());
+    h5::write_attribute(file, "checksum", checksum_of(blocks));
+    write_blocks(file, blocks);
+    file.close();
+  } catch (const h5::Failure& failure) {
+    errno = failure.cause;
+    fail_to_write(path);
+  }
+  replacement.commit(keep_as);
+}
+
+bool is_archive(const Path& path) {
+  const auto lock = h5::lock();
+  try {
+    return h5::is_hdf5(path) && !h5::text_attribute(h5::open(path), "shardgp_file").empty();
+  } catch (const h5::Failure&) {
+    return true;
+  }
+}
+
+std::optional<Blocks> peek_archive(const Path& path, const Names& names) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return std::nullopt;
+  const auto file_size = static_cast<Index>(std::filesystem::file_size(path, error));
+  const auto lock = h5::lock();
+  try {
+    const Handle file = h5::open(path);
+    if (h5::text_attribute(file, "shardgp_file").empty()) return std::nullopt;
+    Blocks found;
+    for (const std::string& name : names) {
+      const hid_t dataset = H5Dopen2(file, name.c_str(), H5P_DEFAULT);
+      if (dataset >= 0) found.set(name, read_value(Handle(dataset), file_size));
+    }
+    return found;
+  } catch (const h5::Failure&) {
+    return std::nullopt;
+  }
+}
+
+Archive read_archive(const Path& path) {
+  const auto lock = h5::lock();
+  const Index file_size = File::for_reading(path).size();
+  const auto damaged = [&](const char* cause) {
+    return Damaged(fmt::format("{} is damaged, or is not a ShardGP model or checkpoint ({})",
+                               path.string(), cause));
+  };
+  try {
+    const Handle file = h5::open(path);
+    const auto attribute = [&](const char* name) { return join(h5::text_attribute(file, name)); };
+    Archive archive{attribute("shardgp_file"), {}};
+    const auto found_version = parse_integer(attribute("format_version"));
+    if (archive.kind.empty() || !found_version) throw damaged("it has no format version");
+    if (*found_version > format_version) {
+      fail(Fault::data, "{} has format version {}, and ShardGP {} reads up to {}; upgrade ShardGP",
+           path.string(), *found_version, version(), format_version);
+    }
+    for (const std::string& name : h5::datasets_in(file)) {
+      archive.blocks.set(name,
+                         read_value(Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), file_size));
+    }
+    if (checksum_of(archive.blocks) != attribute("checksum"))
+      throw damaged("its checksum is wrong");
+    return archive;
+  } catch (const h5::Failure&) {
+    throw damaged("HDF5 cannot read it");
+  }
+}
+
+std::string hdf5_version() { return h5::library_version(); }
+
+}  // namespace shardgp

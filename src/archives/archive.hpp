@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/state_dict.hpp"
+#include "files/file.hpp"
+
+namespace shardgp {
+
+/// Raise this whenever the entries of a model or a checkpoint change, and migrate the older
+/// versions in `read_archive`.
+constexpr int format_version = 1;
+
+/// A model or checkpoint file: `Blocks` as HDF5 datasets, with a checksum of their content.
+struct Archive {
+  std::string kind;  ///< "model" or "checkpoint"
+  Blocks blocks;
+};
+
+/// Replaces `path` atomically. The file that it replaces lives on as `keep_as`, if that is given.
+void write_archive(const Path& path, const std::string& kind, const Blocks& blocks,
+                   const Path& keep_as = {});
+
+/// What `read_archive` throws for a file that is not as it was written.
+struct Damaged : Error {
+  explicit Damaged(const std::string& message) : Error(Fault::data, message) {}
+};
+
+/// Whether a file is HDF5, and either says that it is one of ours or cannot be opened.
+bool is_archive(const Path& path);
+
+/// Those of the named entries that an archive has. It is quick, because it does not read the rest
+/// to verify the checksum. Empty if `path` is no archive that can be opened.
+std::optional<Blocks> peek_archive(const Path& path, const Names& names = {});
+
+/// Returns exactly what was written, or throws.
+Archive read_archive(const Path& path);
+
+std::string hdf5_version();
+
+}  // namespace shardgp

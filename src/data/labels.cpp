@@ -1,0 +1,133 @@
+#include "data/labels.hpp"
+
+#include <algorithm>
+
+namespace shardgp {
+namespace {
+
+using Label = LabelTally::Label;
+
+void refuse_if_no_category(const std::vector<Label>& labels, std::size_t column, Table& table) {
+  Index rows = 0;
+  Index words = 0;
+  for (const Label& label : labels) {
+    rows += label.rows;
+    words += label.is_word ? label.rows : 0;
+  }
+  const std::string name = shown(table.names()[column]);
+  if (2 * words <= rows) {
+    const auto stray = std::ranges::find_if(labels, &Label::is_word);
+    if (stray == labels.end()) return;
+    fail(Fault::data,
+         "{}, column {} ({}): {} is not a number, as most of the column is; correct it, or use "
+         "--missing or --categorical",
+         table.locate(stray->first_row), column + 1, name, shown(stray->text));
+  }
+  constexpr Index few_rows = 20;
+  if (rows > few_rows && 2 * std::ssize(labels) > rows) {
+    fail(Fault::data,
+         "{}, column {} ({}): {} different words in {} rows look like names or notes; leave the "
+         "column out with --ignore, or insist with --categorical",
+         table.title(), column + 1, name, labels.size(), rows);
+  }
+}
+
+}  // namespace
+
+bool LabelTally::add(const Chunk& rows, Index field, const Words& words) {
+  for (Index i = 0; i < rows.count() && std::ssize(labels_) <= most_; ++i) {
+    const double code = rows.cells(field, i) + 0.0;  // −0 is 0
+    if (std::isnan(code)) continue;
+    const auto [at, is_new] = labels_.try_emplace(code);
+    if (is_new) at->second = {words.text(code), words.is_word(code), rows.number[i]};
+    ++at->second.rows;
+  }
+  return std::ssize(labels_) <= most_;
+}
+
+std::vector<Label> LabelTally::gather(Team& team) const {
+  Blocks mine;
+  for (const auto& [code, label] : labels_) {
+    mine.set(fmt::format("{:020}", label.first_row), Names{label.text, std::to_string(label.rows)});
+  }
+  const Blocks all = Blocks::from_bytes(team.concatenate(mine.to_bytes()));
+  std::vector<Label> found;
+  std::map<std::string, std::size_t> places;
+  Words words;
+  for (const auto& [row, value] : all.values()) {
+    const auto& parts = std::get<Names>(*value);
+    const auto [at, is_new] = places.try_emplace(parts[0], found.size());
+    if (is_new) found.push_back({parts[0], words.is_word(words.code(parts[0])), std::stoll(row)});
+    found[at->second].rows += std::stoll(parts[1]);
+  }
+  return found;
+}
+
+void LabelTally::settle(Target& target, std::size_t column, Table& table, Team& team) const {
+  const std::vector<Label> found = gather(team);
+  if (std::ssize(found) > most_) {
+    fail(Fault::data, "{}, column {}: {} is class number {}, and the likelihood takes {}; {}",
+         table.locate(found[most_].first_row, column), shown(target.name), shown(found[most_].text),
+         most_ + 1, most_,
+         most_ == 2 ? "use --likelihood softmax" : "is the target a number rather than a class?");
+  }
+  if (found.size() == 1) {
+    fail(Fault::data, "{}: every row of {} has the class {}; a classifier needs at least two",
+         table.title(), shown(target.name), shown(found[0].text));
+  }
+  target.labels = sorted_texts(found);
+  target.codes.resize(std::ssize(found));
+  for (Index c = 0; c < target.codes.size(); ++c) target.codes[c] = Words().code(target.labels[c]);
+}
+
+Names sorted_texts(std::vector<Label> labels) {
+  std::ranges::sort(labels, {}, [](const Label& label) {
+    return std::tuple(label.is_word, label.is_word ? 0 : Words().code(label.text), label.text);
+  });
+  Names texts;
+  for (const Label& label : labels) texts.push_back(label.text);
+  return texts;
+}
+
+void find_levels(Table& table, Selection& selection, const Names& declared, Team& team) {
+  std::vector<Input> inputs = selection.inputs;
+  std::vector<Index> categories;
+  for (Index k = 0; k < std::ssize(inputs); ++k) {
+    if (inputs[k].is_category()) categories.push_back(k);
+  }
+  if (categories.empty()) return;
+  // Other columns matter only where their missing values drop rows.
+  std::vector<Field> fields;
+  for (const Index k : categories) fields.push_back(selection.fields[k]);
+  if (selection.drops_missing)
+    fields.insert(fields.end(), selection.fields.begin(), selection.fields.end());
+  for (Field& field : fields) field.gaps = selection.drops_missing;
+
+  std::vector tallies(categories.size(), LabelTally(most_levels));
+  scan_share(table, fields, team, [&](Chunk& rows, const Words& words) {
+    rows.keep([&](Index i) { return !(*rows.cells).col(i).hasNaN(); });
+    bool within_limit = true;
+    for (Index c = 0; c < std::ssize(tallies); ++c) within_limit &= tallies[c].add(rows, c, words);
+    return within_limit;
+  });
+  for (std::size_t c = 0; c < categories.size(); ++c) {
+    const std::vector<Label> labels = tallies[c].gather(team);
+    const std::size_t column = fields[c].column;
+    if (labels.empty()) fail(Fault::data, "every row of {} has a missing value", table.title());
+    const auto names_it = [&](const std::string& name) { return table.find(name, true) == column; };
+    if (std::ssize(labels) > most_levels) {
+      fail(Fault::data,
+           "{}, column {} ({}): {} is level number {}, and the limit for a category is {}; leave "
+           "the "
+           "column out with --ignore",
+           table.locate(labels[most_levels].first_row), column + 1, shown(table.names()[column]),
+           shown(labels[most_levels].text), most_levels + 1, most_levels);
+    }
+    if (table.content(column) != Content::levels && std::ranges::none_of(declared, names_it))
+      refuse_if_no_category(labels, column, table);
+    inputs[categories[c]].levels = sorted_texts(labels);
+  }
+  selection.set_inputs(std::move(inputs));
+}
+
+}  // namespace shardgp

@@ -1,0 +1,112 @@
+#include "data/row_reader.hpp"
+
+namespace shardgp {
+namespace {
+
+// Why `y` is out of range, or null.
+const char* objection(double y, Support support, const Target& target) {
+  if (!target.labels.empty()) {
+    return std::isnan(target.encode(y)) ? "is not one of the classes that the model was trained on"
+                                        : nullptr;
+  }
+  if (target.log && y <= 0)
+    return "is not above 0, as --transform log needs; leave that option out";
+  if (support == Support::count && (y < 0 || y != std::floor(y))) {
+    return y < 0 ? "is negative, and the likelihood is for counts; use --likelihood gaussian"
+                 : "is not a whole number, and the likelihood is for counts; use --likelihood "
+                   "gamma or gaussian";
+  }
+  if (support == Support::positive && y <= 0) {
+    return "is not above 0, as the gamma likelihood needs; use --likelihood gaussian, or poisson "
+           "for counts";
+  }
+  if (support == Support::unit_interval && (y <= 0 || y >= 1)) {
+    return "is not strictly between 0 and 1, as the beta likelihood needs; rescale it, or use "
+           "--likelihood bernoulli for labels";
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+RowReader::RowReader(Table& table, Selection selection, std::vector<Target> targets)
+    : table_(table), selection_(std::move(selection)), targets_(std::move(targets)) {
+  for (Field& field : selection_.fields) field.gaps = selection_.drops_missing;
+  for (std::size_t k = 0; k < selection_.inputs.size(); ++k) {
+    const Names& levels = selection_.inputs[k].levels;
+    for (Index level = 0; level < std::ssize(levels); ++level)
+      levels_[k][words_.code(levels[level])] = level;
+  }
+}
+
+Chunk& RowReader::read(RowRange range) {
+  table_.read(range.first, range.count, selection_.fields, raw_, words_);
+  if (selection_.drops_missing) raw_.keep([&](Index i) { return !(*raw_.cells).col(i).hasNaN(); });
+  dropped_ += range.count - raw_.count();
+  if (!levels_.empty()) encode();
+  Chunk& rows = levels_.empty() ? raw_ : encoded_;
+  check_targets(rows);
+  return rows;
+}
+
+void RowReader::read_share(Team& team, const std::function<bool(Chunk&)>& visit) {
+  work_in_parts(table_.share(team), rows_per_chunk(selection_.width()), team,
+                [&](RowRange part) { return visit(read(part)); });
+}
+
+void RowReader::encode() {
+  const std::vector<Input>& inputs = selection_.inputs;
+  const Index rest = selection_.width() - selection_.feature_count();
+  encoded_.shape(selection_.width(), raw_.count());
+  encoded_.number = raw_.number;
+  (*encoded_.weight).setOnes();
+  View out = *encoded_.cells;
+  out.setZero();
+  out.bottomRows(rest) = (*raw_.cells).bottomRows(rest);
+  for (Index k = 0; k < std::ssize(inputs); ++k) {
+    if (!inputs[k].is_category()) {
+      out.row(inputs[k].first) = (*raw_.cells).row(k);
+      continue;
+    }
+    const std::map<double, Index>& levels = levels_[k];
+    for (Index i = 0; i < raw_.count(); ++i) {
+      const auto level = levels.find(raw_.cells(k, i));
+      if (level == levels.end()) {
+        refuse(
+            selection_.fields[k], raw_.number[i], raw_.cells(k, i),
+            "is not one of the levels that the model was trained on: " + some_of(inputs[k].levels));
+      }
+      out(inputs[k].first + level->second, i) = 1;
+    }
+  }
+}
+
+void RowReader::check_targets(const Chunk& rows) {
+  const auto check = [&](Index place, const auto& objects) {
+    for (Index i = 0; place != Placement::absent && i < rows.count(); ++i) {
+      if (const char* cause = objects(rows.cells(place, i)))
+        refuse(selection_.field_at(place), rows.number[i], rows.cells(place, i), cause);
+    }
+  };
+  for (std::size_t t = 0; t < targets_.size(); ++t) {
+    check(selection_.placement(t).target,
+          [&](double y) { return objection(y, selection_.support, targets_[t]); });
+  }
+  check(selection_.placement(0).noise, [](double noise) {
+    return noise > 0 ? nullptr : "is not above 0, as a noise level must be";
+  });
+}
+
+void RowReader::refuse(const Field& field, Index row, double value, const std::string& cause) {
+  fail(Fault::data, "{}, column {} ({}): {} {}", table_.locate(row, field.column),
+       table_.column_number(field.column), shown(table_.names()[field.column]),
+       shown(words_.text(value)), cause);
+}
+
+std::vector<Target> targets_of(const SavedModel& model) {
+  std::vector<Target> targets;
+  for (std::size_t i = 0; i < model.targets.size(); ++i) targets.push_back(model.spec(i).target);
+  return targets;
+}
+
+}  // namespace shardgp

@@ -1,0 +1,199 @@
+#include "job/run_folder.hpp"
+
+#include <algorithm>
+
+#include "files/ini.hpp"
+#include "files/replacement.hpp"
+#include "options/settings.hpp"
+#include "tables/table_writer.hpp"
+
+namespace shardgp {
+namespace {
+
+constexpr std::string_view history_header = "step,target,objective,seconds";
+
+// A user's own config file often starts as a copy of a run's, which then names another folder.
+bool is_config_of(const Path& folder) {
+  const Path file = folder / run_file::config;
+  return File::for_reading(file).head(256).starts_with(config_heading) &&
+         std::ranges::any_of(read_ini(file), [&](const IniEntry& entry) {
+           return entry.key == "out" && is_same_file(entry.value, folder);
+         });
+}
+
+// Whether an existing file is the remains of a run in this folder, and not the user's own.
+bool was_written_by_a_run(const Path& folder, std::string_view name) {
+  try {
+    if (name == run_file::config) return is_config_of(folder);
+    const std::string head = File::for_reading(folder / name).head(256);
+    if (name == run_file::history) return head.empty() || head.starts_with(history_header);
+    if (name == run_file::summary)
+      return head.starts_with("{\n  \"status\"") && head.find("\"ranks\"") != std::string::npos;
+    return is_archive(folder / name);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+void RunFolder::check(const TrainOptions& options, const Names& inputs) {
+  const Path folder = options.out;
+  for (const std::string& input : inputs) {
+    for (const char* name : run_file::all) {
+      if (!is_same_file(input, folder / name) &&
+          !is_same_file(input, folder / run_file::pending / name))
+        continue;
+      fail(Fault::options,
+           "{} is an input, and a run in {} would replace it with its own {}; rename it, or choose "
+           "another --out",
+           input, options.out, name);
+    }
+  }
+  const bool has_run = holds_run(folder) || holds_run(folder / run_file::pending);
+  if (options.overwrite || (options.resume && has_run)) return;
+  for (const char* name : run_file::all) {
+    if (!is_there(folder / name)) continue;
+    if (!was_written_by_a_run(folder, name)) {
+      fail(Fault::options,
+           "a run in {} would replace {}, which no run there wrote; move it, choose another --out, "
+           "or add --overwrite to replace it",
+           options.out, (folder / name).string());
+    }
+    if (has_run) break;
+  }
+  if (!has_run) return;
+  fail(Fault::options,
+       "{} already holds a run; add --resume to continue it or --overwrite to replace it",
+       options.out);
+}
+
+void RunFolder::give_up_overwrite(const Path& folder, const Notify& warn) {
+  TrainOptions options;
+  options.out = folder;
+  options.overwrite = true;
+  RunFolder(options, {}, warn).discard_pending();
+}
+
+RunFolder::RunFolder(const TrainOptions& options, const Names& inputs, Notify warn)
+    : path_(options.out), warn_(std::move(warn)), resume_(options.resume) {
+  lock_.emplace(path_, warn_);
+  check(options, inputs);
+  if (holds_model(pending())) replace_old_run();  // its job was killed while doing that
+  is_pending_ = resume_ ? holds_run(pending()) : holds_run(path_);
+}
+
+RunFolder::~RunFolder() {
+  if (discards_pending_ && !holds_model(pending())) discard_pending();
+}
+
+Blocks RunFolder::checkpoint_to_resume() {
+  if (!resume_) return {};
+  if (is_pending_ && holds_model(path_)) {
+    warn_(fmt::format(
+        "resuming the run that overwrites {}; to resume the earlier run instead, delete {} before "
+        "the new one has a checkpoint with a model",
+        path_.string(), pending().string()));
+  }
+  FoundCheckpoint found = read_checkpoint(home(), warn_);
+  if (found.blocks.empty() && is_there(path_ / run_file::model)) {
+    fail(
+        Fault::missing,
+        "{} holds a model but no {} to resume; train on from it with --init-from and another --out",
+        path_.string(), run_file::checkpoint);
+  }
+  resumed_ = !found.blocks.empty();
+  newest_is_good_ = found.is_newest;
+  return std::move(found.blocks);
+}
+
+void RunFolder::discard_pending() const {
+  std::error_code ignored;
+  for (const char* name : run_file::all) {
+    std::filesystem::remove(pending() / name, ignored);
+    remove_drafts_of(pending() / name);
+  }
+  std::filesystem::remove(pending(), ignored);
+}
+
+// A kill may come at any line. For as long as the pending folder holds a model, readers use that
+// one and the next job starts here again, so the files that hold it move last.
+void RunFolder::replace_old_run() {
+  File::sync_folder(path_);
+  for (const char* name :
+       {run_file::superseded, run_file::summary, run_file::model, run_file::previous_checkpoint})
+    remove_file(path_ / name);
+  for (const char* name : {run_file::config, run_file::history, run_file::previous_checkpoint,
+                           run_file::checkpoint, run_file::model}) {
+    if (is_there(pending() / name)) move_file(pending() / name, path_ / name);
+  }
+  File::sync_folder(path_);
+  discard_pending();
+  is_pending_ = discards_pending_ = false;
+}
+
+void RunFolder::begin(const std::string& config, Index history_bytes) {
+  for (const char* name : run_file::all) remove_drafts_of(path_ / name);
+  if (!(is_pending_ && resumed_)) {
+    discard_pending();
+    discards_pending_ = is_pending_;
+  }
+  create_folder(home());
+  replace_text(home() / run_file::config, config);
+  const Path history = home() / run_file::history;
+  std::string kept = is_there(history) ? File::for_reading(history).head(history_bytes) : "";
+  kept.resize(kept.rfind('\n') + 1);
+  replace_text(history, kept);
+  history_bytes_ = std::ssize(kept);
+}
+
+void RunFolder::add_to_history(const StepRecord& record, const Names& validation_columns) {
+  std::string& text = unwritten_history_;
+  if (history_bytes_ == 0 && text.empty()) {
+    text = history_header;
+    for (const std::string& name : validation_columns) text += ",validation_" + name;
+    text += '\n';
+  }
+  text += fmt::format("{},{},{},{:.3f}", record.standing.step, csv_cell(record.target),
+                      record.objective, record.seconds);
+  for (std::size_t c = 0; c < validation_columns.size(); ++c) {
+    text += record.validation.empty() ? "," : fmt::format(",{}", record.validation[c].second);
+  }
+  text += '\n';
+  if (record.seconds < flushed_at_ + 1) return;
+  flushed_at_ = record.seconds;
+  try {
+    flush_history();
+  } catch (const Error& error) {
+    history_error_ = error;
+  }
+}
+
+Index RunFolder::flush_history() {
+  if (history_error_) throw Error(*history_error_);
+  File::for_appending(home() / run_file::history).write(unwritten_history_);
+  history_bytes_ += std::ssize(std::exchange(unwritten_history_, {}));
+  return history_bytes_;
+}
+
+void RunFolder::write_checkpoint(const Blocks& blocks) {
+  // A damaged newest file must not take the place of the good one before it.
+  write_archive(home() / run_file::checkpoint, "checkpoint", blocks,
+                newest_is_good_ ? home() / run_file::previous_checkpoint : Path());
+  newest_is_good_ = true;
+  remove_file(home() / run_file::summary);  // which was an earlier launch's
+  if (is_pending_ && steps_in(blocks) > 0) replace_old_run();
+}
+
+void RunFolder::write_model(const Blocks& model, bool finished) {
+  if (!finished && steps_in(model) <= steps_in(home() / run_file::model)) return;
+  write_archive(home() / run_file::model, "model", model);
+  if (is_pending_) replace_old_run();
+}
+
+void RunFolder::write_summary(const std::string& json) {
+  replace_text(home() / run_file::summary, json);
+  discards_pending_ = false;
+}
+
+}  // namespace shardgp

@@ -1,0 +1,178 @@
+#include "model/gp.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/catalogue.hpp"
+
+namespace shardgp {
+namespace {
+
+Approximation approximation_of(const Design& design) {
+  using Penalty = Approximation::Penalty;
+  if (design.method == "fitc") return {Penalty::power_ep, 1};
+  if (design.method == "pep") return {Penalty::power_ep, design.pep_alpha};
+  if (design.method == "dtc") return {Penalty::none};
+  return {design.bound == "tight" ? Penalty::tight : Penalty::trace};
+}
+
+// An inner layer's starting variance, as a share of its inputs', and its starting √S.
+constexpr double inner_variance = 0.05;
+constexpr double inner_uncertainty = 0.03;
+
+KernelContext kernel_context(const Features& inputs, const Design& design, Parameters& parameters) {
+  KernelContext context;
+  context.parameters = &parameters;
+  context.features = inputs.names;
+  context.unit = inputs.scale;
+  context.spread = inputs.spread;
+  // The starting lengthscale is about the spacing of m points that fill the inputs' space. From a
+  // longer one, training first has to unlearn a function that is too smooth.
+  const auto d = static_cast<double>(inputs.scale.size());
+  context.reach = std::max(0.3, std::pow(std::max<Index>(design.inducing, 1), -1 / d));
+  return context;
+}
+
+// What an inner layer gives to the next. As many outputs as features start as those features.
+Features hidden_inputs(const Features& features, Index width) {
+  const Vector ones = Vector::Ones(width);
+  if (width == features.scale.size())
+    return {features.names, {}, features.scale.cwiseProduct(features.spread), ones, {}, {}};
+  Names names;
+  for (Index k = 1; k <= width; ++k) names.push_back(fmt::format("hidden{}", k));
+  return {names, {}, ones, ones, {}, {}};
+}
+
+}  // namespace
+
+Gp::Gp(Specification spec, const Tile* sample) : spec_(std::move(spec)) {
+  const auto& [features, target, design] = spec_;
+  const Expression kernel = Expression::parse("--kernel", design.kernel);
+  const Features hidden = hidden_inputs(features, design.width);
+  Matrix x;
+  Vector y;
+  if (sample != nullptr) {
+    constexpr Index most_sample_rows = 2000;
+    const auto some =
+        Eigen::seq(0, Eigen::indexing::last, 1 + (sample->count() - 1) / most_sample_rows);
+    x = (*sample->x)(Eigen::indexing::all, some);
+    y = (*sample->y)(some, 0);
+  }
+
+  layers_.resize(std::max<Index>(design.layers, 1));
+  const auto inputs_of = [&](std::size_t l) -> const Features& {
+    return l == 0 ? spec_.features : hidden;
+  };
+  const auto name = [&](const char* group, std::size_t l) {
+    return l + 1 == layers_.size() ? group : fmt::format("{}.layer{}", group, l + 1);
+  };
+  for (std::size_t l = 0; l < layers_.size(); ++l) {
+    Prior& layer = layers_[l];
+    layer.m = design.inducing;
+    layer.d = inputs_of(l).scale.size();
+    layer.first_latent = static_cast<Index>(l) * design.width;
+    KernelContext context = kernel_context(inputs_of(l), design, parameters_);
+    context.prefix = name("kernel", l);
+    if (l == 0) std::tie(context.sample_x, context.sample_y) = std::tie(x, y);
+    if (&layer == &last()) {
+      context.variance = target.variance;
+      context.variance_unit = target.scale * target.scale;
+      layer.kernel = make_kernel(kernel, context);
+      break;
+    }
+    context.variance = inner_variance;
+    layer.kernel = make_kernel(kernel.without("variance"), context);
+    layer.latents = design.width;
+    layer.mean = Mean(name("mean", l), inputs_of(l), design.width, context.sample_x, parameters_);
+  }
+
+  const Expression call = Expression::parse("--likelihood", design.likelihood);
+  const LikelihoodKind& kind = likelihood_kind(call);
+  support_ = kind.support;
+  likelihood_ = kind.make(call, {&parameters_, target.scale, target.variance,
+                                 std::ssize(target.labels), approximation_of(design)});
+  layers_.back().latents = likelihood_->latents();
+  layers_.back().mean =
+      Mean(design.mean, inputs_of(layers_.size() - 1), target, last().latents, parameters_);
+
+  const auto down_columns = [&](const Vector& row) -> Vector {
+    return row.transpose().replicate(last().m, 1).eval().reshaped();
+  };
+  for (std::size_t l = 0; l < layers_.size(); ++l) {
+    layers_[l].inducing =
+        parameters_.add_free(name("inducing", l), Vector::Zero(layers_[l].m * layers_[l].d),
+                             down_columns(inputs_of(l).scale), down_columns(inputs_of(l).spread));
+  }
+}
+
+Point Gp::start(Vector values, const ConstView& z, double jitter) const {
+  first().z(values) = z;
+  for (std::size_t l = 1; l < layers_.size(); ++l) {
+    const Matrix below = layers_[l - 1].z(values).transpose();
+    layers_[l].z(values).setZero();
+    layers_[l - 1].mean.add(values, below, layers_[l].z(values));
+  }
+  Point point{parameters_.unconstrain(values), {}, jitter, {}};
+  const Index m = last().m;
+  point.q.assign(last().first_latent + last().latents, spec_.design.method == "exact"
+                                                           ? Whitened{Vector::Zero(m), {}}
+                                                           : Whitened::prior(m));
+  for (Index k = 0; k < last().first_latent; ++k) point.q[k].factor *= inner_uncertainty;
+  return point;
+}
+
+std::vector<std::pair<std::string, Vector>> Gp::hyperparameters(const Point& at) const {
+  const Vector values = parameters_.constrain(at.theta);
+  std::vector<std::pair<std::string, Vector>> result;
+  for (const Parameters::Entry& entry : parameters_.entries()) {
+    if (entry.name == "mean.constant") {
+      const Features& features = spec_.features;
+      Vector origin = Vector::Zero(last().d);
+      if (!is_deep()) origin = -features.centre.cwiseQuotient(features.scale);
+      result.emplace_back(entry.name, last().mean.intercepts(origin, spec_.target, values));
+    } else if (!entry.name.starts_with("inducing")) {
+      result.emplace_back(entry.name, entry.slice.of(values).cwiseProduct(entry.unit));
+    }
+    if (const auto end = entry.name.rfind(".frequency"); end != std::string::npos) {
+      const Vector period = result.back().second.cwiseAbs().cwiseInverse();
+      result.emplace_back(entry.name.substr(0, end) + ".period", period);
+    }
+  }
+  return result;
+}
+
+Matrix Gp::inducing_inputs(const Point& at) const {
+  const Vector values = parameters_.constrain(at.theta);
+  return (first().z(values) * spec_.features.scale.asDiagonal()).rowwise() +
+         spec_.features.centre.transpose();
+}
+
+Blocks Fitted::save() const {
+  Blocks blocks = point.save();
+  blocks.nest("features", save_fields(gp->spec().features));
+  blocks.nest("target", save_fields(gp->spec().target));
+  blocks.nest("design", save_fields(gp->spec().design));
+  for (auto& [name, value] : gp->hyperparameters(point)) {
+    blocks.set("hyperparameters/" + name, std::move(value));
+  }
+  blocks.set("inducing_inputs", gp->inducing_inputs(point));
+  return blocks;
+}
+
+Fitted Fitted::load(const Blocks& blocks) {
+  Fitted fitted{
+      std::make_shared<const Gp>(Specification{load_fields<Features>(blocks.part("features")),
+                                               load_fields<Target>(blocks.part("target")),
+                                               load_fields<Design>(blocks.part("design"))}),
+      Point::load(blocks)};
+  const Prior& prior = fitted.gp->last();
+  const auto fits = [&](const Whitened& q) { return q.mean.size() == prior.m; };
+  if (fitted.point.theta.size() != fitted.gp->parameters().size() ||
+      std::ssize(fitted.point.q) != prior.first_latent + prior.latents ||
+      !std::ranges::all_of(fitted.point.q, fits)) {
+    fail(Fault::data, "the saved parameters do not match the saved kernel and likelihood");
+  }
+  return fitted;
+}
+
+}  // namespace shardgp

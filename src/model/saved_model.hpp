@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+
+#include "core/state_dict.hpp"
+#include "model/gp.hpp"
+#include "model/input.hpp"
+
+namespace shardgp {
+
+/// What `model.h5` holds. A checkpoint holds the same entries, and more.
+struct SavedModel {
+  struct Entry {
+    Fitted fitted;
+    /// Measured on all rows when training ended: `objective` and, for a sparse model with Gaussian
+    /// noise, the bounds. A stopped run has none.
+    std::map<std::string, double> findings;
+    Index steps = 0;
+  };
+
+  std::vector<Entry> targets;  ///< independent models of the same features
+  Names columns;               ///< of the training table
+  Index rows = 0;
+  std::vector<Input> inputs;
+  Intake intake;
+
+  [[nodiscard]] const Specification& spec(std::size_t target = 0) const {
+    return targets[target].fitted.gp->spec();
+  }
+  [[nodiscard]] Blocks save() const;
+  static SavedModel load(const Blocks& blocks);
+};
+
+/// Whether a model or a checkpoint is that of a series, and not of a table.
+inline bool is_series(const Blocks& blocks) { return blocks.has("series/block"); }
+
+}  // namespace shardgp

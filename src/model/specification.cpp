@@ -1,0 +1,34 @@
+#include "model/specification.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace shardgp {
+
+double Target::encode(double y) const {
+  if (labels.empty()) return ((log ? std::log(y) : y) - centre) / scale;
+  const auto found = std::find(codes.begin(), codes.end(), y);
+  return found == codes.end() ? NAN : static_cast<double>(found - codes.begin());
+}
+
+void encode_tile(const Specification& spec, Placement placement, const Chunk& chunk, Index first,
+                 Index count, Tile& tile) {
+  const auto& [features, target, design] = spec;
+  const ConstView cells = columns(*chunk.cells, first, count);
+  const Index d = features.centre.size();
+  tile.x.shape(d, count) =
+      (cells.topRows(d).colwise() - features.centre).array().colwise() / features.scale.array();
+  tile.weight.shape(count) = (*chunk.weight).middleRows(first, count);
+  tile.number = std::span(chunk.number).subspan(first, count);
+  tile.y.shape(count);
+  tile.noise.shape(count);
+  for (Index i = 0; i < count; ++i) {
+    if (placement.target != Placement::absent)
+      tile.y(i) = target.encode(cells(placement.target, i));
+    const double noise =
+        placement.noise == Placement::absent ? target.typical_noise : cells(placement.noise, i);
+    tile.noise(i) = (target.noise_is_sd ? noise * noise : noise) / (target.scale * target.scale);
+  }
+}
+
+}  // namespace shardgp

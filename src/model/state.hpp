@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "core/state_dict.hpp"
+
+namespace shardgp {
+
+/// q(v) = N(μ, S) for one latent function, with S = TᵀT.
+struct Whitened {
+  Vector mean;    ///< μ: m
+  Matrix factor;  ///< T: m × m, lower triangular; empty where S = 0
+
+  static Whitened prior(Index m) { return {Vector::Zero(m), Matrix::Identity(m, m)}; }
+
+  /// KL(q ‖ N(0, I)) = ½ (tr S + μᵀμ − m − log|S|)
+  [[nodiscard]] double divergence() const;
+
+  template <class Self, class Field>
+  static void fields(Self& self, Field field) {
+    field("mean", self.mean);
+    field("factor", self.factor);
+  }
+};
+
+/// Everything about a model that training changes.
+struct Point {
+  Vector theta;
+  std::vector<Whitened> q;
+  double jitter = 0;
+  Vector nugget;  ///< exact GP only: each row's noise variance, which joins the jitter
+
+  [[nodiscard]] std::uint64_t checksum() const;
+  [[nodiscard]] Blocks save() const;
+  static Point load(const Blocks& blocks);
+};
+
+}  // namespace shardgp

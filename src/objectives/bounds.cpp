@@ -1,0 +1,68 @@
+#include "objectives/bounds.hpp"
+
+#include <cmath>
+
+#include "likelihoods/special.hpp"
+#include "model/conjugate.hpp"
+
+namespace shardgp {
+namespace {
+
+enum Tally { log_noise, misfit, unexplained, unexplained_to_noise, prior_variance };
+
+}  // namespace
+
+// With Σ = diag σ², Φ = A Σ⁻¹Aᵀ and t = Σᵢ dᵢ/σᵢ², the true covariance of y lies between
+// AᵀA + Σ and AᵀA + (1 + t) Σ. Both bounds take the first's determinant. The lower one takes its
+// quadratic form and subtracts t/2; the upper one takes the second's quadratic form.
+Bounds assess(const Gp& gp, const Setting& setting, Point at, Rows& rows, Index count) {
+  const Vector values = gp.parameters().constrain(at.theta);
+  const auto tally = [&](RowPass::Worker& worker) {
+    RowPass::Stage& stage = worker.last();
+    for (Index i = 0; i < worker.tile.count(); ++i) {
+      const double noise = gp.gaussian()->noise(values, worker.tile, i);
+      const double residual = worker.tile.y(i) - stage.work.q.mean(i);
+      const double d = stage.work.q.unexplained(i);
+      worker.tallies[log_noise] += special::log_two_pi + std::log(noise);
+      worker.tallies[misfit] += residual * residual / noise;
+      worker.tallies[unexplained] += d;
+      worker.tallies[unexplained_to_noise] += d / noise;
+      worker.tallies[prior_variance] += stage.work.prior_variance(i);
+      stage.slopes.mean(i) = residual / noise;
+      stage.slopes.variance(i) = -0.5 / noise;
+    }
+  };
+  RowPass pass(gp, setting);
+  const Whitened& q = at.q[0];
+  const RowPass::Worker& total =
+      pass.run(at, rows, 0, {.variances = false, .grams = true}, -q.divergence(), tally);
+  const auto& sum = total.tallies;
+  const Matrix& gram = total.stages[0].sums.gram[0];  // −Φ/2
+
+  // rᵀ(AᵀA + cΣ)⁻¹r is the least of |μ|² + |r − Aᵀμ|²_Σ/c. Expanding that about the model's own μ
+  // keeps the terms small.
+  Whitened best;
+  const auto quadratic_form = [&](double c) {
+    const Vector slope = total.stages[0].sums.p / c - q.mean;
+    if (!set_optimal(slope, gram / c, best)) return double{NAN};
+    return q.mean.squaredNorm() + sum[misfit] / c - slope.dot(best.mean);
+  };
+  const double t = sum[unexplained_to_noise];
+  const double widest = quadratic_form(1 + t);
+  const double narrowest = quadratic_form(1);
+  const double normaliser = best.factor.diagonal().array().log().sum() - sum[log_noise] / 2;
+
+  const double penalty = -total.value - q.divergence() - (sum[log_noise] + sum[misfit]) / 2;
+  best.mean += q.mean;
+
+  Matrix spare;
+  return {.at_q = total.value + variance_term(q.factor, gram, spare),
+          .at_best_q = normaliser - narrowest / 2 - penalty,
+          .best = std::move(best),
+          .lower = normaliser - (narrowest + t) / 2,
+          .upper = normaliser - widest / 2,
+          .unexplained_share = sum[unexplained] / sum[prior_variance],
+          .unexplained_to_noise = t / static_cast<double>(count)};
+}
+
+}  // namespace shardgp

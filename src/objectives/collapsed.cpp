@@ -1,0 +1,50 @@
+#include <cmath>
+
+#include "model/conjugate.hpp"
+#include "objectives/row_pass.hpp"
+
+namespace shardgp {
+namespace {
+
+// Two passes, and no n × m matrix. The first finds the best q. The second is an ordinary pass at
+// that q; since q is optimal, its change with θ adds nothing to the gradient. G does not depend
+// on q, so the second pass does not sum it again.
+class Collapsed final : public Objective {
+ public:
+  Collapsed(const Gp& gp, const Setting& setting) : team_(*setting.team), pass_(gp, setting) {}
+
+  void evaluate(Point& at, Rows& rows, Request request, Evaluation& out) override {
+    const auto [step, want, precision] = request;
+    Whitened& q = at.q[0];
+    q.mean.setZero();
+    RowPass::Worker& first = pass_.run(at, rows, step, {.variances = false, .grams = true});
+    out.value = first.value;
+    if (!std::isfinite(out.value)) return;
+    gram_.swap(first.last().sums.gram);
+    const bool solved = set_optimal(first.last().sums.p, gram_[0], q);
+
+    // A rank that failed still joins the second pass, and its NaN tells the others.
+    const auto spoil = [](RowPass::Worker& worker) { worker.value = NAN; };
+    RowPass::Worker& second =
+        pass_.run(at, rows, step, {.gradient = want == Want::gradient},
+                  solved ? -q.divergence() : NAN, solved ? RowPass::Extra() : spoil);
+    out.value = second.value;
+    if (!std::isfinite(out.value) || want != Want::gradient) return;
+    gram_.swap(second.last().sums.gram);
+    pass_.finish(at, out.gradient);
+    team_.share(elements(out.gradient));  // the line search branches on it
+  }
+
+ private:
+  Team& team_;
+  RowPass pass_;
+  std::vector<Matrix> gram_;
+};
+
+}  // namespace
+
+std::unique_ptr<Objective> make_collapsed(const Gp& gp, const Setting& setting) {
+  return std::make_unique<Collapsed>(gp, setting);
+}
+
+}  // namespace shardgp

@@ -1,0 +1,76 @@
+#include <cmath>
+
+#include "likelihoods/special.hpp"
+#include "linalg/blas.hpp"
+#include "linalg/simd.hpp"
+#include "model/covariance.hpp"
+#include "objectives/objective.hpp"
+
+namespace shardgp {
+namespace {
+
+using blas::Op;
+
+// log N(r; 0, C), with r = y − mean and C = L Lᵀ = k(X, X) + diag σ². With α = C⁻¹r, the gradient
+// by C is (ααᵀ − C⁻¹)/2. The posterior is the sparse one with Z = X, μ = L⁻¹r and S = 0.
+// Every rank does all of the work.
+class Exact final : public Objective {
+ public:
+  Exact(const Gp& gp, const Setting& setting, const Chunk& all)
+      : gp_(gp), team_(*setting.team), covariance_(gp.first()) {
+    encode_tile(gp.spec(), setting.placement, all, 0, all.count(), all_);
+  }
+
+  void evaluate(Point& at, Rows& /*rows*/, Request request, Evaluation& out) override {
+    const simd::FlushSubnormals flush;
+    const Vector values = gp_.parameters().constrain(at.theta);
+    out.value = log_density(values, at);
+    team_.share({&out.value, 1});
+    if (!std::isfinite(out.value) || request.want != Want::gradient) return;
+
+    Vector alpha = at.q[0].mean;
+    blas::trsm(blas::Side::left, matrix_, Op::transposed, alpha);
+    team_.stop_if_asked();
+    blas::invert_triangle(matrix_);
+    team_.stop_if_asked();
+    blas::square_in_place(view(matrix_));
+    blas::gemm(0.5, alpha, Op::plain, alpha, Op::transposed, -0.5, view(matrix_));
+    team_.stop_if_asked();
+
+    out.gradient.setZero(values.size());
+    gp_.gaussian()->learned().of(out.gradient).setConstant(matrix_.trace());
+    gp_.first().mean.backward(values, *all_.x, alpha, {out.gradient, no_gradient(), no_gradient()});
+    covariance_.backward(values, view(matrix_), out.gradient);
+    gp_.parameters().pull_back(at.theta, out.gradient);
+    team_.share(elements(out.gradient));
+  }
+
+ private:
+  double log_density(const Vector& values, Point& at) {
+    const Index n = all_.count();
+    at.nugget.resize(n);
+    for (Index i = 0; i < n; ++i) at.nugget[i] = gp_.gaussian()->noise(values, all_, i);
+    if (!covariance_.factorise(values, at.nugget, at.jitter, matrix_)) return NAN;
+    Vector& mu = at.q[0].mean;
+    mu.setZero();
+    gp_.first().mean.add(values, *all_.x, view(mu));
+    mu = *all_.y - mu;
+    blas::trsm(blas::Side::left, matrix_, Op::plain, mu);
+    return -(mu.squaredNorm() + static_cast<double>(n) * special::log_two_pi) / 2 -
+           matrix_.diagonal().array().log().sum();
+  }
+
+  const Gp& gp_;
+  Team& team_;
+  InducingCovariance covariance_;
+  Tile all_;
+  Matrix matrix_;  // L, and later the gradient by C
+};
+
+}  // namespace
+
+std::unique_ptr<Objective> make_exact(const Gp& gp, const Setting& setting, const Chunk& all) {
+  return std::make_unique<Exact>(gp, setting, all);
+}
+
+}  // namespace shardgp

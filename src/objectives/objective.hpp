@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/team.hpp"
+#include "linalg/packed.hpp"
+#include "model/gp.hpp"
+
+namespace shardgp {
+
+/// Where and how a model's passes run.
+struct Setting {
+  Team* team = nullptr;
+  Placement placement;
+  int threads = 1;
+  std::uint64_t seed = 0;
+};
+
+enum class Want { value, q_gradient, gradient };
+
+struct Request {
+  Index step = 0;  ///< the key of any Monte Carlo draws
+  Want want = Want::value;
+  Precision precision = Precision::float64;  ///< only an objective that is noisy anyway heeds it
+};
+
+struct Evaluation {
+  double value = 0;  ///< in the model's units; NaN if the point is numerically unusable
+  Vector gradient;   ///< by θ
+  /// The data term's derivatives by each latent function's μ and S. A collapsed objective has none.
+  Matrix p;                  ///< m × Q
+  std::vector<Matrix> gram;  ///< at least the lower triangle of each G
+};
+
+/// What training maximises. `evaluate` is collective, and gives all ranks the same value.
+class Objective {
+ public:
+  Objective() = default;
+  Objective(const Objective&) = delete;
+  Objective& operator=(const Objective&) = delete;
+  virtual ~Objective() = default;
+
+  /// It may raise `at.jitter`. A collapsed objective also sets `at.q` to its optimum.
+  virtual void evaluate(Point& at, Rows& rows, Request request, Evaluation& out) = 0;
+};
+
+/// Σ wᵢ ℓᵢ − KL, on a batch of weighted rows.
+std::unique_ptr<Objective> make_svgp(const Gp& gp, const Setting& setting);
+
+/// The same at the best q, for Gaussian noise: Titsias's bound, the tight bound, DTC, Power EP
+/// and FITC.
+std::unique_ptr<Objective> make_collapsed(const Gp& gp, const Setting& setting);
+
+/// The log marginal likelihood of `all`, whose inputs are also the model's Z.
+std::unique_ptr<Objective> make_exact(const Gp& gp, const Setting& setting, const Chunk& all);
+
+}  // namespace shardgp

@@ -1,0 +1,182 @@
+#include "objectives/row_pass.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/threads.hpp"
+#include "linalg/simd.hpp"
+
+namespace shardgp {
+namespace {
+
+// Visits everything that the allreduce carries, as runs of doubles. Of a Gram matrix that is
+// only the lower triangle.
+void for_each_run(RowPass::Worker& worker, const auto& visit) {
+  const auto triangle = [&](Matrix& a) {
+    for (Index j = 0; j < a.cols(); ++j) visit(Vector::Map(&a(j, j), a.rows() - j));
+  };
+  visit(Vector::Map(&worker.value, 1));
+  visit(Vector::Map(worker.tallies.data(), std::ssize(worker.tallies)));
+  visit(Vector::Map(worker.gradient.data(), worker.gradient.size()));
+  for (RowPass::Stage& stage : worker.stages) {
+    visit(Vector::Map(stage.sums.p.data(), stage.sums.p.size()));
+    for (Matrix& gram : stage.sums.gram) triangle(gram);
+    triangle(stage.sums.gram_c);
+  }
+}
+
+}  // namespace
+
+RowPass::RowPass(const Gp& gp, const Setting& setting)
+    : gp_(gp),
+      setting_(setting),
+      layers_(gp.layers().begin(), gp.layers().end()),
+      samples_(gp.is_deep() ? gp.spec().design.samples : 1),
+      workers_(setting.threads) {
+  for (Worker& worker : workers_) worker.stages.resize(layers_.size());
+}
+
+RowPass::Worker& RowPass::run(Point& at, Rows& rows, Index step, Detail detail, double offset,
+                              const Extra& extra) {
+  Team& team = *setting_.team;
+  const simd::FlushSubnormals flush;
+  detail.unexplained = gp_.likelihood().uses_unexplained();
+  backward_ = detail.grams || detail.gradient;
+  gp_.parameters().constrain(at.theta, values_);
+  bool factorised = true;
+  for (std::size_t l = 0; l < layers_.size(); ++l) {
+    const double jitter = at.jitter;
+    factorised = layers_[l].set_prior(values_, at.nugget, at.jitter) && factorised;
+    layers_[l].set_posterior(gp_.layers()[l].q(at), detail);
+    if (l > 0 && factorised && at.jitter != jitter)  // all layers have the same
+      return run(at, rows, step, detail, offset, extra);
+  }
+  for (Worker& worker : workers_) {
+    for (std::size_t l = 0; l < layers_.size(); ++l) layers_[l].clear(worker.stages[l].sums);
+    worker.gradient.setZero(values_.size());
+    worker.value = 0;
+    worker.tallies = {};
+    worker.tile.seed = setting_.seed;
+    worker.tile.step = step;
+  }
+  Worker& first = workers_.front();
+  first.value = !factorised ? NAN : team.leads() ? offset : 0;
+
+  Index size = Team::control_size;
+  for_each_run(first, [&](const auto& run) { size += run.size(); });
+  wire_.resize(size);
+  rows.rewind();
+  chunk_ = nullptr;
+  team.sum_after([&] { return factorised && advance(rows, extra); }, [&] { pack(); }, wire_);
+  unpack();
+  return first;
+}
+
+// Gives each thread a few tiles of the current chunk.
+bool RowPass::advance(Rows& rows, const Extra& extra) {
+  constexpr Index tiles_per_thread = 16;
+  Profile& profile = setting_.team->profile();
+  if (chunk_ == nullptr || done_ == chunk_->count()) {
+    const Profile::Scope scope(profile, Phase::read);
+    chunk_ = rows.next();
+    done_ = 0;
+    return chunk_ != nullptr;
+  }
+  const Profile::Scope scope(profile, Phase::row_pass);
+  const Index threads = setting_.threads;
+
+  const Index count = std::min(chunk_->count() - done_, tiles_per_thread * threads * tile_rows);
+  on_threads(setting_.threads, [&](int thread) {
+    const simd::FlushSubnormals flush;
+    Worker& worker = workers_[thread];
+    const Index end = done_ + count * (thread + 1) / threads;
+    for (Index first = done_ + count * thread / threads; first < end; first += tile_rows) {
+      encode_tile(gp_.spec(), setting_.placement, *chunk_, first, std::min(tile_rows, end - first),
+                  worker.tile);
+      process(worker, extra);
+    }
+  });
+  done_ += count;
+  for (std::size_t l = 0; l < layers_.size(); ++l) {
+    profile.reassign(std::exchange(workers_[0].stages[l].work.kernel_seconds, 0), Phase::row_pass,
+                     Phase::kernel);
+    profile.count_flops(static_cast<double>(count * (l > 0 ? samples_ : 1)) *
+                        layers_[l].flops_per_row());
+  }
+  return true;
+}
+
+void RowPass::process(Worker& worker, const Extra& extra) const {
+  Tile& tile = worker.tile;
+  std::vector<Stage>& stages = worker.stages;
+  const auto input = [&](std::size_t l) { return l == 0 ? *tile.x : *stages[l - 1].hidden.output; };
+  const auto forward = [&](std::size_t l) {
+    layers_[l].forward(input(l), stages[l].work);
+    stages[l].slopes.clear(tile.count(), gp_.layers()[l].latents);
+  };
+  const auto backward = [&](std::size_t l) {
+    layers_[l].backward(input(l), stages[l].slopes, stages[l].work, stages[l].sums, worker.gradient,
+                        l == 0 ? no_gradient() : *stages[l - 1].hidden.gradient);
+    if (l > 0) stages[l - 1].hidden.pull_back(stages[l - 1].slopes);
+  };
+
+  // The first layer's inputs are the same for all samples.
+  *tile.weight /= static_cast<double>(samples_);
+  forward(0);
+  for (Index sample = 0; sample < samples_; ++sample) {
+    for (std::size_t l = 1; l < layers_.size(); ++l) {
+      draw_noise(tile, sample, l, stages[l - 1].hidden.noise);
+      stages[l - 1].hidden.draw(stages[l - 1].work.q);
+      forward(l);
+    }
+    worker.value += gp_.likelihood().row_terms(values_, tile, worker.last().work.q,
+                                               worker.last().slopes, worker.gradient);
+    if (extra) extra(worker);
+    for (std::size_t l = layers_.size() - 1; backward_ && l > 0; --l) backward(l);
+  }
+  if (backward_) backward(0);
+}
+
+// Samples come in pairs of opposite sign, in which most of the gradient's noise cancels.
+void RowPass::draw_noise(const Tile& tile, Index sample, std::size_t layer, Buffer& noise) const {
+  const KeyedRandom random(tile.seed, Stream::layers, tile.step);
+  const Index width = gp_.layers()[layer].d;
+  const Index first = (sample / 2 * std::ssize(layers_) + static_cast<Index>(layer)) * width;
+  View out = noise.shape(width, tile.count());
+  if (sample % 2 == 1) {
+    out = -out;
+    return;
+  }
+  for (Index i = 0; i < tile.count(); ++i)
+    random.fill_normal(tile.number[i], first, elements(out.col(i)));
+}
+
+void RowPass::pack() {
+  wire_.setZero();
+  for (Worker& worker : workers_) {
+    Index at = 0;
+    for_each_run(worker, [&](const auto& run) {
+      wire_.segment(at, run.size()) += run;
+      at += run.size();
+    });
+  }
+}
+
+void RowPass::unpack() {
+  Index at = 0;
+  for_each_run(workers_.front(), [&](auto run) {
+    run = wire_.segment(at, run.size());
+    at += run.size();
+  });
+}
+
+void RowPass::finish(const Point& at, Vector& gradient) {
+  const simd::FlushSubnormals flush;
+  Worker& total = workers_.front();
+  gradient = total.gradient;
+  for (std::size_t l = 0; l < layers_.size(); ++l)
+    layers_[l].finish(total.stages[l].sums, gradient);
+  gp_.parameters().pull_back(at.theta, gradient);
+}
+
+}  // namespace shardgp

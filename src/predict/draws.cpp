@@ -1,0 +1,129 @@
+#include "predict/draws.hpp"
+
+#include <numeric>
+
+#include "linalg/blas.hpp"
+#include "model/tiles.hpp"
+#include "predict/layer_stack.hpp"
+
+namespace shardgp {
+
+using blas::Op;
+
+// The draws of one layer. Latent function k of draw j is number j · Q + k.
+class LayerPaths {
+ public:
+  LayerPaths(const Prior& prior, const Stack& stack, RowRange numbers, const KeyedRandom& random)
+      : prior_(prior), values_(stack.values()), weights_(prior.m, numbers.count * prior.latents) {
+    const Point& at = stack.fitted().point;
+    double jitter = at.jitter;
+    const Matrix l = inducing_factor(prior, values_, at.nugget, jitter);
+    Vector noise = Vector::Constant(prior.m, jitter);
+    if (at.nugget.size() > 0) noise += at.nugget;
+    const Matrix z = prior.z(values_).transpose();
+    std::vector<Index> keys(prior.m);  // which no row has
+    std::iota(keys.begin(), keys.end(), -prior.m);
+
+    Matrix v(prior.m, weights_.cols());
+    for (Index j = 0; j < v.cols(); ++j) {
+      const Index latent = prior.first_latent + j % prior.latents;
+      Dice dice(random, (numbers.first + j / prior.latents) * std::ssize(at.q) + latent);
+      features_.push_back(prior.kernel->draw_features(values_, prior.d, dice));
+      weights_.col(j) =
+          prior_draw(j, z, keys) + noise.cwiseSqrt().cwiseProduct(dice.normals(prior.m));
+      const Whitened& q = at.q[latent];
+      v.col(j).setZero();
+      if (q.factor.size() > 0) {
+        v.col(j) = dice.normals(prior.m);
+        blas::trmv(q.factor, Op::transposed, columns(view(v), j, 1));
+      }
+      v.col(j) += q.mean;
+    }
+    blas::trsm(blas::Side::left, l, Op::plain, weights_);
+    weights_ = v - weights_;
+    blas::trsm(blas::Side::left, l, Op::transposed, weights_);
+  }
+
+  // t × Q for each of `draws`, side by side.
+  [[nodiscard]] Matrix at(const ConstView& x, std::span<const Index> keys, RowRange draws) const {
+    const Index latents = prior_.latents;
+    thread_local KernelScratch scratch;
+    Matrix k(prior_.m, x.cols());
+    prior_.kernel->cross({values_, prior_.z(values_), x}, view(k), scratch);
+    Matrix f(x.cols(), draws.count * latents);
+    blas::gemm(1, k, Op::transposed, columns(ConstView(weights_), draws.first * latents, f.cols()),
+               Op::plain, 0, view(f));
+    for (Index j = 0; j < f.cols(); ++j) {
+      f.col(j) += prior_draw(draws.first * latents + j, x, keys);
+      if (j % latents == 0) prior_.mean.add(values_, x, columns(view(f), j, latents));
+    }
+    return f;
+  }
+
+ private:
+  [[nodiscard]] Vector prior_draw(Index j, const ConstView& x, std::span<const Index> keys) const {
+    return features_[j](x, keys).colwise().sum().transpose() / std::sqrt(feature_count);
+  }
+
+  const Prior& prior_;
+  const Vector& values_;
+  std::vector<RandomFeatures> features_;
+  Matrix weights_;  // L⁻ᵀ(v − L⁻¹g(Z))
+};
+
+struct Draws::Paths {
+  const Stack& stack;
+  Index count;
+  std::vector<LayerPaths> layers;
+
+  // Calls visit(first row, tile, draw, the last layer's values there).
+  void for_each(const Chunk& rows, int threads, const auto& visit) const {
+    const Index width = stack.gp().first().latents;
+    for_each_tile(stack.gp().spec(), rows, {}, threads, [&](Index first, const Tile& tile) {
+      const Matrix all = layers[0].at(*tile.x, tile.number, {0, count});
+      for (Index j = 0; j < count; ++j) {
+        Matrix f = all.middleCols(j * width, width);
+        for (const LayerPaths& layer : std::span(layers).subspan(1))
+          f = layer.at(Matrix(f.transpose()), tile.number, {j, 1});
+        visit(first, tile, j, f);
+      }
+    });
+  }
+};
+
+Draws::Draws(const Posterior& posterior, RowRange numbers, std::uint64_t seed,
+             std::uint64_t substream) {
+  const simd::FlushSubnormals flush;
+  Paths paths{posterior.stack(), numbers.count, {}};
+  for (const Prior& prior : paths.stack.gp().layers())
+    paths.layers.emplace_back(prior, paths.stack, numbers,
+                              KeyedRandom(seed, Stream::draws, substream));
+  paths_ = std::make_shared<const Paths>(std::move(paths));
+}
+
+Matrix Draws::latent(const Chunk& rows, int threads) const {
+  const Target& target = paths_->stack.gp().spec().target;
+  Matrix out(rows.count(), paths_->count);
+  paths_->for_each(rows, threads, [&](Index first, const Tile& tile, Index j, const Matrix& f) {
+    out.col(j).segment(first, tile.count()) = target.centre + target.scale * f.col(0).array();
+  });
+  return out;
+}
+
+std::vector<Matrix> Draws::response(const Chunk& rows, int threads) const {
+  const Gp& gp = paths_->stack.gp();
+  const Index classes = std::ssize(gp.spec().target.labels);
+  std::vector out(std::max<Index>(classes, 1), Matrix(rows.count(), paths_->count));
+  paths_->for_each(rows, threads, [&](Index first, const Tile& tile, Index j, const Matrix& f) {
+    Marginals certain;
+    certain.clear(f.rows(), f.cols());
+    *certain.mean = f;
+    Matrix numbers(f.rows(), classes > 0 ? classes : Index{Mixture::column_count});
+    Mixture(gp, paths_->stack.values(), tile, {&certain, 1}).describe(false, numbers);
+    for (Index c = 0; c < std::ssize(out); ++c)
+      out[c].col(j).segment(first, f.rows()) = numbers.col(c);
+  });
+  return out;
+}
+
+}  // namespace shardgp

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "linalg/packed.hpp"
+#include "model/gp.hpp"
+
+namespace shardgp {
+
+/// A sparse layer whose parameters no longer change, factorised for prediction.
+///
+/// With k = k(Z, x), the mean is kᵀα + mean(x), where α = L⁻ᵀμ. The variance is
+/// k(x, x) − aᵀ(I − S) a. Where data has only narrowed the prior, I − S = RᵀR for a lower
+/// triangular R, and that is k(x, x) − |R L⁻¹k|²: one triangular product. Otherwise it takes two,
+/// as k(x, x) − |L⁻¹k|² + |T L⁻¹k|².
+class FrozenLayer {
+ public:
+  /// One thread's memory.
+  struct Workspace {
+    Buffer k, prior_variance, w, norms, dk, dz;
+    Vector unused_gradient;
+    Packed packed;
+    KernelScratch kernel;
+  };
+
+  /// `prior` and `values` must outlive it.
+  FrozenLayer(const Prior& prior, const Vector& values, const Point& at);
+
+  void forward(const ConstView& x, Marginals& q, Workspace& work) const;
+  /// Adds to `dx` (d × t) the gradient of something whose derivatives by the marginals at `x` are
+  /// `slopes`.
+  void backward(const ConstView& x, const Marginals& slopes, Workspace& work, View dx) const;
+  /// Of the first latent function, between all pairs of inputs.
+  [[nodiscard]] Matrix covariance(const ConstView& x) const;
+
+ private:
+  // It adds sign · |W k|² to one latent function's variance.
+  struct Term {
+    Index latent;
+    double sign;
+    Matrix w;  // lower triangular
+    Packed packed;
+  };
+
+  void add_term(Index latent, double sign, Matrix w);
+  KernelInputs evaluate_kernel(const ConstView& x, Workspace& work) const;
+
+  const Prior& prior_;
+  const Vector& values_;
+  Matrix alpha_;
+  Vector prior_share_;  // of k(x, x) in each latent function's variance
+  std::vector<Term> terms_;
+};
+
+/// L for a trained layer. Refuses a model for which there is none.
+Matrix inducing_factor(const Prior& prior, const Vector& values, const Vector& nugget,
+                       double& jitter);
+
+}  // namespace shardgp

@@ -1,0 +1,85 @@
+#include "predict/layer_stack.hpp"
+
+#include <algorithm>
+
+#include "likelihoods/special.hpp"
+#include "linalg/simd.hpp"
+
+namespace shardgp {
+namespace {
+
+constexpr Index deep_components = 64;
+
+// A Latin hypercube in pairs of opposite sign: each row has the same quantiles of the normal
+// distribution, scaled to variance 1, in an order of its own.
+Matrix shared_noise(Index rows) {
+  constexpr Index pairs = deep_components / 2;
+  Vector sizes(pairs);
+  for (Index j = 0; j < pairs; ++j)
+    sizes[j] = special::normal_quantile((static_cast<double>(j) + 0.5) / deep_components);
+  sizes *= std::sqrt(pairs) / sizes.norm();
+  Matrix noise(rows, deep_components);
+  for (Index row = 0; row < rows; ++row) {
+    Dice dice({0, Stream::layers}, row);
+    for (Index j = pairs - 1; j > 0; --j)
+      std::swap(sizes[j], sizes[static_cast<Index>(dice.bits() % (j + 1))]);
+    for (double& size : sizes) size *= dice.uniform() < 0.5 ? -1 : 1;
+    noise.row(row) << sizes.transpose(), -sizes.transpose();
+  }
+  return noise;
+}
+
+}  // namespace
+
+Stack::Stack(Fitted fitted)
+    : fitted_(std::move(fitted)),
+      values_(gp().parameters().constrain(fitted_.point.theta)),
+      noise_(gp().is_deep() ? shared_noise(gp().last().first_latent) : Matrix(0, 1)) {
+  const simd::FlushSubnormals flush;
+  for (const Prior& prior : gp().layers()) layers_.emplace_back(prior, values_, fitted_.point);
+}
+
+// From the first layer's marginals to the last one's inputs.
+ConstView Stack::follow_draw(Index component, Workspace& work) const {
+  const Index t = (*work.inner[0].mean).rows();
+  for (std::size_t l = 0; l < work.inner.size(); ++l) {
+    const Prior& prior = gp().layers()[l];
+    if (l > 0) layers_[l].forward(*work.hidden[l - 1].output, work.inner[l], work.layer);
+    work.hidden[l].noise.shape(prior.latents, t).colwise() =
+        noise_.col(component).segment(prior.first_latent, prior.latents);
+    work.hidden[l].draw(work.inner[l]);
+  }
+  return *work.hidden.back().output;
+}
+
+void Stack::forward(const ConstView& x, Workspace& work) const {
+  work.components.resize(noise_.cols());
+  if (!gp().is_deep()) return last().forward(x, work.components[0], work.layer);
+  work.inner.resize(layers_.size() - 1);
+  work.hidden.resize(layers_.size() - 1);
+  layers_[0].forward(x, work.inner[0], work.layer);
+  for (Index c = 0; c < noise_.cols(); ++c)
+    last().forward(follow_draw(c, work), work.components[c], work.layer);
+}
+
+Matrix Stack::backward(const ConstView& x, std::span<const Marginals> slopes,
+                       Workspace& work) const {
+  Marginals first;
+  Marginals between;
+  first.clear(x.cols(), gp().first().latents);
+  for (Index c = 0; gp().is_deep() && c < noise_.cols(); ++c) {
+    follow_draw(c, work);
+    for (std::size_t l = layers_.size() - 1; l > 0; --l) {
+      Hidden& below = work.hidden[l - 1];
+      layers_[l].backward(*below.output, &layers_[l] == &last() ? slopes[c] : between, work.layer,
+                          *below.gradient);
+      between.clear(x.cols(), gp().first().latents);
+      below.pull_back(l == 1 ? first : between);
+    }
+  }
+  Matrix dx = Matrix::Zero(x.rows(), x.cols());
+  layers_[0].backward(x, gp().is_deep() ? first : slopes[0], work.layer, view(dx));
+  return dx;
+}
+
+}  // namespace shardgp

@@ -1,0 +1,99 @@
+#include "predict/posterior.hpp"
+
+#include "linalg/blas.hpp"
+#include "linalg/products.hpp"
+#include "model/tiles.hpp"
+#include "predict/draws.hpp"
+#include "predict/layer_stack.hpp"
+
+namespace shardgp {
+namespace {
+
+// Calls visit(first row, tile, mixture, workspace) for each tile.
+void for_each_mixture(const Stack& stack, const Chunk& rows, Placement placement, int threads,
+                      const auto& visit) {
+  for_each_tile(stack.gp().spec(), rows, placement, threads, [&](Index first, const Tile& tile) {
+    thread_local Stack::Workspace work;
+    stack.forward(*tile.x, work);
+    visit(first, tile, Mixture(stack.gp(), stack.values(), tile, work.components), work);
+  });
+}
+
+}  // namespace
+
+Posterior::Posterior(Fitted fitted) : stack_(std::make_shared<const Stack>(std::move(fitted))) {}
+
+const Fitted& Posterior::fitted() const { return stack_->fitted(); }
+
+Predictions Posterior::predict(const Chunk& rows, Placement placement, bool intervals,
+                               int threads) const {
+  const Names& labels = spec().target.labels;
+  const bool observed = placement.target != Placement::absent;
+  Predictions out;
+  out.numbers.resize(rows.count(),
+                     labels.empty() ? Index{Mixture::column_count} : std::ssize(labels));
+  out.log_density.resize(observed ? rows.count() : 0);
+  for_each_mixture(*stack_, rows, placement, threads,
+                   [&](Index first, const Tile& tile, const Mixture& mixture, auto& /*work*/) {
+                     mixture.describe(intervals, out.numbers.middleRows(first, tile.count()));
+                     if (observed) mixture.log_density({&out.log_density[first], tile.count(), 1});
+                   });
+  return out;
+}
+
+Matrix Posterior::distribution(const Chunk& rows, Placement placement, const Matrix& points,
+                               int threads) const {
+  Matrix out(points.rows(), points.cols());
+  for_each_mixture(*stack_, rows, placement, threads,
+                   [&](Index first, const Tile& tile, const Mixture& mixture, auto& /*work*/) {
+                     for (Index i = 0; i < tile.count(); ++i) {
+                       for (Index j = 0; j < out.cols(); ++j)
+                         out(first + i, j) = mixture.cdf(i, points(first + i, j));
+                     }
+                   });
+  return out;
+}
+
+void Posterior::require_numbers(const char* what) const {
+  if (spec().target.labels.empty()) return;
+  fail(Fault::options, "{} is for numbers, and {} holds classes", what, shown(spec().target.name));
+}
+
+InputGradients Posterior::gradients(const Chunk& rows, int threads) const {
+  require_numbers("a gradient");
+  const Vector per_unit = spec().features.scale.cwiseInverse();
+  InputGradients out{Matrix(rows.count(), per_unit.size()), Matrix(rows.count(), per_unit.size())};
+  for_each_mixture(*stack_, rows, {}, threads,
+                   [&](Index first, const Tile& tile, const Mixture& mixture, auto& work) {
+                     const auto slopes = mixture.slopes();
+                     for (const int k : {0, 1}) {
+                       (k == 0 ? out.mean : out.variance).middleRows(first, tile.count()) =
+                           stack_->backward(*tile.x, slopes[k], work).transpose() *
+                           per_unit.asDiagonal();
+                     }
+                   });
+  return out;
+}
+
+Matrix Posterior::covariance(const Chunk& rows) const {
+  require_numbers("a covariance");
+  if (rows.count() == 0) return {};
+  if (!stack_->gp().is_deep()) {
+    Tile tile;
+    encode_tile(spec(), {}, rows, 0, rows.count(), tile);
+    return spec().target.scale * spec().target.scale * stack_->last().covariance(*tile.x);
+  }
+  constexpr Index draws = 1024;
+  Matrix f = Draws(*this, {0, draws}, 0).latent(rows);
+  const Matrix moments = predict(rows, {}, false).numbers;
+  for (Index i = 0; i < f.rows(); ++i) {
+    f.row(i).array() -= f.row(i).mean();
+    f.row(i) = std::sqrt(moments(i, Mixture::latent_variance)) * f.row(i).normalized();
+  }
+  Matrix result(f.rows(), f.rows());
+  product(1, full(f), full(f).transposed(), into(result, Shape::lower));
+  blas::mirror_lower(view(result));
+  return result;
+}
+
+}  // namespace shardgp

@@ -1,0 +1,77 @@
+#include "report/parts.hpp"
+
+namespace shardgp {
+namespace {
+
+using plot::Sentence;
+using plot::Tone;
+
+void add_confusion(plot::Page& page, const Names& labels, const Matrix& confusion) {
+  plot::Grid grid{{"observed ↓ predicted →"}, {}};
+  for (Index c = 0; c < confusion.rows(); ++c) {
+    grid.header.push_back(labels[c]);
+    Names& row = grid.rows.emplace_back(Names{labels[c]});
+    for (const double count : confusion.row(c)) row.push_back(fmt::format("{:.0f}", count));
+    grid.shades.push_back(
+        plot::values(Vector(confusion.row(c) / std::max(1.0, confusion.row(c).sum()))));
+  }
+  Matrix mistakes = confusion;
+  mistakes.diagonal().setZero();
+  Index observed = 0;
+  Index predicted = 0;
+  const double most = mistakes.maxCoeff(&observed, &predicted);
+  std::string text =
+      fmt::format("{} of the rows are right; always naming the commonest class would give {}.",
+                  percent(confusion.trace() / confusion.sum()),
+                  percent(confusion.rowwise().sum().maxCoeff() / confusion.sum()));
+  if (most > 0)
+    text += fmt::format(" The commonest mistake takes {} for {}.", shown(labels[observed]),
+                        shown(labels[predicted]));
+  page.figure("Confusion matrix", grid, {text});
+}
+
+void add_calibration(plot::Page& page, const ClassScores& scores, double rows) {
+  plot::Values stated, right, low, high;
+  for (const auto& [count, confidence, accuracy] : scores.calibration()) {
+    const double chance = z95 * std::sqrt(confidence * (1 - confidence) / count);
+    stated.push_back(100 * confidence);
+    right.push_back(100 * accuracy);
+    low.push_back(100 * std::max(0.0, accuracy - chance));
+    high.push_back(100 * std::min(1.0, accuracy + chance));
+  }
+  plot::Chart chart({"probability given to the predicted class, %", false, 0, 100},
+                    {"predictions that are right, %", false, 0, 100});
+  chart.line({0, 100}, {0, 100}, {plot::grey, {}, true})
+      .intervals(stated, low, high, {plot::blue, "range of chance"})
+      .points(stated, right);
+  page.figure("Calibration", chart,
+              {fmt::format("On average the stated probabilities are {:.1f} points from the share "
+                           "that is right. Below the diagonal, they promise too much.",
+                           100 * figure(scores.figures(), "calibration_error")),
+               verdict_on_probabilities(scores, rows).tone});
+}
+
+}  // namespace
+
+Sentence verdict_on_probabilities(const ClassScores& scores, double rows) {
+  double confidence = 0;
+  for (const ClassScores::Band& band : scores.calibration())
+    confidence += band.rows * band.confidence / rows;
+  const double accuracy = scores.confusion().trace() / rows;
+  const double margin = std::max(0.03, 3 * std::sqrt(confidence * (1 - confidence) / rows));
+  const std::string facts =
+      fmt::format("it expects to be right {} of the time, and is right {} of the time",
+                  percent(confidence), percent(accuracy));
+  if (accuracy < confidence - margin)
+    return {fmt::format("The model is overconfident: {}.", facts), Tone::problem};
+  if (accuracy > confidence + margin)
+    return {fmt::format("The model is more cautious than it need be: {}.", facts), Tone::note};
+  return {fmt::format("The model's probabilities hold: {}.", facts), Tone::good};
+}
+
+void add_class_figures(plot::Page& page, const Subject& subject, const ClassScores& scores) {
+  add_confusion(page, subject.target().labels, scores.confusion());
+  add_calibration(page, scores, subject.rows());
+}
+
+}  // namespace shardgp

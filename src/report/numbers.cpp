@@ -1,0 +1,182 @@
+#include <numeric>
+
+#include "likelihoods/special.hpp"
+#include "report/parts.hpp"
+
+namespace shardgp {
+namespace {
+
+using plot::Chart;
+using plot::Sentence;
+using plot::Tone;
+using plot::Values;
+using plot::values;
+
+Vector observed(const Subject& subject) {
+  return (*subject.assessment.sample.cells).row(subject.placement().target);
+}
+
+void add_observed(plot::Page& page, const Subject& subject, const Predictions& found,
+                  const Figures& figures) {
+  constexpr Index most_points = 300;
+  const auto some =
+      Eigen::seq(0, Eigen::indexing::last, 1 + (found.numbers.rows() - 1) / most_points);
+  const Values y = values(Vector(observed(subject)(some)));
+  const auto column = [&](Index which) { return values(Vector(found.numbers(some, which))); };
+  const auto [low, high] = std::ranges::minmax(y);
+  const bool log = subject.target().log && high > 30 * low;
+  Chart chart({"observed", log}, {"predicted", log});
+  chart.line({low, high}, {low, high}, {plot::grey, {}, true})
+      .intervals(y, column(Predictions::lower), column(Predictions::upper),
+                 {plot::blue, "95% interval"})
+      .points(y, column(Predictions::mean));
+  const double r2 = figure(figures, "r2");
+  const std::string error = fmt::format("The typical error is {:.3g}. {} rows are shown.",
+                                        figure(figures, "rmse"), y.size());
+  page.figure("Predicted against observed", chart,
+              r2 > 0.05
+                  ? Sentence{fmt::format("The model explains {:.{}f}% of the variance. {}",
+                                         100 * r2, r2 > 0.999 ? 3 : 1, error)}
+                  : Sentence{"The model predicts hardly better than a constant would. " + error,
+                             Tone::note});
+}
+
+// Compares the rows with low and high predictions.
+Sentence on_residuals(const Subject& subject, const Vector& predicted, const Vector& z) {
+  constexpr Index fewest = 30;
+  const Index third = z.size() / 3;
+  if (third < fewest) return {"There are too few rows to show a pattern."};
+  std::vector<Index> order(z.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](Index i) { return predicted[i]; });
+  const Vector sorted = z(order);
+  const double chance = 3 / std::sqrt(third);
+  const double growth = sorted.tail(third).cwiseAbs().sum() / sorted.head(third).cwiseAbs().sum();
+  if (std::abs(std::log(growth)) > 0.3 + chance) {
+    const bool could_log = growth > 1 && !subject.target().log && observed(subject).minCoeff() > 0;
+    return {fmt::format("For their error bars, the highest third of the predictions err {:.2g} "
+                        "times as much as the lowest. {}",
+                        growth,
+                        could_log ? "Try --transform log, or --likelihood heteroscedastic."
+                                  : "Try --likelihood heteroscedastic."),
+            Tone::note};
+  }
+  const Index bands = std::min<Index>(10, z.size() / fewest);
+  const Index size = z.size() / bands;
+  const Vector biases = sorted.head(bands * size).reshaped(size, bands).colwise().mean();
+  if (Index worst = 0;
+      biases.cwiseAbs().maxCoeff(&worst) > 0.1 + 3.3 * z.norm() / std::sqrt(z.size() * size)) {
+    return {
+        fmt::format("Predictions near {:.3g} are too {}, by {:.2g} standard deviations on average.",
+                    predicted[order[worst * size + size / 2]], biases[worst] > 0 ? "low" : "high",
+                    std::abs(biases[worst])),
+        Tone::note};
+  }
+  return {"The errors show no trend, and are alike in size from low predictions to high.",
+          Tone::good};
+}
+
+void add_residuals(plot::Page& page, const Subject& subject, const Predictions& found) {
+  const Vector z =
+      residuals(subject.posterior(), subject.assessment.sample, subject.placement(), found)
+          .standardised;
+  const Vector predicted = found.numbers.col(Predictions::mean);
+  const Values ends = {predicted.minCoeff(), predicted.maxCoeff()};
+  Chart chart({"predicted", subject.target().log && ends[1] > 30 * ends[0]},
+              {"standardised error"});
+  chart.band(ends, {-z95, -z95}, {z95, z95}, {plot::grey, "should hold 95%"})
+      .points(values(predicted), values(z));
+  page.figure("Standardised residuals", chart, on_residuals(subject, predicted, z));
+}
+
+void add_quantiles(plot::Page& page, const ErrorHistogram& errors, double rows) {
+  Values normal;
+  Values found;
+  for (const auto& [share, z] : errors.quantiles()) {
+    const double expected = special::normal_quantile(share);
+    if (!normal.empty() && expected - normal.back() < 0.04) continue;
+    normal.push_back(expected);
+    found.push_back(z);
+  }
+  Chart chart({"quantile of the normal distribution"}, {"standardised error"});
+  chart
+      .line({normal.front(), normal.back()}, {normal.front(), normal.back()},
+            {plot::grey, {}, true})
+      .points(normal, found);
+  const double tails = errors.limit_holding(0.99) / errors.limit_holding(0.5) /
+                       (special::normal_quantile(0.995) / special::normal_quantile(0.75));
+  Sentence sentence{"The errors have about the shape that the model assumes.", Tone::good};
+  if (tails > 1.3 + 5 / std::sqrt(rows)) {
+    sentence = {fmt::format("The tails are heavy: the worst 1% of the errors are {:.2g} times as "
+                            "large as the middle ones "
+                            "would suggest. For outliers try --likelihood student-t; for an abrupt "
+                            "response, --method deep.",
+                            tails),
+                Tone::note};
+  } else if (std::abs(std::log(errors.limit_holding(0.5) / special::normal_quantile(0.75))) >
+             0.3 + 3 / std::sqrt(rows)) {
+    sentence = {
+        "The points leave the diagonal: the errors are not of the size that the model expects.",
+        Tone::note};
+  }
+  page.figure("Q–Q plot", chart, sentence);
+}
+
+void add_calibration(plot::Page& page, const NumberScores& scores, double rows) {
+  Values stated = {0};
+  Values held = {0};
+  for (int level = 1; level < 100; level += 2) {
+    stated.push_back(level);
+    held.push_back(100 *
+                   scores.errors().share_within(special::normal_quantile(0.5 + level / 200.0)));
+  }
+  Chart chart({"an interval's stated level, %", false, 0, 100},
+              {"observations inside it, %", false, 0, 100});
+  chart.line({0, 100}, {0, 100}, {plot::grey, {}, true}).line(stated, held);
+  const double half = scores.errors().share_within(special::normal_quantile(0.75));
+  const Tone overall = verdict_on_intervals(scores, rows).tone;
+  const bool strays = std::abs(half - 0.5) > 0.1 + 1.5 / std::sqrt(rows);
+  page.figure("Calibration", chart,
+              {fmt::format("The 50% intervals hold {} of the observations, and the 90% intervals "
+                           "{}. Below the diagonal, intervals promise too much.",
+                           percent(half),
+                           percent(scores.errors().share_within(special::normal_quantile(0.95)))),
+               overall == Tone::good && strays ? Tone::note : overall});
+}
+
+}  // namespace
+
+Sentence verdict_on_intervals(const NumberScores& scores, double rows) {
+  const double coverage = figure(scores.figures(), "coverage95");
+  const double chance = std::sqrt(0.95 * 0.05 / rows);
+  const double factor = scores.errors().limit_holding(0.95) / z95;
+  const std::string facts =
+      fmt::format("the 95% intervals hold {} of the observations", percent(coverage));
+  if (coverage < 0.95 - std::max(0.03, 3 * chance)) {
+    return {fmt::format("The intervals are too narrow, so the model is overconfident: {}, and "
+                        "would need to be {:.2g} times as wide.",
+                        facts, factor),
+            Tone::problem};
+  }
+  if (rows < 50)
+    return {fmt::format("There are too few rows to judge the error bars; {}.", facts), Tone::note};
+  if (factor < 0.8 - 2 / std::sqrt(rows)) {
+    return {
+        fmt::format(
+            "The intervals are wider than they need be: {}, and {:.2g} of their width would do.",
+            facts, factor),
+        Tone::note};
+  }
+  return {fmt::format("The error bars hold: {}.", facts), Tone::good};
+}
+
+void add_number_figures(plot::Page& page, const Subject& subject, const NumberScores& scores) {
+  const Predictions found =
+      subject.posterior().predict(subject.assessment.sample, subject.placement());
+  add_observed(page, subject, found, scores.figures());
+  add_residuals(page, subject, found);
+  add_quantiles(page, scores.errors(), subject.rows());
+  add_calibration(page, scores, subject.rows());
+}
+
+}  // namespace shardgp

@@ -1,0 +1,81 @@
+#include "job/run_files.hpp"
+#include "report/parts.hpp"
+#include "tables/table_writer.hpp"
+
+namespace shardgp {
+namespace {
+
+struct Curve {
+  plot::Values steps;
+  plot::Values objective;  // a row
+};
+
+// The means over equal stretches of one target's steps.
+Curve read_history(const Path& path, const std::string& target, Index last_step, Index rows) {
+  constexpr Index stretches = 200;
+  Reducer alone;
+  Team team(alone);
+  Table table(TableFiles{{path}, {.delimiter = ',', .decimal = '.', .header_line = 1}}, team);
+  if (table.names().size() < 3) fail(Fault::data, "{} is not a history", path.string());
+  table.count_rows(team);
+  const std::string guarded = '\'' + target;  // as `csv_cell` writes what a spreadsheet would run
+  Matrix sums = Matrix::Zero(3, stretches);
+  scan_share(table, std::array{Field{0}, Field{1, true, true}, Field{2}}, team,
+             [&](Chunk& chunk, const Words& /*words*/) {
+               const std::array codes = {Words().code(target), Words().code(guarded)};
+               for (Index i = 0; i < chunk.count(); ++i) {
+                 if (std::ranges::count(codes, chunk.cells(1, i)) == 0) continue;
+                 const double step = chunk.cells(0, i);
+                 const double place =
+                     std::clamp((step - 1) / static_cast<double>(last_step), 0.0, 0.999);
+                 sums.col(static_cast<Index>(place * stretches)) +=
+                     Eigen::Vector3d(1, step, chunk.cells(2, i));
+               }
+               return true;
+             });
+  Curve curve;
+  for (const auto& sum : sums.colwise()) {
+    if (sum[0] == 0) continue;
+    curve.steps.push_back(sum[1] / sum[0]);
+    curve.objective.push_back(sum[2] / sum[0] / static_cast<double>(rows));
+  }
+  return curve;
+}
+
+}  // namespace
+
+void add_training_curve(plot::Page& page, const Subject& subject) {
+  const Surrogate& surrogate = subject.surrogate;
+  const Path folder = is_there(surrogate.source / run_file::history)
+                          ? surrogate.source
+                          : surrogate.source.parent_path();
+  const Index steps = std::max<Index>(1, surrogate.model.targets[subject.index].steps);
+  Curve curve;
+  try {
+    curve = read_history(folder / run_file::history, subject.target().name, steps,
+                         surrogate.model.rows);
+  } catch (const Error& error) {
+    return page.paragraph({fmt::format("There is no training curve: {}.", error.what())});
+  }
+  const Index count = std::ssize(curve.steps);
+  if (count < 2) return page.paragraph({"Training took too few steps for a curve."});
+
+  const Index tenth = std::max<Index>(1, count / 10);
+  const auto all = Vector::Map(curve.objective.data(), count);
+  const double gain = all.tail(tenth).mean() - all.segment(count - 2 * tenth, tenth).mean();
+  const double lowest =
+      all.tail(count - count / 20).minCoeff();  // the start would flatten the rest
+  for (double& value : curve.objective) value = value < lowest ? NAN : value;
+  plot::Chart chart({"step"}, {"objective, nats a row"});
+  chart.line(curve.steps, curve.objective);
+  page.figure("Training curve", chart,
+              gain > 0.03
+                  ? plot::Sentence{fmt::format("The objective still rose by {:.2g} nats a row over "
+                                               "the last tenth of training; more steps may help.",
+                                               gain),
+                                   plot::Tone::note}
+                  : plot::Sentence{fmt::format("The objective had levelled off by step {}.", steps),
+                                   plot::Tone::good});
+}
+
+}  // namespace shardgp

@@ -1,0 +1,228 @@
+#include "sweep/sweep.hpp"
+
+#include <set>
+
+#include "files/replacement.hpp"
+#include "model/description.hpp"
+#include "options/option_value.hpp"
+#include "options/settings.hpp"
+#include "plot/chart.hpp"
+#include "sweep/sweep_folder.hpp"
+#include "tables/table_writer.hpp"
+
+namespace shardgp {
+namespace {
+
+constexpr double negligible = 0.02;  // nats a row
+
+// The settings of each run, in order.
+std::vector<Settings> plan(const Settings& given) {
+  std::set<Index> sizes;
+  for (const std::string& word : split_list(given.at("inducing")))
+    sizes.insert(OptionValue("inducing", word).integer(1, most_inducing));
+  if (sizes.empty()) fail(Fault::options, "--inducing needs a list, such as 32,64,128");
+  std::vector<Settings> runs;
+  for (const std::string& method : split_list(lowercase(given.at("method")))) {
+    Settings run = given;
+    run["method"] = method;
+    if (method != "pep" && given.at("method") != method) run.erase("pep-alpha");
+    for (const char* key : {"layers", "width", "samples"}) {
+      if (method != "deep" && given.at("method") != method) run.erase(key);
+    }
+    for (const Index m : sizes) {
+      run["inducing"] = std::to_string(m);
+      run["out"] =
+          Path(given.at("out")) / (method == "exact" ? method : fmt::format("{}-{}", method, m));
+      if (method == "exact") run.erase("inducing");
+      if (m != *sizes.begin()) {
+        run["init-from"] = Path(run["out"]) / sweep_file::start;
+        run.erase("inducing-file");
+      }
+      check_combination(read_options(run));
+      runs.push_back(run);
+      if (method == "exact") break;
+    }
+  }
+  return runs;
+}
+
+Trial trial_of(const SavedModel& model, const Path& folder, double seconds) {
+  Trial trial{model.spec().design.method, model.spec().design.inducing, folder, seconds, {}};
+  for (const SavedModel::Entry& entry : model.targets) {
+    Figures figures;
+    for (const char* name : {"nlpd", "rmse", "coverage95", "accuracy"}) {
+      const auto found = entry.findings.find(std::string("validation_") + name);
+      if (found != entry.findings.end()) figures.emplace_back(name, found->second);
+    }
+    trial.targets.emplace_back(entry.fitted.gp->spec().target.name, figures);
+  }
+  return trial;
+}
+
+std::string chart_of(const Sweep& sweep) {
+  plot::Chart chart({"seconds of training", true}, {"held-out NLPD (lower is better)"}, 640, 400);
+  std::map<std::string, std::vector<const Trial*>> methods;
+  for (const Trial& trial : sweep.trials) methods[trial.method].push_back(&trial);
+  int colour = 0;
+  for (const auto& [method, trials] : methods) {
+    plot::Values seconds;
+    plot::Values nlpd;
+    Names sizes;
+    for (const Trial* trial : trials) {
+      seconds.push_back(trial->seconds);
+      nlpd.push_back(trial->nlpd());
+      sizes.push_back(std::to_string(trial->inducing));
+    }
+    chart.line(seconds, nlpd, {colour, fmt::format("{}, m = {}", method, join(sizes))})
+        .points(seconds, nlpd, {colour});
+    ++colour;
+  }
+  return chart.svg("Held-out error against the time of training");
+}
+
+void write_results(const Sweep& sweep, const Path& folder) {
+  std::string table = "method,inducing,seconds,target";
+  for (const auto& [name, value] : sweep.trials[0].targets[0].second) table += ',' + name;
+  const auto describe = [](const Trial& trial) {
+    return Json{{"method", trial.method},
+                {"inducing", trial.inducing},
+                {"folder", trial.folder.string()},
+                {"seconds", trial.seconds}};
+  };
+  Json json = {{"recommended", describe(sweep.recommended())}};
+  for (const Trial& trial : sweep.trials) {
+    Json entry = describe(trial);
+    for (const auto& [target, figures] : trial.targets) {
+      table += fmt::format("\n{},{},{:.3f},{}", trial.method, trial.inducing, trial.seconds,
+                           csv_cell(target));
+      for (const auto& [name, value] : figures) {
+        table += fmt::format(",{}", value);
+        entry["targets"][target][name] = value;
+      }
+    }
+    json["trials"].push_back(entry);
+  }
+  replace_text(folder / sweep_file::json, json_text(json));  // first: it marks the others as ours
+  replace_text(folder / sweep_file::table, table + '\n');
+  replace_text(folder / sweep_file::chart, chart_of(sweep));
+}
+
+bool grows_from_a_smaller_run(const Settings& run) {
+  return run.contains("init-from") &&
+         run.at("init-from") == Path(run.at("out")) / sweep_file::start;
+}
+
+// The time that went into the model from which a run grew. A resumed sweep may have other sizes
+// than it started with, so that need not be the run before.
+double seconds_before(const Trial& trial, const Sweep& sweep, Team& team) {
+  const std::string entry = "targets/0/design/inducing";
+  const Blocks start = team.from_leader(
+      [&] { return peek_archive(trial.folder / sweep_file::start, {entry}).value_or(Blocks()); });
+  double seconds = 0;
+  for (const Trial& earlier : sweep.trials) {
+    if (start.has(entry) && earlier.method == trial.method &&
+        earlier.inducing == start.get<Index>(entry))
+      seconds = earlier.seconds;
+  }
+  return seconds;
+}
+
+// Trains one run, or resumes it if it has a checkpoint. `smaller` is the model of the run before.
+Training train_run(Settings run, const SweepFolder* folder,
+                   const std::optional<SavedModel>& smaller, Team& team, const Observer& observer) {
+  const bool grows = grows_from_a_smaller_run(run);
+  bool resumes = false;
+  team.leader([&] {
+    resumes = folder->resumes(run.at("out"));
+    if (resumes || !grows || !smaller) return;
+    create_folder(run.at("out"));
+    write_archive(run.at("init-from"), "model", smaller->save());
+  });
+  resumes = team.total(resumes ? 1 : 0) > 0;
+  if (resumes && grows) run.erase("init-from");  // its checkpoint says how it started
+  run["resume"] = resumes ? "true" : "false";
+  run["overwrite"] = resumes ? "false" : "true";  // `SweepFolder` has checked what that replaces
+  return train(run, team, observer);
+}
+
+}  // namespace
+
+double Trial::nlpd() const {
+  double sum = 0;
+  for (const auto& [name, figures] : targets) sum += figure(figures, "nlpd");
+  return sum / static_cast<double>(targets.size());
+}
+
+const Trial& Sweep::recommended() const {
+  const Trial* choice = &*std::ranges::min_element(trials, {}, &Trial::nlpd);
+  const Trial& best = *choice;
+  for (const Trial& trial : trials) {
+    const bool as_good =
+        std::ranges::equal(trial.targets, best.targets, [](const auto& own, const auto& other) {
+          return figure(own.second, "nlpd") <= figure(other.second, "nlpd") + negligible;
+        });
+    if (as_good &&
+        std::tie(trial.inducing, trial.seconds) < std::tie(choice->inducing, choice->seconds))
+      choice = &trial;
+  }
+  return *choice;
+}
+
+std::string Sweep::advice() const {
+  const Trial& choice = recommended();
+  const bool is_largest =
+      choice.method != "exact" &&
+      choice.inducing == std::ranges::max(trials, {}, &Trial::inducing).inducing;
+  return fmt::format("Recommended: --method {} --inducing {}, which is in {}. {}", choice.method,
+                     choice.inducing, choice.folder.string(),
+                     is_largest
+                         ? "It is the largest that was tried, so a larger one may be better still."
+                         : fmt::format("No larger model gains over {} nats a row.", negligible));
+}
+
+Sweep sweep(Settings settings, Team& team, const Observer& observer) {
+  settings.try_emplace("method", "auto");
+  if (find_option("resume", "").value_in(settings).flag()) {
+    const std::vector<Settings> planned = plan(settings);
+    const Blocks saved = team.from_leader([&] {
+      Blocks blocks;
+      for (const auto& [key, value] : SweepFolder::saved_settings(planned)) blocks.set(key, value);
+      return blocks;
+    });
+    for (const auto& [key, value] : saved.values())
+      settings.try_emplace(key, saved.get<std::string>(key));
+  }
+  if (!settings.contains("validation")) settings.try_emplace("holdout", "0.1");
+  const std::vector<Settings> runs = plan(settings);
+  const TrainOptions options = read_options(runs.front());
+  if (!options.holdout && options.validation.empty())
+    fail(Fault::options, "a sweep needs --holdout or --validation");
+  if (options.resume && options.overwrite)
+    fail(Fault::options, "give --resume or --overwrite, not both");
+  std::unique_ptr<SweepFolder> folder;  // on rank 0
+  team.leader(
+      [&] { folder = std::make_unique<SweepFolder>(settings.at("out"), runs, observer.warn); });
+
+  Sweep result;
+  Observer quiet = observer;  // every run would say the same of the table
+  quiet.notice = [](const std::string&) {};
+  std::optional<SavedModel> last;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const std::string& out = runs[i].at("out");
+    observer.notice(fmt::format("\nTraining {}.", out));
+    Training training = train_run(runs[i], folder.get(), last, team, last ? quiet : observer);
+    if (folder) folder->keep_marks();
+    if (!training.finished || !training.model) return result;
+    last = std::move(training.model);
+    Trial trial = trial_of(*last, out, training.total_seconds);
+    if (grows_from_a_smaller_run(runs[i])) trial.seconds += seconds_before(trial, result, team);
+    result.trials.push_back(std::move(trial));
+    team.leader([&] {
+      if (folder->may_write_results_after(i)) write_results(result, settings.at("out"));
+    });
+  }
+  result.finished = true;
+  return result;
+}
+
+}  // namespace shardgp

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/team.hpp"
+#include "tables/source.hpp"
+
+namespace shardgp {
+
+/// Files with the same columns, whose rows follow one another.
+class FileStack {
+ public:
+  /// Collective.
+  FileStack(const Names& paths, const Reading& reading, Team& team);
+  explicit FileStack(std::unique_ptr<Source> source) { add(std::move(source)); }
+
+  /// Collective. The ranks share the work.
+  void count_rows(Team& team);
+
+  /// The one whose columns, and their order, count.
+  [[nodiscard]] const Source& first() const { return *sources_.front(); }
+  [[nodiscard]] std::string title() const;
+  [[nodiscard]] Index rows() const { return ends_.back(); }
+
+  void read(Index first, std::span<const Field> fields, View out, Words& words);
+  std::string locate(Index row);
+
+ private:
+  void add(std::unique_ptr<Source> source);
+  std::size_t visit(Index row);
+  [[nodiscard]] Index start(std::size_t source) const {
+    return source == 0 ? 0 : ends_[source - 1];
+  }
+
+  std::vector<std::unique_ptr<Source>> sources_;
+  std::vector<std::vector<std::size_t>> positions_;  // of the first file's columns in each file
+  std::vector<Index> ends_;
+  std::size_t current_ = 0;
+};
+
+}  // namespace shardgp

@@ -1,0 +1,58 @@
+#include "tools/convert.hpp"
+
+#include "job/run_files.hpp"
+#include "tables/table_writer.hpp"
+
+namespace shardgp {
+
+Index convert_table(const TableFiles& inputs, const Path& output, Team& team,
+                    const Notify& notice) {
+  team.leader([&] { check_output(output, inputs.all()); });
+  Table table(inputs, team);
+  table.count_rows(team);
+
+  Words words;
+  std::vector<Field> fields;
+  std::vector<OutputColumn> columns;
+  for (std::size_t c = 0; c < table.names().size(); ++c) {
+    const std::string& name = table.names()[c];
+    if (name.empty()) {
+      notice(fmt::format("Column {} has no name, and is left out.", c + 1));
+      continue;
+    }
+    table.require_unique(c);
+    const bool text = table.content(c) != Content::numbers;
+    if (text) notice(fmt::format("Column {} is stored as text.", shown(name)));
+    fields.push_back({.column = c, .label = text, .gaps = true});
+    columns.push_back({name, text ? &words : nullptr});
+  }
+
+  const auto writer = TableWriter::to(output, columns);
+  team.leader([&] { writer->open(); });
+  Chunk chunk;
+  Index done = 0;
+  Index incomplete = 0;
+  const bool drops = inputs.reading.drops_missing;
+  team.work_through([&] {
+    if (!team.leads()) return false;  // only the rank that read a word knows what its code means
+    words = {};
+    table.read(done, std::min(rows_per_chunk(std::ssize(fields)), table.rows() - done), fields,
+               chunk, words);
+    done += chunk.count();
+    chunk.keep([&](Index i) {
+      const bool whole = !(*chunk.cells).col(i).hasNaN();
+      incomplete += whole ? 0 : 1;
+      return whole || !drops;
+    });
+    writer->append(writer->encode(*chunk.cells));
+    return done < table.rows();
+  });
+  team.leader([&] { writer->commit(); });
+  if (incomplete > 0) {
+    notice(fmt::format("{} rows have missing values, and are {}.", incomplete,
+                       drops ? "dropped" : "kept so"));
+  }
+  return table.rows() - (drops ? incomplete : 0);
+}
+
+}  // namespace shardgp

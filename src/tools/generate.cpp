@@ -1,0 +1,135 @@
+#include "tools/generate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "job/run_files.hpp"
+#include "tables/parallel_writer.hpp"
+#include "tables/table.hpp"
+
+namespace shardgp {
+namespace {
+
+using std::numbers::pi;
+
+struct Variable {
+  std::string name;
+  double low;
+  double high;
+  bool in_order = false;  // it rises with the row's number, and is not drawn at random
+};
+
+struct Problem {
+  std::string name;
+  std::string about;
+  std::vector<Variable> inputs;
+  std::string target;
+  double noise;
+  double (*function)(const double* x);
+};
+
+double borehole(const double* x) {
+  const double log_ratio = std::log(x[1] / x[0]);
+  const double resistance = 1 + 2 * x[6] * x[2] / (log_ratio * x[0] * x[0] * x[7]) + x[2] / x[4];
+  return 2 * pi * x[2] * (x[3] - x[5]) / (log_ratio * resistance);
+}
+
+double friedman(const double* x) {
+  return 10 * std::sin(pi * x[0] * x[1]) + 20 * std::pow(x[2] - 0.5, 2) + 10 * x[3] + 5 * x[4];
+}
+
+double ishigami(const double* x) {
+  return std::sin(x[0]) * (1 + 0.1 * std::pow(x[2], 4)) + 7 * std::pow(std::sin(x[1]), 2);
+}
+
+double jump(const double* x) { return (x[0] > 0 ? 1 : -1) + 0.3 * std::sin(3 * x[0]); }
+
+double seasons(const double* x) { return 0.3 * x[0] + (1 + x[1]) * std::sin(2 * pi * x[0]); }
+
+std::vector<Problem> problems() {
+  return {
+      {"borehole",
+       "water flow through a borehole, from 8 physical inputs",
+       {{"borehole_radius", 0.05, 0.15},
+        {"influence_radius", 100, 50000},
+        {"upper_transmissivity", 63070, 115600},
+        {"upper_head", 990, 1110},
+        {"lower_transmissivity", 63.1, 116},
+        {"lower_head", 700, 820},
+        {"length", 1120, 1680},
+        {"conductivity", 9855, 12045}},
+       "flow",
+       1,
+       borehole},
+      {"friedman",
+       "Friedman's function of 5 inputs",
+       {{"x1", 0, 1}, {"x2", 0, 1}, {"x3", 0, 1}, {"x4", 0, 1}, {"x5", 0, 1}},
+       "y",
+       1,
+       friedman},
+      {"ishigami",
+       "the Ishigami function of 3 inputs",
+       {{"x1", -pi, pi}, {"x2", -pi, pi}, {"x3", -pi, pi}},
+       "y",
+       0.1,
+       ishigami},
+      {"jump", "a gentle wave with a jump in it", {{"x", -1, 1}}, "y", 0.05, jump},
+      {"seasons",
+       "a trend and a yearly cycle, with the rows in time order",
+       {{"year", 0, 10, true}, {"exposure", 0, 1}},
+       "y",
+       0.25,
+       seasons},
+  };
+}
+
+Problem find_problem(const std::string& name) {
+  Names known;
+  for (Problem& problem : problems()) {
+    if (problem.name == name) return std::move(problem);
+    known.push_back(problem.name);
+  }
+  fail(Fault::options, "unknown problem {}; choose from {}", shown(name), join(known));
+}
+
+}  // namespace
+
+std::vector<std::pair<std::string, std::string>> list_problems() {
+  std::vector<std::pair<std::string, std::string>> list;
+  for (const Problem& problem : problems()) list.emplace_back(problem.name, problem.about);
+  return list;
+}
+
+void generate_table(const Recipe& recipe, const Path& output, Team& team) {
+  Problem problem = find_problem(recipe.problem);
+  team.leader([&] { check_output(output, {}); });
+  for (Index c = 1; c <= recipe.extra_features; ++c)
+    problem.inputs.push_back({fmt::format("extra{}", c), 0, 1});
+  std::vector<OutputColumn> columns;
+  for (const Variable& input : problem.inputs) columns.push_back({input.name});
+  columns.push_back({problem.target});
+
+  const KeyedRandom random(recipe.seed, Stream::generate);
+  const Index d = std::ssize(problem.inputs);
+  const auto produce = [&](RowRange range) {
+    Matrix cells(d + 1, range.count);
+    for (Index i = 0; i < range.count; ++i) {
+      const Index row = range.first + i;
+      for (Index c = 0; c < d; ++c) {
+        const Variable& input = problem.inputs[c];
+        double share = random.uniform(row, c);
+        if (input.in_order)
+          share = (static_cast<double>(row) + share) / static_cast<double>(recipe.rows);
+        cells(c, i) = input.low + share * (input.high - input.low);
+      }
+      cells(d, i) = problem.function(&cells(0, i)) +
+                    recipe.noise.value_or(problem.noise) * random.normals(row, -1)[0];
+    }
+    return cells;
+  };
+  write_in_rounds(recipe.rows, rows_per_chunk(d + 1), team, *TableWriter::to(output, columns),
+                  produce);
+}
+
+}  // namespace shardgp

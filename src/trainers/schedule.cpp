@@ -1,0 +1,48 @@
+#include "trainers/schedule.hpp"
+
+#include <algorithm>
+
+namespace shardgp {
+namespace {
+
+constexpr double least_gain = 1e-2;  // nats a row, over the best window so far
+constexpr Index strikes_allowed = 4;
+constexpr Index longest_level_phase = 50'000;
+
+Index end_of_decay(Index from) { return from + std::max<Index>(500, from / 2); }
+
+}  // namespace
+
+void Schedule::observe(Index step, double objective) {
+  // A run that had a set number of steps may be resumed without one, in the middle of a window.
+  if (window_sum == 0 && step % window != 0) return;
+  window_sum += objective;
+  if (decay_from > 0 || (step + 1) % window != 0) return;
+  const double mean = window_sum / window;
+  window_sum = 0;
+  if (mean > best + least_gain) {
+    best = mean;
+    strikes = 0;
+  } else {
+    ++strikes;
+  }
+  if (strikes == strikes_allowed || step >= longest_level_phase) decay_from = step + 1;
+}
+
+std::optional<Index> Schedule::last_step(std::optional<Index> steps) const {
+  if (steps || decay_from == 0) return steps;
+  return end_of_decay(decay_from);
+}
+
+Index Schedule::earliest_end(Index step) const {
+  return end_of_decay((step / window + strikes_allowed - strikes) * window);
+}
+
+double Schedule::factor(Index step, std::optional<Index> steps) const {
+  const auto last = last_step(steps);
+  if (!last) return 1;
+  const Index from = steps ? *steps / 2 : decay_from;
+  return std::min(1.0, static_cast<double>(*last - step) / static_cast<double>(*last - from));
+}
+
+}  // namespace shardgp

@@ -87,7 +87,7 @@ void scan(const std::string& path, const std::function<void(const Chunk&)>& visi
   std::vector<Field> fields;
   for (std::size_t c = 0; c < table.names().size(); ++c) fields.push_back({c});
   Chunk chunk;
-  Words words;
+  LabelCodes words;
   for (Index first = 0; first < table.rows(); first += chunk.count()) {
     table.read(first, std::min(rows_per_chunk(std::ssize(fields)), table.rows() - first), fields,
                chunk, words);

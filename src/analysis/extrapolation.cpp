@@ -4,7 +4,7 @@
 
 namespace shardgp {
 
-void RangeWatch::add(const Chunk& rows) {
+void ExtrapolationCheck::add(const Chunk& rows) {
   for (Index i = 0; i < rows.count(); ++i) {
     for (std::size_t k = 0; k < model_.inputs.size(); ++k) {
       if (model_.inputs[k].is_category()) continue;
@@ -18,7 +18,7 @@ void RangeWatch::add(const Chunk& rows) {
   }
 }
 
-std::string RangeWatch::conclude(Table& table, Team& team) const {
+std::string ExtrapolationCheck::conclude(Table& table, Team& team) const {
   const auto all =
       from_bytes<Tally>(team.concatenate(std::string(bytes_of(std::span(&tally_, 1)))));
   Index rows = 0;

@@ -6,9 +6,10 @@ namespace shardgp {
 
 /// Looks out for rows far outside the training inputs: beyond an input's range by more than a
 /// quarter of that range.
-class RangeWatch {
+class ExtrapolationCheck {
  public:
-  explicit RangeWatch(const SavedModel& model) : model_(model), features_(model.spec().features) {}
+  explicit ExtrapolationCheck(const SavedModel& model)
+      : model_(model), features_(model.spec().features) {}
 
   /// Chunks must come in the order of their rows.
   void add(const Chunk& rows);

@@ -10,29 +10,29 @@ namespace shardgp {
 namespace {
 
 // Some columns of the output, and what makes them (rows × columns) of one target.
-struct Block {
+struct OutputGroup {
   std::size_t target;
   std::vector<OutputColumn> columns;
-  std::function<Matrix(const Chunk&, Placement)> make;
+  std::function<Matrix(const Chunk&, TargetColumns)> make;
 };
 
-Index write_blocks(const Surrogate& surrogate, const TableFiles& files, const Path& output,
-                   const std::vector<Block>& blocks) {
+Index write_groups(const Surrogate& surrogate, const TableFiles& files, const Path& output,
+                   const std::vector<OutputGroup>& groups) {
   Team& team = surrogate.team;
   team.leader([&] { check_output(output, files.all()); });
   ModelTable table(files, surrogate.model, false, team, surrogate.warn);
   std::vector<OutputColumn> columns;
-  for (const Block& block : blocks)
-    columns.insert(columns.end(), block.columns.begin(), block.columns.end());
+  for (const OutputGroup& group : groups)
+    columns.insert(columns.end(), group.columns.begin(), group.columns.end());
 
-  RangeWatch watch(surrogate.model);
+  ExtrapolationCheck extrapolation(surrogate.model);
   const auto produce = [&](RowRange range) {
     const Chunk& rows = table.reader().read(range);
-    watch.add(rows);
+    extrapolation.add(rows);
     Matrix cells = Matrix::Constant(std::ssize(columns), range.count, NAN);
     Index at = 0;
-    for (const Block& block : blocks) {
-      const Matrix made = block.make(rows, table.selection().placement(block.target));
+    for (const OutputGroup& group : groups) {
+      const Matrix made = group.make(rows, table.selection().placement(group.target));
       for (Index i = 0; i < rows.count(); ++i)
         cells.col(rows.number[i] - range.first).segment(at, made.cols()) = made.row(i);
       at += made.cols();
@@ -43,108 +43,109 @@ Index write_blocks(const Surrogate& surrogate, const TableFiles& files, const Pa
                   rows_per_chunk(table.selection().width() + std::ssize(columns)), team,
                   *TableWriter::to(output, columns), produce);
   table.count_dropped(team, surrogate.warn);
-  if (const std::string finding = watch.conclude(table.table(), team); !finding.empty())
+  if (const std::string finding = extrapolation.conclude(table.table(), team); !finding.empty())
     surrogate.warn(finding);
   return table.table().rows();
 }
 
-Block numbers_of(const Surrogate& surrogate, std::size_t t) {
-  Block block{
-      t, {}, [&surrogate, t](const Chunk& rows, Placement placement) {
+OutputGroup numbers_of(const Surrogate& surrogate, std::size_t t) {
+  OutputGroup group{
+      t, {}, [&surrogate, t](const Chunk& rows, TargetColumns placement) {
         return surrogate.posteriors[t].predict(rows, placement, true, surrogate.threads).numbers;
       }};
   for (const char* name : {"mean", "variance", "lower", "upper", "latent_mean", "latent_variance"})
-    block.columns.push_back({surrogate.prefix(t) + name});
-  return block;
+    group.columns.push_back({surrogate.prefix(t) + name});
+  return group;
 }
 
 // `words` receives the labels.
-Block classes_of(const Surrogate& surrogate, std::size_t t, Words& words) {
+OutputGroup classes_of(const Surrogate& surrogate, std::size_t t, LabelCodes& words) {
   const Target& target = surrogate.model.spec(t).target;
-  Block block{t, {}, [&surrogate, &target, t](const Chunk& rows, Placement placement) {
-                const Predictions found =
-                    surrogate.posteriors[t].predict(rows, placement, true, surrogate.threads);
-                Matrix cells(rows.count(), 1 + found.numbers.cols());
-                cells.rightCols(found.numbers.cols()) = found.numbers;
-                for (Index i = 0; i < rows.count(); ++i)
-                  cells(i, 0) = target.codes[most_probable(found, i)];
-                return cells;
-              }};
+  OutputGroup group{t, {}, [&surrogate, &target, t](const Chunk& rows, TargetColumns placement) {
+                      const Predictions found =
+                          surrogate.posteriors[t].predict(rows, placement, true, surrogate.threads);
+                      Matrix cells(rows.count(), 1 + found.numbers.cols());
+                      cells.rightCols(found.numbers.cols()) = found.numbers;
+                      for (Index i = 0; i < rows.count(); ++i)
+                        cells(i, 0) = target.codes[most_probable(found, i)];
+                      return cells;
+                    }};
   const auto is_word = [&](const std::string& label) { return words.is_word(words.code(label)); };
   const bool has_words = std::ranges::count_if(target.labels, is_word) > 0;
-  block.columns.push_back({surrogate.prefix(t) + "label", has_words ? &words : nullptr});
+  group.columns.push_back({surrogate.prefix(t) + "label", has_words ? &words : nullptr});
   for (const std::string& label : target.labels)
-    block.columns.push_back({surrogate.prefix(t) + "p_" + label});
-  return block;
+    group.columns.push_back({surrogate.prefix(t) + "p_" + label});
+  return group;
 }
 
-Block gradients_of(const Surrogate& surrogate, std::size_t t) {
+OutputGroup gradients_of(const Surrogate& surrogate, std::size_t t) {
   surrogate.posteriors[t].require_numbers("--gradient");
-  Block block{t, {}, {}};
+  OutputGroup group{t, {}, {}};
   std::vector<Index> features;
   for (const char* moment : {"mean", "variance"}) {
     features.clear();
     for (const Input& input : surrogate.model.inputs) {
       if (input.is_category()) continue;
       features.push_back(input.first);
-      block.columns.push_back(
+      group.columns.push_back(
           {fmt::format("{}{}_gradient_{}", surrogate.prefix(t), moment, input.column)});
     }
   }
-  block.make = [&surrogate, t, features](const Chunk& rows, Placement /*placement*/) {
+  group.make = [&surrogate, t, features](const Chunk& rows, TargetColumns /*placement*/) {
     const InputGradients found = surrogate.posteriors[t].gradients(rows, surrogate.threads);
     Matrix cells(rows.count(), 2 * features.size());
     cells << found.mean(Eigen::indexing::all, features),
         found.variance(Eigen::indexing::all, features);
     return cells;
   };
-  return block;
+  return group;
 }
 
-Block draws_of(const Surrogate& surrogate, std::size_t t, const Sampling& sampling) {
+OutputGroup draws_of(const Surrogate& surrogate, std::size_t t, const Sampling& sampling) {
   if (sampling.latent) surrogate.posteriors[t].require_numbers("--latent");
   const Draws draws(surrogate.posteriors[t], {0, sampling.draws}, sampling.seed, t);
-  Block block{t, {}, [=, threads = surrogate.threads](const Chunk& rows, Placement /*placement*/) {
-                if (sampling.latent) return draws.latent(rows, threads);
-                const std::vector<Matrix> parts = draws.response(rows, threads);
-                Matrix cells(rows.count(), sampling.draws * std::ssize(parts));
-                for (Index c = 0; c < std::ssize(parts); ++c)
-                  cells.middleCols(c * sampling.draws, sampling.draws) = parts[c];
-                return cells;
-              }};
+  OutputGroup group{
+      t, {}, [=, threads = surrogate.threads](const Chunk& rows, TargetColumns /*placement*/) {
+        if (sampling.latent) return draws.latent(rows, threads);
+        const std::vector<Matrix> parts = draws.response(rows, threads);
+        Matrix cells(rows.count(), sampling.draws * std::ssize(parts));
+        for (Index c = 0; c < std::ssize(parts); ++c)
+          cells.middleCols(c * sampling.draws, sampling.draws) = parts[c];
+        return cells;
+      }};
   Names kinds;
   for (const std::string& label : surrogate.model.spec(t).target.labels)
     kinds.push_back("p_" + label + '_');
   if (kinds.empty()) kinds.emplace_back();
   for (const std::string& kind : kinds) {
     for (Index j = 1; j <= sampling.draws; ++j)
-      block.columns.push_back({fmt::format("{}{}draw{}", surrogate.prefix(t), kind, j)});
+      group.columns.push_back({fmt::format("{}{}draw{}", surrogate.prefix(t), kind, j)});
   }
-  return block;
+  return group;
 }
 
 }  // namespace
 
 Index write_predictions(const Surrogate& surrogate, const TableFiles& files, const Path& output,
                         bool gradient) {
-  Words labels;
-  std::vector<Block> blocks;
+  LabelCodes labels;
+  std::vector<OutputGroup> groups;
   for (std::size_t t = 0; t < surrogate.posteriors.size(); ++t) {
     const bool is_classifier = !surrogate.model.spec(t).target.labels.empty();
-    blocks.push_back(is_classifier ? classes_of(surrogate, t, labels) : numbers_of(surrogate, t));
-    if (gradient) blocks.push_back(gradients_of(surrogate, t));
+    groups.push_back(is_classifier ? classes_of(surrogate, t, labels) : numbers_of(surrogate, t));
+    if (gradient) groups.push_back(gradients_of(surrogate, t));
   }
-  return write_blocks(surrogate, files, output, blocks);
+  return write_groups(surrogate, files, output, groups);
 }
 
 Index write_draws(const Surrogate& surrogate, const TableFiles& files, const Path& output,
                   const Sampling& sampling) {
-  std::vector<Block> blocks;
+  std::vector<OutputGroup> groups;
   surrogate.team.each([&] {
     for (std::size_t t = 0; t < surrogate.posteriors.size(); ++t)
-      blocks.push_back(draws_of(surrogate, t, sampling));
+      groups.push_back(draws_of(surrogate, t, sampling));
   });
-  return write_blocks(surrogate, files, output, blocks);
+  return write_groups(surrogate, files, output, groups);
 }
 
 }  // namespace shardgp

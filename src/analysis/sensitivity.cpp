@@ -102,10 +102,10 @@ SobolIndex summarise(const Matrix& sums, Index stride, Index column, const Keyed
   std::vector<double> spread;
   for (Index draw = 0; draw < sums.rows(); ++draw) {
     mean += share(draw, std::identity()) / static_cast<double>(sums.rows());
-    Dice dice(random, -1 - draw);
+    RandomSequence sequence(random, -1 - draw);
     for (Index r = 0; r < resamples; ++r)
       spread.push_back(
-          share(draw, [&](Index) { return static_cast<Index>(dice.bits() % blocks); }));
+          share(draw, [&](Index) { return static_cast<Index>(sequence.bits() % blocks); }));
   }
   std::ranges::sort(spread);
   const std::size_t tail = spread.size() / 40;
@@ -167,7 +167,7 @@ Box read_box(const Surrogate& surrogate, const std::string& path) {
   }
   surrogate.team.each([&] {
     Chunk rows;
-    Words words;
+    LabelCodes words;
     table.read(0, table.rows(), fields, rows, words);
     const auto text = [&](Index c, Index i) { return words.text(rows.cells(c, i)); };
     for (Index i = 0; by_rows && i < rows.count(); ++i)

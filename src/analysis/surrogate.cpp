@@ -9,7 +9,7 @@ Surrogate::Surrogate(const Path& path, int thread_count, Team& ranks, Notify war
       threads(thread_count),
       team(ranks),
       warn(std::move(warnings)),
-      model(SavedModel::load(team.from_leader([&] { return read_model(path, warn).blocks; }))) {
+      model(SavedModel::load(team.from_leader([&] { return read_model(path, warn).entries; }))) {
   team.each([&] {
     for (const auto& target : model.targets) posteriors.emplace_back(target.fitted);
   });

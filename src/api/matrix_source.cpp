@@ -22,7 +22,7 @@ struct Outline {
 class MatrixSource final : public Source {
  public:
   MatrixSource(const MatrixRef& x, const MatrixRef& y, std::vector<Column> columns,
-               const Reading& reading, Outline whole, std::vector<Index> ends, int rank)
+               const ReadOptions& reading, Outline whole, std::vector<Index> ends, int rank)
       : Source("the data", reading),
         x_(x),
         y_(y),
@@ -48,7 +48,7 @@ class MatrixSource final : public Source {
                        row - (end == ends_.begin() ? 0 : end[-1]));
   }
 
-  void read(Index first, std::span<const Field> fields, View out, Words& words) override {
+  void read(Index first, std::span<const Field> fields, View out, LabelCodes& words) override {
     for (Index f = 0; f < out.rows(); ++f) {
       const auto c = static_cast<Index>(fields[f].column);
       for (Index i = 0; i < out.cols(); ++i) {
@@ -60,7 +60,7 @@ class MatrixSource final : public Source {
   }
 
  private:
-  double value(Field field, Index row, double cell, Words& words) {
+  double value(Field field, Index row, double cell, LabelCodes& words) {
     const Column& column = columns_[field.column];
     field.time = false;
     if (column.levels.empty() || std::isnan(cell))
@@ -111,13 +111,13 @@ Outline outline_of(const MatrixRef& x, const MatrixRef& y, std::vector<Column>& 
 }  // namespace
 
 std::unique_ptr<Source> matrix_source(const MatrixRef& x, const MatrixRef& y,
-                                      std::vector<Column> columns, const Reading& reading,
+                                      std::vector<Column> columns, const ReadOptions& reading,
                                       Team& team, Names& targets) {
-  Blocks mine;
+  StateDict mine;
   team.each([&] {
     mine.nest(std::to_string(team.rank()), save_fields(outline_of(x, y, columns, team)));
   });
-  const Blocks all = Blocks::from_bytes(team.concatenate(mine.to_bytes()));
+  const StateDict all = StateDict::from_bytes(team.concatenate(mine.to_bytes()));
   Outline whole;
   std::vector<Index> ends;
   for (int rank = 0; rank < team.size(); ++rank) {

@@ -41,7 +41,7 @@ Model::Parts::Parts(SavedModel model) : saved(std::move(model)) {
   }
 }
 
-Placement Model::Parts::placement(const MatrixRef& x) const {
+TargetColumns Model::Parts::placement(const MatrixRef& x) const {
   if (x.cols() == std::ssize(inputs)) return {};
   if (x.cols() != std::ssize(inputs) + 1 || saved.spec().target.noise_column.empty()) {
     fail(Fault::data, "x has {} columns, but the model has {} inputs: {}", x.cols(), inputs.size(),
@@ -52,7 +52,7 @@ Placement Model::Parts::placement(const MatrixRef& x) const {
 
 const Chunk& Model::Parts::encode(const MatrixRef& x, RowRange rows) const {
   const Index features = saved.spec().features.scale.size();
-  const bool has_noise = placement(x).noise != Placement::absent;
+  const bool has_noise = placement(x).noise != TargetColumns::absent;
   thread_local Chunk chunk;
   chunk.shape(features + 1, rows.count);
   (*chunk.cells).setZero();
@@ -84,7 +84,7 @@ const Chunk& Model::Parts::encode(const MatrixRef& x, RowRange rows) const {
 
 Model Model::load(const std::filesystem::path& path) {
   return Model(std::make_shared<const Parts>(
-      SavedModel::load(read_model(path, [](const std::string&) {}).blocks)));
+      SavedModel::load(read_model(path, [](const std::string&) {}).entries)));
 }
 
 void Model::save(const std::filesystem::path& path) const {

@@ -14,7 +14,7 @@ struct Model::Parts {
   const Chunk& encode(const MatrixRef& x, RowRange rows) const;
   /// Of one of `targets`.
   [[nodiscard]] const Posterior& posterior(const Column& target) const;
-  [[nodiscard]] Placement placement(const MatrixRef& x) const;
+  [[nodiscard]] TargetColumns placement(const MatrixRef& x) const;
 
   SavedModel saved;
   std::vector<Posterior> posteriors;

@@ -6,7 +6,7 @@
 namespace shardgp {
 
 inline Progress progress_of(const StepRecord& record) {
-  const Standing& at = record.standing;
+  const StepStatus& at = record.status;
   return {record.target,
           at.step,
           at.finished ? at.step : at.last_step.value_or(at.earliest_end),

@@ -15,17 +15,17 @@ namespace {
 
 // Runs a job for a caller. An exception from the caller's own functions must not leave one rank
 // behind, so it counts as a request to stop, and is thrown on once all ranks have.
-class Errand {
+class MonitoredCall {
  public:
-  Errand(const Options& options, const Monitor& monitor, Reducer* ranks)
+  MonitoredCall(const Options& options, const Monitor& monitor, Reducer* ranks)
       : monitor_(monitor),
         team_(ranks != nullptr ? *ranks : alone_, [this] { return wants_to_stop(); }) {
-    Blocks mine;
+    StateDict mine;
     for (const auto& [key, value] : options) mine.set(key, value);
-    const Blocks leaders = team_.from_leader([&] { return mine; });
+    const StateDict leaders = team_.from_leader([&] { return mine; });
     team_.each([&] {
       simd::limit_target_from_environment();
-      for (const Blocks* side : {&std::as_const(mine), &leaders}) {
+      for (const StateDict* side : {&std::as_const(mine), &leaders}) {
         for (const auto& [key, value] : side->values()) {
           if (!mine.has(key) || !leaders.has(key) ||
               mine.get<std::string>(key) != leaders.get<std::string>(key))
@@ -94,21 +94,21 @@ Model Run::model() const {
 
 Run train(const MatrixRef& x, const MatrixRef& y, const Options& options, const Monitor& monitor,
           const std::vector<Column>& columns, Reducer* ranks) {
-  Errand errand(options, monitor, ranks);
+  MonitoredCall call(options, monitor, ranks);
   for (const char* key : {"data", "target-data", "target"}) {
     if (options.contains(key))
       fail(Fault::options, "the option {} is for files; here the data is x and y", key);
   }
   Names targets;
   auto source =
-      matrix_source(x, y, columns, read_options(options).data.reading, errand.team(), targets);
+      matrix_source(x, y, columns, read_options(options).data.reading, call.team(), targets);
   Options settings = options;
   settings["target"] = join_list(targets);
-  return errand.run(settings, std::move(source));
+  return call.run(settings, std::move(source));
 }
 
 Run train_on_files(const Options& options, const Monitor& monitor, Reducer* ranks) {
-  return Errand(options, monitor, ranks).run(options, nullptr);
+  return MonitoredCall(options, monitor, ranks).run(options, nullptr);
 }
 
 }  // namespace shardgp

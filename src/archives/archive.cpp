@@ -14,7 +14,9 @@ using h5::check;
 using h5::Handle;
 using RowMajor = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-std::string checksum_of(const Blocks& blocks) { return fmt::format("{:016x}", blocks.checksum()); }
+std::string checksum_of(const StateDict& entries) {
+  return fmt::format("{:016x}", entries.checksum());
+}
 
 // Strings have a fixed length, since HDF5 keeps no checksum of variable ones and can crash on them.
 struct DatasetWriter {
@@ -50,11 +52,11 @@ struct DatasetWriter {
   }
 };
 
-void write_blocks(hid_t file, const Blocks& blocks) {
+void write_entries(hid_t file, const StateDict& entries) {
   const Handle untimed(H5Pcreate(H5P_GROUP_CREATE));
   check(H5Pset_obj_track_times(untimed, false));
   std::set<std::string> groups;
-  for (const auto& [name, value] : blocks.values()) {
+  for (const auto& [name, value] : entries.values()) {
     for (auto end = name.find('/'); end != std::string::npos; end = name.find('/', end + 1)) {
       const auto [group, is_new] = groups.insert(name.substr(0, end));
       if (is_new)
@@ -64,7 +66,7 @@ void write_blocks(hid_t file, const Blocks& blocks) {
   }
 }
 
-Blocks::Value read_value(hid_t dataset, Index file_size) {
+StateDict::Value read_value(hid_t dataset, Index file_size) {
   const Handle type(H5Dget_type(dataset));
   const h5::Shape shape = h5::shape_of(dataset);
   double cells = 1;
@@ -93,7 +95,7 @@ Blocks::Value read_value(hid_t dataset, Index file_size) {
 
 }  // namespace
 
-void write_archive(const Path& path, const std::string& kind, const Blocks& blocks,
+void write_archive(const Path& path, const std::string& kind, const StateDict& entries,
                    const Path& keep_as) {
   const auto lock = h5::lock();
   Replacement replacement(path);
@@ -102,8 +104,8 @@ void write_archive(const Path& path, const std::string& kind, const Blocks& bloc
     h5::write_attribute(file, "shardgp_file", kind);
     h5::write_attribute(file, "format_version", std::to_string(format_version));
     h5::write_attribute(file, "written_by", version());
-    h5::write_attribute(file, "checksum", checksum_of(blocks));
-    write_blocks(file, blocks);
+    h5::write_attribute(file, "checksum", checksum_of(entries));
+    write_entries(file, entries);
     file.close();
   } catch (const h5::Failure& failure) {
     errno = failure.cause;
@@ -121,7 +123,7 @@ bool is_archive(const Path& path) {
   }
 }
 
-std::optional<Blocks> peek_archive(const Path& path, const Names& names) {
+std::optional<StateDict> peek_archive(const Path& path, const Names& names) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error)) return std::nullopt;
   const auto file_size = static_cast<Index>(std::filesystem::file_size(path, error));
@@ -129,7 +131,7 @@ std::optional<Blocks> peek_archive(const Path& path, const Names& names) {
   try {
     const Handle file = h5::open(path);
     if (h5::text_attribute(file, "shardgp_file").empty()) return std::nullopt;
-    Blocks found;
+    StateDict found;
     for (const std::string& name : names) {
       const hid_t dataset = H5Dopen2(file, name.c_str(), H5P_DEFAULT);
       if (dataset >= 0) found.set(name, read_value(Handle(dataset), file_size));
@@ -158,10 +160,10 @@ Archive read_archive(const Path& path) {
            path.string(), *found_version, version(), format_version);
     }
     for (const std::string& name : h5::datasets_in(file)) {
-      archive.blocks.set(name,
-                         read_value(Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), file_size));
+      archive.entries.set(name,
+                          read_value(Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), file_size));
     }
-    if (checksum_of(archive.blocks) != attribute("checksum"))
+    if (checksum_of(archive.entries) != attribute("checksum"))
       throw damaged("its checksum is wrong");
     return archive;
   } catch (const h5::Failure&) {

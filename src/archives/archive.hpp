@@ -9,14 +9,14 @@ namespace shardgp {
 /// versions in `read_archive`.
 constexpr int format_version = 1;
 
-/// A model or checkpoint file: `Blocks` as HDF5 datasets, with a checksum of their content.
+/// A model or checkpoint file: `StateDict` as HDF5 datasets, with a checksum of their content.
 struct Archive {
   std::string kind;  ///< "model" or "checkpoint"
-  Blocks blocks;
+  StateDict entries;
 };
 
 /// Replaces `path` atomically. The file that it replaces lives on as `keep_as`, if that is given.
-void write_archive(const Path& path, const std::string& kind, const Blocks& blocks,
+void write_archive(const Path& path, const std::string& kind, const StateDict& entries,
                    const Path& keep_as = {});
 
 /// What `read_archive` throws for a file that is not as it was written.
@@ -29,7 +29,7 @@ bool is_archive(const Path& path);
 
 /// Those of the named entries that an archive has. It is quick, because it does not read the rest
 /// to verify the checksum. Empty if `path` is no archive that can be opened.
-std::optional<Blocks> peek_archive(const Path& path, const Names& names = {});
+std::optional<StateDict> peek_archive(const Path& path, const Names& names = {});
 
 /// Returns exactly what was written, or throws.
 Archive read_archive(const Path& path);

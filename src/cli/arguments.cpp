@@ -32,11 +32,11 @@ std::vector<Argument> job_arguments(OptionTable table) {
   return arguments;
 }
 
-Settings job_settings(const Invocation& call, OptionTable table) {
-  Settings settings = call.given;
+OptionMap job_settings(const Invocation& call, OptionTable table) {
+  OptionMap settings = call.given;
   if (settings.erase("config") > 0) {
     const std::string path = call.given.at("config");
-    Settings from_file;
+    OptionMap from_file;
     call.team.each([&] { from_file = read_config(path, table); });
     try {  // its values must be valid even where they are overridden
       read_options(from_file, table);
@@ -58,7 +58,7 @@ std::vector<Argument> with_reading(std::vector<Argument> own) {
 }
 
 TableFiles table_files(const Invocation& call) {
-  Settings settings = {{"data", call.value("data").text()}};
+  OptionMap settings = {{"data", call.value("data").text()}};
   for (const Option& option : reading_options())
     settings[option.name] = option.value_in(call.given).text();
   return read_options(settings).data;

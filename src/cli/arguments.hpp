@@ -15,7 +15,7 @@ Argument table_out_argument();
 std::vector<Argument> job_arguments(OptionTable table);
 /// What those were given as. The command line wins over the config file. Refuses a job without a
 /// folder.
-Settings job_settings(const Invocation& call, OptionTable table);
+OptionMap job_settings(const Invocation& call, OptionTable table);
 
 /// `own`, followed by the options that say how a table is read.
 std::vector<Argument> with_reading(std::vector<Argument> own);

@@ -41,8 +41,8 @@ std::vector<po::option> split(const Command& command, const Names& words) {
 
 }  // namespace
 
-Settings parse_arguments(const Command& command, const Names& words) {
-  Settings given;
+OptionMap parse_arguments(const Command& command, const Names& words) {
+  OptionMap given;
   for (const po::option& option : split(command, words)) {
     const bool named = !option.string_key.empty();
     const std::string name = named ? option.string_key : command.positional;

@@ -26,7 +26,7 @@ struct Argument {
 
 /// A command's options as they were given, and where to run it.
 struct Invocation {
-  Settings given;
+  OptionMap given;
   Team& team;
   const Console& console;
 
@@ -65,7 +65,7 @@ std::vector<Command> manual_commands();
 std::vector<Command> all_commands();
 
 /// Refuses unknown, repeated, stray and missing arguments. Several words become one list.
-Settings parse_arguments(const Command& command, const Names& words);
+OptionMap parse_arguments(const Command& command, const Names& words);
 std::string help_text(const Command& command);
 
 }  // namespace shardgp

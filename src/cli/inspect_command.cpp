@@ -10,12 +10,12 @@ namespace {
 void inspect_model(const Invocation& call, const Path& path) {
   const Archive archive = read_model(path, call.console.warnings());
   Json json = {{"file", archive.kind}, {"format_version", format_version}};
-  const bool series = is_series(archive.blocks);
-  json.update(series ? describe(series::Model::load(archive.blocks))
-                     : describe(SavedModel::load(archive.blocks)));
+  const bool series = is_series(archive.entries);
+  json.update(series ? describe(series::SavedSeries::load(archive.entries))
+                     : describe(SavedModel::load(archive.entries)));
   call.console.print(call.has("json") ? json_text(json)
-                     : series         ? series::model_text(series::Model::load(archive.blocks))
-                                      : model_text(json));
+                     : series ? series::model_text(series::SavedSeries::load(archive.entries))
+                              : model_text(json));
 }
 
 bool is_model_or_run(const Path& path) {
@@ -42,7 +42,7 @@ int inspect(const Invocation& call) {
 
 bool inspects_a_model(const Names& words) {
   try {
-    const Settings given = parse_arguments(inspect_command(), words);
+    const OptionMap given = parse_arguments(inspect_command(), words);
     return !given.contains("data") || is_model_or_run(split_list(given.at("data")).at(0));
   } catch (const std::exception&) {
     return false;  // the command itself will say what is wrong

@@ -52,7 +52,7 @@ int evaluate(const Invocation& call) {
   const Surrogate surrogate = open_surrogate(call);
   const std::string page = call.value("report").text();
   call.team.leader([&] { check_output(page, files.all()); });
-  const Assessment result = assess(surrogate, files, call.has("held-out"));
+  const TableScores result = score_table(surrogate, files, call.has("held-out"));
   if (!result.extrapolation.empty()) call.console.warn(result.extrapolation);
 
   Json json = {{"rows", result.rows}};
@@ -62,7 +62,7 @@ int evaluate(const Invocation& call) {
     const Target& target = surrogate.model.spec(t).target;
     Json& own = json["targets"][target.name];
     text += fmt::format("{} on {} rows\n", shown(target.name), result.rows);
-    for (const auto& [name, value] : result.scores[t]->figures()) {
+    for (const auto& [name, value] : result.scores[t]->metrics()) {
       own[name] = value;
       text += fmt::format("  {:<18} {:.6g}\n", name, value);
     }

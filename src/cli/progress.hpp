@@ -25,7 +25,7 @@ class ProgressTable {
     Index records = 0;
     double rows = 0;
     double objective = 0;
-    Figures validation;
+    Metrics validation;
     bool ended = false;
   };
 

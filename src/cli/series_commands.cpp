@@ -51,7 +51,7 @@ Observer observer_of(const Invocation& call) {
 }
 
 int fit(const Invocation& call) {
-  const Settings settings = job_settings(call, series::fit_options());
+  const OptionMap settings = job_settings(call, series::fit_options());
   check_launch(call, 1);
   ProgressTable table(call.console);
   const auto [outcome, model] = series::fit(settings, call.team, table.observer());

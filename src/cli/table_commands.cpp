@@ -7,12 +7,13 @@ namespace shardgp {
 namespace {
 
 int generate(const Invocation& call) {
-  const Recipe recipe{call.given.at("problem"), call.value("rows").integer(1),
-                      static_cast<std::uint64_t>(call.value("seed", "0").integer(0)),
-                      call.value("noise", "auto").unless_auto(&OptionValue::number, 1e100, true),
-                      call.value("extra-features", "0").integer(0, 10'000)};
-  generate_table(recipe, call.given.at("out"), call.team);
-  say_written(call, recipe.rows, "rows");
+  const GeneratorOptions options{
+      call.given.at("problem"), call.value("rows").integer(1),
+      static_cast<std::uint64_t>(call.value("seed", "0").integer(0)),
+      call.value("noise", "auto").unless_auto(&OptionValue::number, 1e100, true),
+      call.value("extra-features", "0").integer(0, 10'000)};
+  generate_table(options, call.given.at("out"), call.team);
+  say_written(call, options.rows, "rows");
   return 0;
 }
 

@@ -9,7 +9,7 @@ namespace shardgp {
 namespace {
 
 int run_training(const Invocation& call) {
-  const Settings settings = job_settings(call, train_options());
+  const OptionMap settings = job_settings(call, train_options());
   check_launch(call, read_options(settings).threads);
   ProgressTable table(call.console);
   const auto show = [&](const Progress& at) {
@@ -29,10 +29,10 @@ std::string sweep_text(const Sweep& result) {
   for (const auto& [name, value] : result.trials[0].targets[0].second)
     text += fmt::format(" {:>11}", name);
   for (const Trial& trial : result.trials) {
-    for (const auto& [target, figures] : trial.targets) {
+    for (const auto& [target, metrics] : trial.targets) {
       text += fmt::format("\n{:<8} {:>8} {:>9}", trial.method, trial.inducing,
                           duration_text(trial.seconds));
-      for (const auto& [name, value] : figures) text += fmt::format(" {:>11.5g}", value);
+      for (const auto& [name, value] : metrics) text += fmt::format(" {:>11.5g}", value);
       if (trial.targets.size() > 1) text += "  " + shown(target);
     }
   }
@@ -40,7 +40,7 @@ std::string sweep_text(const Sweep& result) {
 }
 
 int run_sweep(const Invocation& call) {
-  const Settings settings = job_settings(call, train_options());
+  const OptionMap settings = job_settings(call, train_options());
   check_launch(call, static_cast<int>(call.value("threads", "1").integer(1, 1024)));
   const Sweep result =
       sweep(settings, call.team, {call.console.notices(), call.console.warnings()});

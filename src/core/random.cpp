@@ -37,7 +37,7 @@ void KeyedRandom::fill_normal(std::int64_t a, std::int64_t first, std::span<doub
   }
 }
 
-Matrix Dice::normals(Index rows, Index cols) {
+Matrix RandomSequence::normals(Index rows, Index cols) {
   Matrix result(rows, cols);
   random_.fill_normal(a_, next_, elements(result));
   next_ += result.size();

@@ -45,9 +45,9 @@ class KeyedRandom {
 };
 
 /// The numbers (a, 0), (a, 1) and so on of a `KeyedRandom`, one after the other.
-class Dice {
+class RandomSequence {
  public:
-  Dice(KeyedRandom random, std::int64_t a) : random_(random), a_(a) {}
+  RandomSequence(KeyedRandom random, std::int64_t a) : random_(random), a_(a) {}
 
   std::uint64_t bits() { return random_.bits(a_, next_++)[0]; }
   double uniform() { return random_.uniform(a_, next_++); }

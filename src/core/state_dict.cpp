@@ -11,7 +11,7 @@ namespace {
 struct Encoder {
   std::function<void(std::string_view)> write;
 
-  void operator()(const Blocks::Values& values) {
+  void operator()(const StateDict::Values& values) {
     for (const auto& [name, value] : values) {
       (*this)(name);
       (*this)(static_cast<Index>(value->index()));
@@ -68,7 +68,7 @@ struct Decoder {
     copy_to(result.data(), result.size() * Index{sizeof(double)});
     return result;
   }
-  Blocks::Value value() {
+  StateDict::Value value() {
     switch (scalar<Index>()) {  // the position of the type in Blocks::Value
       case 0:
         return scalar<Index>();
@@ -88,14 +88,14 @@ struct Decoder {
 
 }  // namespace
 
-void Blocks::nest(const std::string& folder, const Blocks& part) {
+void StateDict::nest(const std::string& folder, const StateDict& part) {
   for (const auto& [name, value] : part.values_)
     values_[fmt::format("{}/{}", folder, name)] = value;
 }
 
-Blocks Blocks::part(const std::string& folder) const {
+StateDict StateDict::part(const std::string& folder) const {
   const std::string prefix = folder + '/';
-  Blocks result;
+  StateDict result;
   for (auto at = values_.lower_bound(prefix); at != values_.end(); ++at) {
     if (!at->first.starts_with(prefix)) break;
     result.values_[at->first.substr(prefix.size())] = at->second;
@@ -103,16 +103,16 @@ Blocks Blocks::part(const std::string& folder) const {
   return result;
 }
 
-std::vector<Blocks> Blocks::numbered(const std::string& folder) const {
-  std::vector<Blocks> parts;
+std::vector<StateDict> StateDict::numbered(const std::string& folder) const {
+  std::vector<StateDict> parts;
   while (true) {
-    Blocks next = part(fmt::format("{}/{}", folder, parts.size()));
+    StateDict next = part(fmt::format("{}/{}", folder, parts.size()));
     if (next.empty()) return parts;
     parts.push_back(std::move(next));
   }
 }
 
-std::string Blocks::to_bytes() const {
+std::string StateDict::to_bytes() const {
   std::size_t size = 0;
   Encoder{[&](std::string_view piece) { size += piece.size(); }}(values_);
   std::string bytes;
@@ -121,8 +121,8 @@ std::string Blocks::to_bytes() const {
   return bytes;
 }
 
-Blocks Blocks::from_bytes(std::string_view bytes) {
-  Blocks result;
+StateDict StateDict::from_bytes(std::string_view bytes) {
+  StateDict result;
   Decoder decode{bytes};
   while (!decode.bytes.empty()) {
     const std::string name = decode.text();
@@ -131,7 +131,7 @@ Blocks Blocks::from_bytes(std::string_view bytes) {
   return result;
 }
 
-std::uint64_t Blocks::checksum() const {
+std::uint64_t StateDict::checksum() const {
   return hash_pieces([&](const auto& add) { Encoder{add}(values_); });
 }
 

@@ -15,7 +15,7 @@ namespace shardgp {
 /// Named pieces of plain data: the form in which models and training state are written to files
 /// and sent between ranks. Names are paths, such as `targets/0/q/0/mean`. A value never
 /// changes, so copies and parts share it and take no memory of their own.
-class Blocks {
+class StateDict {
  public:
   using Value = std::variant<Index, double, std::string, Names, Vector, Matrix>;
   using Values = std::map<std::string, std::shared_ptr<const Value>>;
@@ -34,18 +34,18 @@ class Blocks {
   }
 
   /// Adds all of `part` under `folder/`.
-  void nest(const std::string& folder, const Blocks& part);
-  void merge(Blocks other) { values_.merge(other.values_); }
+  void nest(const std::string& folder, const StateDict& part);
+  void merge(StateDict other) { values_.merge(other.values_); }
   /// What is under `folder/`, with that prefix removed.
-  [[nodiscard]] Blocks part(const std::string& folder) const;
+  [[nodiscard]] StateDict part(const std::string& folder) const;
   /// The parts `folder/0`, `folder/1` and so on.
-  [[nodiscard]] std::vector<Blocks> numbered(const std::string& folder) const;
+  [[nodiscard]] std::vector<StateDict> numbered(const std::string& folder) const;
 
   [[nodiscard]] const Values& values() const { return values_; }
   [[nodiscard]] bool empty() const { return values_.empty(); }
 
   [[nodiscard]] std::string to_bytes() const;
-  static Blocks from_bytes(std::string_view bytes);
+  static StateDict from_bytes(std::string_view bytes);
   /// Of all names, types, shapes and values.
   [[nodiscard]] std::uint64_t checksum() const;
 
@@ -57,26 +57,26 @@ class Blocks {
 /// fields(Self& self, Field field) { field("name", self.member); ... }`. These two then save and
 /// restore it. Members that are flags or enumerations are stored as integers.
 template <class State>
-Blocks save_fields(const State& state) {
-  Blocks blocks;
+StateDict save_fields(const State& state) {
+  StateDict entries;
   State::fields(state, [&]<class T>(const char* name, const T& member) {
     if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-      blocks.set(name, static_cast<Index>(member));
+      entries.set(name, static_cast<Index>(member));
     } else {
-      blocks.set(name, member);
+      entries.set(name, member);
     }
   });
-  return blocks;
+  return entries;
 }
 
 template <class State>
-State load_fields(const Blocks& blocks) {
+State load_fields(const StateDict& entries) {
   State state;
   State::fields(state, [&]<class T>(const char* name, T& member) {
     if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-      member = static_cast<T>(blocks.get<Index>(name));
+      member = static_cast<T>(entries.get<Index>(name));
     } else {
-      member = blocks.get<T>(name);
+      member = entries.get<T>(name);
     }
   });
   return state;

@@ -84,13 +84,13 @@ void Team::leader(const std::function<void()>& action) {
   });
 }
 
-Blocks Team::from_leader(const std::function<Blocks()>& make) {
-  Blocks blocks;
-  leader([&] { blocks = make(); });
-  if (size() == 1) return blocks;
-  std::string bytes = blocks.to_bytes();
+StateDict Team::from_leader(const std::function<StateDict()>& make) {
+  StateDict entries;
+  leader([&] { entries = make(); });
+  if (size() == 1) return entries;
+  std::string bytes = entries.to_bytes();
   reducer_.broadcast(bytes, 0);
-  return leads() ? blocks : Blocks::from_bytes(bytes);
+  return leads() ? entries : StateDict::from_bytes(bytes);
 }
 
 void Team::stop_if_asked() {

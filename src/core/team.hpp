@@ -47,7 +47,7 @@ class Team {
   /// The same, on rank 0 alone.
   void leader(const std::function<void()>& action);
   /// The same, and every rank gets the result.
-  Blocks from_leader(const std::function<Blocks()>& make);
+  StateDict from_leader(const std::function<StateDict()>& make);
 
   /// Runs `work` to its end on every rank. Throws `Stopped`, or any rank's error.
   void work_through(const Work& work);

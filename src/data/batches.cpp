@@ -77,11 +77,12 @@ void Batches::gather(Index first_step, Index end_step, Index most_rows, Window& 
   window.starts.clear();
   window.wanted.clear();
   window.wanted.reserve(most_rows);
-  std::vector<Pick> picks;
+  std::vector<WeightedRow> picks;
   for (Index step = first_step; step < end_step && !cancelled_; ++step) {
     window.starts.push_back(std::ssize(window.wanted));
     sampler_.draw(step, shard_.range(), picks);
-    for (const Pick& pick : picks) window.wanted.emplace_back(pick.row, window.wanted.size());
+    for (const WeightedRow& pick : picks)
+      window.wanted.emplace_back(pick.row, window.wanted.size());
   }
   std::ranges::sort(window.wanted);
 

@@ -42,7 +42,7 @@ class Batches final : private Rows {
   Index window_rows_;
   Index last_step_;
   Index step_ = 0;
-  std::vector<Pick> picks_;
+  std::vector<WeightedRow> picks_;
   Index done_ = 0;
   Chunk chunk_;
   Window current_;

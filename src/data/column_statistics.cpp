@@ -39,7 +39,7 @@ struct GridSums {
 
 }  // namespace
 
-Moments measure(const Shard& shard, const std::vector<bool>& logs, Team& team) {
+ColumnStatistics column_statistics(const Shard& shard, const std::vector<bool>& logs, Team& team) {
   const Index width = shard.width();
   const auto for_each_cell = [&](const auto& visit) {
     for_each_chunk(shard, team, [&](const Chunk& rows) {
@@ -61,7 +61,7 @@ Moments measure(const Shard& shard, const std::vector<bool>& logs, Team& team) {
   });
   merge_over(team, sums);
 
-  Moments moments{Vector(width), Vector(width), Vector(width), Vector(width)};
+  ColumnStatistics moments{Vector(width), Vector(width), Vector(width), Vector(width)};
   const auto n = static_cast<long double>(shard.table_rows());
   for (Index c = 0; c < width; ++c) {
     const long double spacing = 2.0L * half_range(c) / GridSums::grid;
@@ -77,7 +77,7 @@ Moments measure(const Shard& shard, const std::vector<bool>& logs, Team& team) {
 
 Chunk subsample(const Shard& shard, Index count, std::uint64_t seed, Team& team) {
   const Sampler sampler(shard.table_rows(), count, {seed, Stream::subsample});
-  std::vector<Pick> picks;
+  std::vector<WeightedRow> picks;
   sampler.draw(0, shard.range(), picks);
   Matrix mine(shard.width(), std::ssize(picks));
   team.each([&] {

@@ -6,7 +6,7 @@ namespace shardgp {
 
 /// Each column's mean, standard deviation and range, the same to the last bit on any number of
 /// ranks.
-struct Moments {
+struct ColumnStatistics {
   Vector mean;
   Vector sd;
   Vector lowest;
@@ -14,7 +14,7 @@ struct Moments {
 };
 
 /// Collective. The columns marked in `logs` are measured after a logarithm.
-Moments measure(const Shard& shard, const std::vector<bool>& logs, Team& team);
+ColumnStatistics column_statistics(const Shard& shard, const std::vector<bool>& logs, Team& team);
 
 /// Collective. Up to `count` rows from all over the table, the same on every rank.
 Chunk subsample(const Shard& shard, Index count, std::uint64_t seed, Team& team);

@@ -34,7 +34,7 @@ void refuse_if_no_category(const std::vector<Label>& labels, std::size_t column,
 
 }  // namespace
 
-bool LabelTally::add(const Chunk& rows, Index field, const Words& words) {
+bool LabelTally::add(const Chunk& rows, Index field, const LabelCodes& words) {
   for (Index i = 0; i < rows.count() && std::ssize(labels_) <= most_; ++i) {
     const double code = rows.cells(field, i) + 0.0;  // −0 is 0
     if (std::isnan(code)) continue;
@@ -46,14 +46,14 @@ bool LabelTally::add(const Chunk& rows, Index field, const Words& words) {
 }
 
 std::vector<Label> LabelTally::gather(Team& team) const {
-  Blocks mine;
+  StateDict mine;
   for (const auto& [code, label] : labels_) {
     mine.set(fmt::format("{:020}", label.first_row), Names{label.text, std::to_string(label.rows)});
   }
-  const Blocks all = Blocks::from_bytes(team.concatenate(mine.to_bytes()));
+  const StateDict all = StateDict::from_bytes(team.concatenate(mine.to_bytes()));
   std::vector<Label> found;
   std::map<std::string, std::size_t> places;
-  Words words;
+  LabelCodes words;
   for (const auto& [row, value] : all.values()) {
     const auto& parts = std::get<Names>(*value);
     const auto [at, is_new] = places.try_emplace(parts[0], found.size());
@@ -77,19 +77,20 @@ void LabelTally::settle(Target& target, std::size_t column, Table& table, Team& 
   }
   target.labels = sorted_texts(found);
   target.codes.resize(std::ssize(found));
-  for (Index c = 0; c < target.codes.size(); ++c) target.codes[c] = Words().code(target.labels[c]);
+  for (Index c = 0; c < target.codes.size(); ++c)
+    target.codes[c] = LabelCodes().code(target.labels[c]);
 }
 
 Names sorted_texts(std::vector<Label> labels) {
   std::ranges::sort(labels, {}, [](const Label& label) {
-    return std::tuple(label.is_word, label.is_word ? 0 : Words().code(label.text), label.text);
+    return std::tuple(label.is_word, label.is_word ? 0 : LabelCodes().code(label.text), label.text);
   });
   Names texts;
   for (const Label& label : labels) texts.push_back(label.text);
   return texts;
 }
 
-void find_levels(Table& table, Selection& selection, const Names& declared, Team& team) {
+void find_levels(Table& table, ColumnSelection& selection, const Names& declared, Team& team) {
   std::vector<Input> inputs = selection.inputs;
   std::vector<Index> categories;
   for (Index k = 0; k < std::ssize(inputs); ++k) {
@@ -104,7 +105,7 @@ void find_levels(Table& table, Selection& selection, const Names& declared, Team
   for (Field& field : fields) field.gaps = selection.drops_missing;
 
   std::vector tallies(categories.size(), LabelTally(most_levels));
-  scan_share(table, fields, team, [&](Chunk& rows, const Words& words) {
+  scan_share(table, fields, team, [&](Chunk& rows, const LabelCodes& words) {
     rows.keep([&](Index i) { return !(*rows.cells).col(i).hasNaN(); });
     bool within_limit = true;
     for (Index c = 0; c < std::ssize(tallies); ++c) within_limit &= tallies[c].add(rows, c, words);

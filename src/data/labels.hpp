@@ -20,7 +20,7 @@ class LabelTally {
   explicit LabelTally(Index most) : most_(most) {}
 
   /// False once it has more labels than `most`, and then looks no further.
-  bool add(const Chunk& rows, Index field, const Words& words);
+  bool add(const Chunk& rows, Index field, const LabelCodes& words);
   /// Collective. In the order of their first rows.
   [[nodiscard]] std::vector<Label> gather(Team& team) const;
 
@@ -37,6 +37,6 @@ Names sorted_texts(std::vector<LabelTally::Label> labels);
 
 /// Collective. Reads the categories' columns, and gives the inputs their levels. Unless `declared`
 /// names it, a column is refused if it turns out to hold mostly numbers, or a word for each row.
-void find_levels(Table& table, Selection& selection, const Names& declared, Team& team);
+void find_levels(Table& table, ColumnSelection& selection, const Names& declared, Team& team);
 
 }  // namespace shardgp

@@ -8,7 +8,7 @@ TableFiles with_marks(TableFiles files, const Names& marks) {
   return files;
 }
 
-Selection dropping(Selection selection, bool drops) {
+ColumnSelection dropping(ColumnSelection selection, bool drops) {
   selection.drops_missing = drops;
   return selection;
 }
@@ -17,7 +17,7 @@ Selection dropping(Selection selection, bool drops) {
 
 ModelTable::ModelTable(const TableFiles& files, const SavedModel& model, bool with_targets,
                        Team& team, const Notify& warn)
-    : table_(with_marks(files, model.intake.missing), team),
+    : table_(with_marks(files, model.usage.missing), team),
       reader_(table_,
               dropping(match_columns(table_, model, with_targets), files.reading.drops_missing),
               targets_of(model)) {

@@ -13,7 +13,7 @@ class ModelTable {
 
   Table& table() { return table_; }
   RowReader& reader() { return reader_; }
-  [[nodiscard]] const Selection& selection() const { return reader_.selection(); }
+  [[nodiscard]] const ColumnSelection& selection() const { return reader_.selection(); }
 
   /// Collective, after all reading. Says how many rows were dropped, and returns that.
   Index count_dropped(Team& team, const Notify& warn) const;

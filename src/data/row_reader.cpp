@@ -29,7 +29,7 @@ const char* objection(double y, Support support, const Target& target) {
 
 }  // namespace
 
-RowReader::RowReader(Table& table, Selection selection, std::vector<Target> targets)
+RowReader::RowReader(Table& table, ColumnSelection selection, std::vector<Target> targets)
     : table_(table), selection_(std::move(selection)), targets_(std::move(targets)) {
   for (Field& field : selection_.fields) field.gaps = selection_.drops_missing;
   for (std::size_t k = 0; k < selection_.inputs.size(); ++k) {
@@ -83,7 +83,7 @@ void RowReader::encode() {
 
 void RowReader::check_targets(const Chunk& rows) {
   const auto check = [&](Index place, const auto& objects) {
-    for (Index i = 0; place != Placement::absent && i < rows.count(); ++i) {
+    for (Index i = 0; place != TargetColumns::absent && i < rows.count(); ++i) {
       if (const char* cause = objects(rows.cells(place, i)))
         refuse(selection_.field_at(place), rows.number[i], rows.cells(place, i), cause);
     }

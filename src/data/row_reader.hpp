@@ -8,10 +8,10 @@ namespace shardgp {
 class RowReader {
  public:
   /// A target that has labels takes no others. `table` must outlive the reader.
-  RowReader(Table& table, Selection selection, std::vector<Target> targets = {});
+  RowReader(Table& table, ColumnSelection selection, std::vector<Target> targets = {});
 
-  [[nodiscard]] const Selection& selection() const { return selection_; }
-  [[nodiscard]] const Words& words() const { return words_; }
+  [[nodiscard]] const ColumnSelection& selection() const { return selection_; }
+  [[nodiscard]] const LabelCodes& words() const { return words_; }
   /// How many rows have been left out for their missing values.
   [[nodiscard]] Index dropped() const { return dropped_; }
 
@@ -27,10 +27,10 @@ class RowReader {
   [[noreturn]] void refuse(const Field& field, Index row, double value, const std::string& cause);
 
   Table& table_;
-  Selection selection_;
+  ColumnSelection selection_;
   std::vector<Target> targets_;
   std::map<std::size_t, std::map<double, Index>> levels_;  // of each category, by their codes
-  Words words_;
+  LabelCodes words_;
   Chunk raw_;
   Chunk encoded_;
   Index dropped_ = 0;

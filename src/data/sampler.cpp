@@ -16,7 +16,7 @@ Index Sampler::batch_size(Index step) const {
   return std::min(batch, rows_);
 }
 
-void Sampler::draw(Index step, RowRange shard, std::vector<Pick>& picks) const {
+void Sampler::draw(Index step, RowRange shard, std::vector<WeightedRow>& picks) const {
   picks.clear();
   const Index batch = batch_size(step);
   for (auto k = static_cast<Index>(Wide{shard.first} * batch / rows_); k < batch; ++k) {
@@ -34,10 +34,10 @@ void Sampler::draw(Index step, RowRange shard, std::vector<Pick>& picks) const {
 
 void keep_sample(Chunk& rows, const Sampler& sampler, bool drawn) {
   if (rows.count() == 0) return;
-  std::vector<Pick> picks;
+  std::vector<WeightedRow> picks;
   sampler.draw(0, {rows.number.front(), rows.number.back() + 1 - rows.number.front()}, picks);
   rows.keep([&](Index i) {
-    return std::ranges::binary_search(picks, rows.number[i], {}, &Pick::row) == drawn;
+    return std::ranges::binary_search(picks, rows.number[i], {}, &WeightedRow::row) == drawn;
   });
 }
 

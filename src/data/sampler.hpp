@@ -7,7 +7,7 @@
 
 namespace shardgp {
 
-struct Pick {
+struct WeightedRow {
   Index row;
   double weight;
 };
@@ -28,7 +28,7 @@ class Sampler {
   [[nodiscard]] bool takes_all() const { return batch_ == rows_; }
 
   /// The rows of step `step`'s batch that lie in `shard`, in order.
-  void draw(Index step, RowRange shard, std::vector<Pick>& picks) const;
+  void draw(Index step, RowRange shard, std::vector<WeightedRow>& picks) const;
 
  private:
   Index rows_;

@@ -78,7 +78,7 @@ Columns remaining(const Table& table, const Columns& taken, const Notify& notice
 
 }  // namespace
 
-Names Selection::features() const {
+Names ColumnSelection::features() const {
   Names names;
   for (const Input& input : inputs) {
     if (!input.is_category()) names.push_back(input.column);
@@ -87,12 +87,12 @@ Names Selection::features() const {
   return names;
 }
 
-Placement Selection::placement(std::size_t target) const {
-  return {targets.empty() ? Placement::absent : feature_count() + static_cast<Index>(target),
-          has_noise ? width() - 1 : Placement::absent};
+TargetColumns ColumnSelection::placement(std::size_t target) const {
+  return {targets.empty() ? TargetColumns::absent : feature_count() + static_cast<Index>(target),
+          has_noise ? width() - 1 : TargetColumns::absent};
 }
 
-void Selection::set_inputs(std::vector<Input> all) {
+void ColumnSelection::set_inputs(std::vector<Input> all) {
   inputs = std::move(all);
   Index first = 0;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -107,7 +107,8 @@ void Selection::set_inputs(std::vector<Input> all) {
   }
 }
 
-Selection choose_columns(const Table& table, const TrainOptions& options, const Notify& notice) {
+ColumnSelection choose_columns(const Table& table, const TrainOptions& options,
+                               const Notify& notice) {
   const Expression likelihood = Expression::parse("--likelihood", options.design.likelihood);
   const std::string noise_name = noise_column(likelihood).name;
   const Columns noise =
@@ -134,7 +135,7 @@ Selection choose_columns(const Table& table, const TrainOptions& options, const 
          table.title(), some_of(table.names()));
   }
 
-  Selection selection;
+  ColumnSelection selection;
   selection.support = likelihood_kind(likelihood).support;
   selection.has_noise = !noise.empty();
   selection.drops_missing = options.data.reading.drops_missing;
@@ -164,8 +165,8 @@ Selection choose_columns(const Table& table, const TrainOptions& options, const 
   return selection;
 }
 
-Selection match_inputs(const Table& table, const SavedModel& model) {
-  Selection selection;
+ColumnSelection match_inputs(const Table& table, const SavedModel& model) {
+  ColumnSelection selection;
   const Names names = names_of(model.inputs);
   for (const std::string& name : names)
     selection.fields.push_back(
@@ -174,8 +175,8 @@ Selection match_inputs(const Table& table, const SavedModel& model) {
   return selection;
 }
 
-Selection match_columns(const Table& table, const SavedModel& model, bool with_targets) {
-  Selection selection = match_inputs(table, model);
+ColumnSelection match_columns(const Table& table, const SavedModel& model, bool with_targets) {
+  ColumnSelection selection = match_inputs(table, model);
   selection.support = model.targets[0].fitted.gp->support();
   for (std::size_t i = 0; with_targets && i < model.targets.size(); ++i) {
     const Target& target = model.spec(i).target;

@@ -8,7 +8,7 @@ namespace shardgp {
 
 /// The columns of a table that a model uses, and where they go in a chunk: first the features that
 /// the inputs become, then the targets, then any known noise.
-struct Selection {
+struct ColumnSelection {
   std::vector<Field> fields;  ///< in the same order, but with one for each input
   std::vector<Input> inputs;
   Names targets;
@@ -22,7 +22,7 @@ struct Selection {
   [[nodiscard]] Index width() const {
     return feature_count() + std::ssize(fields) - std::ssize(inputs);
   }
-  [[nodiscard]] Placement placement(std::size_t target) const;
+  [[nodiscard]] TargetColumns placement(std::size_t target) const;
   /// The field of a place in a chunk that is past the features.
   [[nodiscard]] const Field& field_at(Index place) const {
     return *(fields.end() - (width() - place));
@@ -34,13 +34,14 @@ struct Selection {
 
 /// For training, as `--target`, `--features`, `--ignore` and `--categorical` ask. Categories have
 /// no levels yet.
-Selection choose_columns(const Table& table, const TrainOptions& options, const Notify& notice);
+ColumnSelection choose_columns(const Table& table, const TrainOptions& options,
+                               const Notify& notice);
 
 /// A trained model's inputs, in any order. A table without a header must have just these, or else
 /// all the training table's columns.
-Selection match_inputs(const Table& table, const SavedModel& model);
+ColumnSelection match_inputs(const Table& table, const SavedModel& model);
 
 /// The same with its known noise, and perhaps its targets. Without those, the noise is optional.
-Selection match_columns(const Table& table, const SavedModel& model, bool with_targets);
+ColumnSelection match_columns(const Table& table, const SavedModel& model, bool with_targets);
 
 }  // namespace shardgp

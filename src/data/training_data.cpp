@@ -7,8 +7,8 @@ namespace {
 
 // A level's feature stays 0 or 1, so that a rare level is no further from the others than a common
 // one.
-Features scale_features(const Selection& selection, const Moments& moments, bool standardize,
-                        const Notify& notice) {
+Features scale_features(const ColumnSelection& selection, const ColumnStatistics& moments,
+                        bool standardize, const Notify& notice) {
   const Index d = selection.feature_count();
   Vector centre = Vector::Zero(d);
   Vector sd = Vector::Ones(d);
@@ -56,7 +56,7 @@ void scale_target(Target& target, double mean, double sd, Support support,
 }
 
 // Each target's name, transform and noise column, which need no data.
-std::vector<Target> outline_targets(const Table& table, const Selection& selection,
+std::vector<Target> outline_targets(const Table& table, const ColumnSelection& selection,
                                     const TrainOptions& options) {
   const Names& transforms = options.transforms;
   if (transforms.size() != 1 && transforms.size() != selection.targets.size()) {
@@ -78,14 +78,14 @@ std::vector<Target> outline_targets(const Table& table, const Selection& selecti
 // Fills the shards, and gives a classifier's targets their labels unless `model` has them.
 void read_rows(Table& table, TrainingData& data, const Storage& storage, const SavedModel* model,
                Team& team) {
-  const Selection& selection = data.selection;
+  const ColumnSelection& selection = data.selection;
   const Index share = table.share(team).count;
   const Index most_held =
       static_cast<Index>(static_cast<double>(share) / static_cast<double>(table.rows()) *
-                         static_cast<double>(data.intake.held_out)) +
+                         static_cast<double>(data.usage.held_out)) +
       3;
   data.shard = std::make_unique<Shard>(selection.width(), share, storage, team);
-  if (data.intake.held_out > 0) {
+  if (data.usage.held_out > 0) {
     const Storage smaller{storage.bytes ? std::optional(*storage.bytes / 4) : std::nullopt,
                           storage.folder};
     data.held_out = std::make_unique<Shard>(selection.width(), most_held, smaller, team);
@@ -100,8 +100,8 @@ void read_rows(Table& table, TrainingData& data, const Storage& storage, const S
       within_limit &= tallies[t].add(rows, selection.placement(t).target, reader.words());
     if (data.held_out) {
       Chunk held = rows;
-      keep_sample(held, holdout_sampler(data.intake));
-      keep_sample(rows, holdout_sampler(data.intake), false);
+      keep_sample(held, holdout_sampler(data.usage));
+      keep_sample(rows, holdout_sampler(data.usage), false);
       data.held_out->add(*held.cells);
     }
     data.shard->add(*rows.cells);
@@ -110,7 +110,7 @@ void read_rows(Table& table, TrainingData& data, const Storage& storage, const S
   for (std::size_t t = 0; t < tallies.size(); ++t)
     tallies[t].settle(data.targets[t], selection.field_at(selection.placement(t).target).column,
                       table, team);
-  data.intake.dropped = team.total(reader.dropped());
+  data.usage.dropped = team.total(reader.dropped());
   for (Shard* shard : {data.shard.get(), data.held_out.get()}) {
     if (shard == nullptr) continue;
     shard->seal(team);
@@ -132,31 +132,31 @@ Index held_out_rows(const TrainOptions& options, Index rows) {
   return count;
 }
 
-TrainingData load_training_data(Table& table, const Selection& selection,
+TrainingData load_training_data(Table& table, const ColumnSelection& selection,
                                 const TrainOptions& options, const Storage& storage,
                                 const SavedModel* model, Team& team, const Notify& notice) {
   TrainingData data;
   data.selection = selection;
   data.columns = table.names();
-  data.intake = {table.rows(), 0, held_out_rows(options, table.rows()),
-                 static_cast<Index>(options.seed), options.data.reading.missing};
+  data.usage = {table.rows(), 0, held_out_rows(options, table.rows()),
+                static_cast<Index>(options.seed), options.data.reading.missing};
   data.targets = outline_targets(table, selection, options);
   read_rows(table, data, storage, model, team);
   if (selection.drops_missing)
-    notice(fmt::format("Dropped {} of {} rows for their missing values.", data.intake.dropped,
+    notice(fmt::format("Dropped {} of {} rows for their missing values.", data.usage.dropped,
                        table.rows()));
   if (data.held_out) notice(fmt::format("Holding out {} rows.", data.held_out->table_rows()));
 
   std::vector<bool> logs(selection.width());
   for (std::size_t i = 0; i < data.targets.size(); ++i)
     logs[selection.placement(i).target] = data.targets[i].log;
-  const Moments moments = measure(*data.shard, logs, team);
+  const ColumnStatistics moments = column_statistics(*data.shard, logs, team);
   for (std::size_t i = 0; i < data.targets.size(); ++i) {
     const auto [at, noise_at] = selection.placement(i);
     Target& target = data.targets[i];
     scale_target(target, moments.mean[at], moments.sd[at], selection.support, options, notice);
     data.mean_logs.push_back(target.log ? moments.mean[at] : 0);
-    if (noise_at == Placement::absent) continue;
+    if (noise_at == TargetColumns::absent) continue;
     target.typical_noise =
         std::hypot(moments.mean[noise_at], target.noise_is_sd ? moments.sd[noise_at] : 0);
   }

@@ -7,9 +7,9 @@ namespace shardgp {
 
 /// The training table, loaded, checked and measured.
 struct TrainingData {
-  Selection selection;
+  ColumnSelection selection;
   Names columns;
-  Intake intake;
+  RowUsage usage;
   std::unique_ptr<Shard> shard;
   std::unique_ptr<Shard> held_out;  ///< by `--holdout`
   Features features;                ///< scaled to this data
@@ -20,7 +20,7 @@ struct TrainingData {
   [[nodiscard]] Index rows() const { return shard->table_rows(); }
   /// What a model remembers of this data, with no targets yet.
   [[nodiscard]] SavedModel blank_model() const {
-    return {{}, columns, rows(), selection.inputs, intake};
+    return {{}, columns, rows(), selection.inputs, usage};
   }
 };
 
@@ -28,14 +28,13 @@ struct TrainingData {
 Index held_out_rows(const TrainOptions& options, Index rows);
 
 /// What picks the held-out rows.
-inline Sampler holdout_sampler(const Intake& intake) {
-  return {intake.table_rows,
-          intake.held_out,
-          {static_cast<std::uint64_t>(intake.seed), Stream::holdout}};
+inline Sampler holdout_sampler(const RowUsage& usage) {
+  return {
+      usage.table_rows, usage.held_out, {static_cast<std::uint64_t>(usage.seed), Stream::holdout}};
 }
 
 /// Collective. If `model` is given, labels must be among its own.
-TrainingData load_training_data(Table& table, const Selection& selection,
+TrainingData load_training_data(Table& table, const ColumnSelection& selection,
                                 const TrainOptions& options, const Storage& storage,
                                 const SavedModel* model, Team& team, const Notify& notice);
 

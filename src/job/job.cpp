@@ -28,34 +28,34 @@ struct RunState {
 
 class Job {
  public:
-  Job(Course& course, Team& team, const Observer& observer)
-      : course_(course), team_(team), observer_(observer) {}
+  Job(TrainingTask& task, Team& team, const Observer& observer)
+      : task_(task), team_(team), observer_(observer) {}
 
-  Outcome run() {
+  JobResult run() {
     open_folder();
     try {
       prepare();
       train();
-      course_.conclude([&](StepRecord record) { report(std::move(record)); });
-      outcome_.finished = true;
+      task_.conclude([&](StepRecord record) { report(std::move(record)); });
+      result_.finished = true;
     } catch (const Stopped&) {
       stop();
     }
-    if (!trainees_.empty()) outcome_.steps = std::ranges::max(steps_of_all());
-    outcome_.total_seconds += outcome_.seconds;
-    outcome_.estimated_memory = course_.memory_estimate();
-    outcome_.summarise(course_.describe());
+    if (!trainees_.empty()) result_.steps = std::ranges::max(steps_of_all());
+    result_.total_seconds += result_.seconds;
+    result_.estimated_memory = task_.memory_estimate();
+    result_.summarise(task_.describe());
     in_folder([&] {
       if (!trainees_.empty()) folder_->flush_history();
-      if (!trainees_.empty() && (outcome_.finished || outcome_.steps > 0))
-        folder_->write_model(course_.model(), outcome_.finished);
-      folder_->write_summary(outcome_.summary);
+      if (!trainees_.empty() && (result_.finished || result_.steps > 0))
+        folder_->write_model(task_.model(), result_.finished);
+      folder_->write_summary(result_.summary);
     });
-    return outcome_;
+    return result_;
   }
 
  private:
-  [[nodiscard]] const TrainOptions& options() const { return course_.options(); }
+  [[nodiscard]] const TrainOptions& options() const { return task_.options(); }
 
   void in_folder(const std::function<void()>& action) {
     if (!options().out.empty()) team_.leader(action);
@@ -68,28 +68,28 @@ class Job {
       fail(Fault::options, "--resume needs --out, the folder of the run");
     if (options().max_seconds) team_.stop_after(options().max_seconds.value_or(0));
     checkpoint_ = team_.from_leader([&] {
-      if (options().out.empty()) return Blocks();
-      folder_ = std::make_unique<RunFolder>(options(), course_.inputs(), observer_.warn);
+      if (options().out.empty()) return StateDict();
+      folder_ = std::make_unique<RunFolder>(options(), task_.inputs(), observer_.warn);
       return folder_->checkpoint_to_resume();
     });
     if (!checkpoint_.empty()) state_ = load_fields<RunState>(checkpoint_.part("run"));
-    course_.settle(checkpoint_);
+    task_.settle(checkpoint_);
     if (options().steps.value_or(state_.step) < state_.step) {
       fail(Fault::options, "--steps is {}, but the run in {} is already at step {}",
            options().steps.value_or(0), options().out, state_.step);
     }
-    outcome_.ranks = team_.size();
-    outcome_.threads = options().threads;
-    outcome_.steps = outcome_.resumed_from_step = state_.step;
-    outcome_.total_seconds = state_.seconds;
+    result_.ranks = team_.size();
+    result_.threads = options().threads;
+    result_.steps = result_.resumed_from_step = state_.step;
+    result_.total_seconds = state_.seconds;
   }
 
   void prepare() {
-    trainees_ = course_.prepare();
+    trainees_ = task_.prepare();
     for (std::size_t i = 0; state_.prepared && i < trainees_.size(); ++i)
       trainees_[i]->restore(trainees_[i]->point(), checkpoint_.part(fmt::format("state/{}", i)));
     checkpoint_ = {};
-    validation_columns_ = course_.validation_columns();
+    validation_columns_ = task_.validation_columns();
     begin_folder();
     if (state_.prepared) {
       observer_.notice(fmt::format("Resuming from step {}.", state_.step));
@@ -100,7 +100,7 @@ class Job {
   }
 
   void begin_folder() {
-    in_folder([&] { folder_->begin(course_.config(), state_.history_bytes); });
+    in_folder([&] { folder_->begin(task_.config(), state_.history_bytes); });
   }
 
   void train() {
@@ -108,7 +108,7 @@ class Job {
     began_ = team_.now();
     Loop(trainees_, options(), team_,
          {[&](StepRecord record) {
-            outcome_.rows_processed += record.standing.rows;
+            result_.rows_processed += record.status.rows;
             report(std::move(record));
           },
           [&] { write_checkpoint(); }, observer_.warn})
@@ -117,17 +117,17 @@ class Job {
     write_checkpoint();
   }
 
-  [[nodiscard]] double seconds() const { return began_ ? team_.now() - *began_ : outcome_.seconds; }
+  [[nodiscard]] double seconds() const { return began_ ? team_.now() - *began_ : result_.seconds; }
 
   void stop_the_clock() {
     if (!began_) return;
-    outcome_.seconds = seconds();
+    result_.seconds = seconds();
     began_.reset();
-    if (options().profile) outcome_.profile = ProfileReport::collect(team_);
+    if (options().profile) result_.profile = ProfileReport::collect(team_);
   }
 
   void report(StepRecord record) {
-    record.seconds = outcome_.total_seconds + seconds();
+    record.seconds = result_.total_seconds + seconds();
     if (folder_) {
       folder_->add_to_history(record, validation_columns_);
       if (folder_->history_failed()) team_.ask_for_checkpoint();
@@ -145,19 +145,19 @@ class Job {
     if (checkpointed_steps_ == steps_of_all()) return;
     const Profile::Scope scope(team_.profile(), Phase::checkpoint);
     in_folder([&] {
-      Blocks blocks = course_.save();
+      StateDict entries = task_.save();
       RunState state = state_;
       state.prepared = !trainees_.empty();
       if (state.prepared) {
-        blocks.merge(course_.model());
+        entries.merge(task_.model());
         state.step = std::ranges::max(steps_of_all());
       }
       for (std::size_t i = 0; i < trainees_.size(); ++i)
-        blocks.nest(fmt::format("state/{}", i), trainees_[i]->save());
+        entries.nest(fmt::format("state/{}", i), trainees_[i]->save());
       state.seconds += seconds();
       state.history_bytes = folder_->flush_history();
-      blocks.nest("run", save_fields(state));
-      folder_->write_checkpoint(blocks);
+      entries.nest("run", save_fields(state));
+      folder_->write_checkpoint(entries);
     });
     checkpointed_steps_ = steps_of_all();
   }
@@ -170,24 +170,24 @@ class Job {
     stop_the_clock();
   }
 
-  Course& course_;
+  TrainingTask& task_;
   Team& team_;
   const Observer& observer_;
   std::unique_ptr<RunFolder> folder_;  // on rank 0
-  Blocks checkpoint_;
+  StateDict checkpoint_;
   RunState state_;
   Names validation_columns_;
   std::vector<Trainee*> trainees_;
   std::optional<std::vector<Index>> checkpointed_steps_;
   std::optional<double> began_;
-  Outcome outcome_;
+  JobResult result_;
 };
 
 }  // namespace
 
-Outcome run_job(Course& course, Team& team, const Observer& observer) {
+JobResult run_job(TrainingTask& task, Team& team, const Observer& observer) {
   const blas::OneThread one_thread;
-  return Job(course, team, observer).run();
+  return Job(task, team, observer).run();
 }
 
 }  // namespace shardgp

@@ -29,7 +29,7 @@ ProfileReport ProfileReport::collect(Team& team) {
   return report;
 }
 
-void Outcome::summarise(const Json& about) {
+void JobResult::summarise(const Json& about) {
   const auto taken = static_cast<double>(steps - resumed_from_step);
   Json json = {{"status", finished ? "finished" : "stopped"},
                {"method", nullptr},

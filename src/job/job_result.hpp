@@ -23,7 +23,7 @@ struct ProfileReport {
 };
 
 /// How a launch of a job ended.
-struct Outcome {
+struct JobResult {
   bool finished = false;
   int ranks = 1;
   int threads = 1;

@@ -57,12 +57,12 @@ void Loop::align_replicas(Trainee& trainee) {
     return std::ranges::count(all, all[0]) == std::ssize(all) ? "same" : "different";
   });
   if (verdict == "same") return;
-  const Blocks leaders = team_.from_leader([&] {
-    Blocks blocks = trainee.save();
-    blocks.nest("point", trainee.point().save());
-    return blocks;
+  const StateDict leaders = team_.from_leader([&] {
+    StateDict entries = trainee.save();
+    entries.nest("point", trainee.point().save());
+    return entries;
   });
-  trainee.restore(Point::load(leaders.part("point")), leaders);
+  trainee.restore(ModelState::load(leaders.part("point")), leaders);
   if (team_.is_mixed()) return;
   team_.mark_as_mixed();
   hooks_.warn(

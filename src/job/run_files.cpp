@@ -13,11 +13,11 @@ Index steps_of_checkpoint(const Path& folder) {
 }
 
 // Empty unless the folder has a good checkpoint of more than `steps` steps.
-Blocks checkpoint_after(Index steps, const Path& folder, const Notify& warn) {
+StateDict checkpoint_after(Index steps, const Path& folder, const Notify& warn) {
   if (steps_of_checkpoint(folder) <= steps) return {};
   try {
-    const Blocks found = read_checkpoint(folder, warn).blocks;
-    return steps_in(found) > steps ? found : Blocks();
+    const StateDict found = read_checkpoint(folder, warn).entries;
+    return steps_in(found) > steps ? found : StateDict();
   } catch (const Damaged& damage) {
     warn(fmt::format("the run in {} went on after its model was written, but {}", folder.string(),
                      damage.what()));
@@ -34,19 +34,19 @@ Blocks checkpoint_after(Index steps, const Path& folder, const Notify& warn) {
 // `run` is the folder that the user named.
 Archive read_newest(const Path& folder, const Path& run, const Notify& warn) {
   if (!is_there(folder / run_file::model)) {
-    Archive archive{"checkpoint", read_checkpoint(folder, warn).blocks};
-    if (archive.blocks.empty()) refuse_folder_without_run(run);
+    Archive archive{"checkpoint", read_checkpoint(folder, warn).entries};
+    if (archive.entries.empty()) refuse_folder_without_run(run);
     warn(fmt::format("the run in {} has not finished; using its checkpoint", run.string()));
     return archive;
   }
   Archive model = read_archive(folder / run_file::model);
-  if (Blocks newer = checkpoint_after(steps_in(model.blocks), folder, warn); !newer.empty()) {
+  if (StateDict newer = checkpoint_after(steps_in(model.entries), folder, warn); !newer.empty()) {
     warn(fmt::format(
         "the run in {} has not finished; using its checkpoint of step {}, which is newer than {}",
         run.string(), newer.get<Index>("run/step"), run_file::model));
     return {"checkpoint", std::move(newer)};
   }
-  if (!model.blocks.has("targets/0/findings/objective")) {
+  if (!model.entries.has("targets/0/findings/objective")) {
     warn(fmt::format("the run in {} has not finished; using its model from the last stop",
                      run.string()));
   }
@@ -86,9 +86,9 @@ bool holds_sweep(const Path& folder) {
          File::for_reading(json).head(64).starts_with("{\n  \"recommended\": {\n    \"method\"");
 }
 
-Index steps_in(const Blocks& blocks) {
+Index steps_in(const StateDict& entries) {
   Index steps = 0;
-  for (Index i = 0; blocks.has(steps_entry(i)); ++i) steps += blocks.get<Index>(steps_entry(i));
+  for (Index i = 0; entries.has(steps_entry(i)); ++i) steps += entries.get<Index>(steps_entry(i));
   return steps;
 }
 
@@ -116,7 +116,7 @@ FoundCheckpoint read_checkpoint(const Path& folder, const Notify& warn) {
                          faults.empty() ? newest.string() + " is missing" : faults[0],
                          path.string()));
       }
-      return {std::move(archive.blocks), path == newest};
+      return {std::move(archive.entries), path == newest};
     } catch (const Damaged& damage) {
       faults.emplace_back(damage.what());
     }
@@ -129,7 +129,7 @@ Archive read_model(const Path& where, const Notify& warn) {
   std::error_code ignored;
   Archive archive = std::filesystem::is_directory(where, ignored) ? read_folder(where, warn)
                                                                   : read_archive(where);
-  if (archive.kind == "checkpoint" && archive.blocks.get<Index>("run/step") == 0) {
+  if (archive.kind == "checkpoint" && archive.entries.get<Index>("run/step") == 0) {
     fail(Fault::data,
          "{} has only a checkpoint from before its first step; wait if it is still running, or "
          "else continue it with train --resume",

@@ -41,13 +41,13 @@ bool holds_model(const Path& folder);
 bool holds_sweep(const Path& folder);
 
 /// The steps that a model or a checkpoint has taken, summed over its targets.
-Index steps_in(const Blocks& blocks);
+Index steps_in(const StateDict& entries);
 /// The same for a file, without reading all of it. -1 if it cannot be opened.
 Index steps_in(const Path& archive);
 
 /// The newest good checkpoint in a folder.
 struct FoundCheckpoint {
-  Blocks blocks;  ///< empty if there is none
+  StateDict entries;  ///< empty if there is none
   bool is_newest = false;
 };
 FoundCheckpoint read_checkpoint(const Path& folder, const Notify& warn);

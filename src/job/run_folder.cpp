@@ -87,7 +87,7 @@ RunFolder::~RunFolder() {
   if (discards_pending_ && !holds_model(pending())) discard_pending();
 }
 
-Blocks RunFolder::checkpoint_to_resume() {
+StateDict RunFolder::checkpoint_to_resume() {
   if (!resume_) return {};
   if (is_pending_ && holds_model(path_)) {
     warn_(fmt::format(
@@ -96,15 +96,15 @@ Blocks RunFolder::checkpoint_to_resume() {
         path_.string(), pending().string()));
   }
   FoundCheckpoint found = read_checkpoint(home(), warn_);
-  if (found.blocks.empty() && is_there(path_ / run_file::model)) {
+  if (found.entries.empty() && is_there(path_ / run_file::model)) {
     fail(
         Fault::missing,
         "{} holds a model but no {} to resume; train on from it with --init-from and another --out",
         path_.string(), run_file::checkpoint);
   }
-  resumed_ = !found.blocks.empty();
+  resumed_ = !found.entries.empty();
   newest_is_good_ = found.is_newest;
-  return std::move(found.blocks);
+  return std::move(found.entries);
 }
 
 void RunFolder::discard_pending() const {
@@ -154,7 +154,7 @@ void RunFolder::add_to_history(const StepRecord& record, const Names& validation
     for (const std::string& name : validation_columns) text += ",validation_" + name;
     text += '\n';
   }
-  text += fmt::format("{},{},{},{:.3f}", record.standing.step, csv_cell(record.target),
+  text += fmt::format("{},{},{},{:.3f}", record.status.step, csv_cell(record.target),
                       record.objective, record.seconds);
   for (std::size_t c = 0; c < validation_columns.size(); ++c) {
     text += record.validation.empty() ? "," : fmt::format(",{}", record.validation[c].second);
@@ -176,16 +176,16 @@ Index RunFolder::flush_history() {
   return history_bytes_;
 }
 
-void RunFolder::write_checkpoint(const Blocks& blocks) {
+void RunFolder::write_checkpoint(const StateDict& entries) {
   // A damaged newest file must not take the place of the good one before it.
-  write_archive(home() / run_file::checkpoint, "checkpoint", blocks,
+  write_archive(home() / run_file::checkpoint, "checkpoint", entries,
                 newest_is_good_ ? home() / run_file::previous_checkpoint : Path());
   newest_is_good_ = true;
   remove_file(home() / run_file::summary);  // which was an earlier launch's
-  if (is_pending_ && steps_in(blocks) > 0) replace_old_run();
+  if (is_pending_ && steps_in(entries) > 0) replace_old_run();
 }
 
-void RunFolder::write_model(const Blocks& model, bool finished) {
+void RunFolder::write_model(const StateDict& model, bool finished) {
   if (!finished && steps_in(model) <= steps_in(home() / run_file::model)) return;
   write_archive(home() / run_file::model, "model", model);
   if (is_pending_) replace_old_run();

@@ -31,7 +31,7 @@ class RunFolder {
   ~RunFolder();
 
   /// Empty unless there is a run to resume.
-  [[nodiscard]] Blocks checkpoint_to_resume();
+  [[nodiscard]] StateDict checkpoint_to_resume();
 
   /// Writes the options, and cuts the history back to the checkpoint's `history_bytes`.
   void begin(const std::string& config, Index history_bytes);
@@ -42,9 +42,9 @@ class RunFolder {
   /// Returns the history's length in bytes.
   Index flush_history();
 
-  void write_checkpoint(const Blocks& blocks);
+  void write_checkpoint(const StateDict& entries);
   /// The model of a stopped run does not replace one that has taken as many steps.
-  void write_model(const Blocks& model, bool finished);
+  void write_model(const StateDict& model, bool finished);
   void write_summary(const std::string& json);
 
  private:

@@ -7,7 +7,7 @@
 namespace shardgp {
 
 /// Where training stands.
-struct Standing {
+struct StepStatus {
   Index step = 0;
   double value = 0;  ///< of the objective at the last step, in the model's units
   Index rows = 0;    ///< that the last step passed over, on all ranks

@@ -9,9 +9,9 @@ namespace shardgp {
 /// What the loop reports after each step of each trainee.
 struct StepRecord {
   std::string target;
-  Standing standing;
+  StepStatus status;
   double objective = 0;  ///< in the data's units; an estimate, where it comes from one batch
-  Figures validation;    ///< on the steps that have them
+  Metrics validation;    ///< on the steps that have them
   double seconds = 0;    ///< of training, over all launches of the run
 };
 
@@ -27,11 +27,11 @@ class Trainee {
   virtual StepRecord advance() = 0;
   [[nodiscard]] virtual Index steps_done() const = 0;
   [[nodiscard]] virtual bool finished() const = 0;
-  [[nodiscard]] virtual const Point& point() const = 0;
+  [[nodiscard]] virtual const ModelState& point() const = 0;
 
   /// All that a restart needs beside the point.
-  [[nodiscard]] virtual Blocks save() const = 0;
-  virtual void restore(Point point, const Blocks& state) = 0;
+  [[nodiscard]] virtual StateDict save() const = 0;
+  virtual void restore(ModelState point, const StateDict& state) = 0;
 };
 
 }  // namespace shardgp

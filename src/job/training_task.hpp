@@ -16,12 +16,12 @@ struct Observer {
 
 /// What a job trains, and on which data. The job calls `settle`, `prepare` and `conclude` in turn;
 /// they are collective, and may throw `Stopped`.
-class Course {
+class TrainingTask {
  public:
-  Course() = default;
-  Course(const Course&) = delete;
-  Course& operator=(const Course&) = delete;
-  virtual ~Course() = default;
+  TrainingTask() = default;
+  TrainingTask(const TrainingTask&) = delete;
+  TrainingTask& operator=(const TrainingTask&) = delete;
+  virtual ~TrainingTask() = default;
 
   /// As far as they are settled.
   [[nodiscard]] virtual const TrainOptions& options() const = 0;
@@ -29,7 +29,7 @@ class Course {
   [[nodiscard]] virtual Names inputs() const = 0;
 
   /// Joins the user's options with those of `checkpoint`, which is empty for a new run.
-  virtual void settle(const Blocks& checkpoint) = 0;
+  virtual void settle(const StateDict& checkpoint) = 0;
   /// Loads the data, and makes the trainees: at the checkpoint's points, if it has any.
   virtual std::vector<Trainee*> prepare() = 0;
   /// Makes the final model. `report` takes any further lines of the history.
@@ -38,9 +38,9 @@ class Course {
   /// The text of config.ini.
   [[nodiscard]] virtual std::string config() const = 0;
   /// What a checkpoint needs in order to repeat `settle` and `prepare`.
-  [[nodiscard]] virtual Blocks save() const = 0;
+  [[nodiscard]] virtual StateDict save() const = 0;
   /// The entries of the model file, after `prepare`.
-  [[nodiscard]] virtual Blocks model() const = 0;
+  [[nodiscard]] virtual StateDict model() const = 0;
   /// Its fields of summary.json, at any stage.
   [[nodiscard]] virtual nlohmann::ordered_json describe() const = 0;
   /// The expected peak memory of the largest rank in bytes, or 0 before it is known.

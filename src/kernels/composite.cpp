@@ -30,9 +30,10 @@ class Pair final : public Kernel {
     }
   }
 
-  RandomFeatures draw_features(const Vector& values, Index dims, Dice& dice) const override {
-    const RandomFeatures left = parts_[0]->draw_features(values, dims, dice);
-    const RandomFeatures right = parts_[1]->draw_features(values, dims, dice);
+  RandomFeatures draw_features(const Vector& values, Index dims,
+                               RandomSequence& sequence) const override {
+    const RandomFeatures left = parts_[0]->draw_features(values, dims, sequence);
+    const RandomFeatures right = parts_[1]->draw_features(values, dims, sequence);
     return [this, left, right](const ConstView& x, std::span<const Index> numbers) -> Matrix {
       if (product_) return left(x, numbers).cwiseProduct(right(x, numbers));
       return left(x, numbers) + right(x, numbers);
@@ -94,8 +95,9 @@ class OnColumns final : public Kernel {
     widen(part, out);
   }
 
-  RandomFeatures draw_features(const Vector& values, Index /*all*/, Dice& dice) const override {
-    return [this, inner = inner_->draw_features(values, dims(), dice)](
+  RandomFeatures draw_features(const Vector& values, Index /*all*/,
+                               RandomSequence& sequence) const override {
+    return [this, inner = inner_->draw_features(values, dims(), sequence)](
                const ConstView& x, std::span<const Index> numbers) {
       return inner(Matrix(x(chosen_, Eigen::indexing::all)), numbers);
     };

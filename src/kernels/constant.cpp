@@ -16,8 +16,9 @@ class Flat final : public ConstantDiagonal {
     variance_backward(in, k, dk, out);
   }
 
-  RandomFeatures draw_features(const Vector& values, Index /*dims*/, Dice& dice) const override {
-    const KeyedRandom random(dice.bits(), Stream::draws);
+  RandomFeatures draw_features(const Vector& values, Index /*dims*/,
+                               RandomSequence& sequence) const override {
+    const KeyedRandom random(sequence.bits(), Stream::draws);
     const double sd = std::sqrt(variance(values));
     return [this, random, sd](const ConstView& x, std::span<const Index> numbers) -> Matrix {
       Matrix result(feature_count, x.cols());

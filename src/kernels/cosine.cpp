@@ -41,8 +41,9 @@ class Cosine final : public ConstantDiagonal {
     }
   }
 
-  RandomFeatures draw_features(const Vector& values, Index dims, Dice& dice) const override {
-    Waves waves(variance(values), dims, dice);
+  RandomFeatures draw_features(const Vector& values, Index dims,
+                               RandomSequence& sequence) const override {
+    Waves waves(variance(values), dims, sequence);
     waves.frequency.rowwise() = frequency_.of(values).transpose();
     return waves;
   }

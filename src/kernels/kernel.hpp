@@ -62,7 +62,7 @@ class Kernel {
 
   /// For inputs with `dims` features. The kernel and `values` must outlive the result.
   [[nodiscard]] virtual RandomFeatures draw_features(const Vector& values, Index dims,
-                                                     Dice& dice) const = 0;
+                                                     RandomSequence& sequence) const = 0;
 };
 
 using KernelPtr = std::unique_ptr<const Kernel>;

@@ -37,9 +37,10 @@ class Matern final : public Stationary {
   }
 
   // The spectrum is Student's, with 2ν degrees of freedom.
-  double radius(double tail, Index dims, double /*shape*/, Dice& dice) const override {
+  double radius(double tail, Index dims, double /*shape*/,
+                RandomSequence& sequence) const override {
     constexpr double nu = TwiceNu / 2.0;
-    return dice.normals(dims).norm() * std::sqrt(nu / gamma_quantile(nu, tail));
+    return sequence.normals(dims).norm() * std::sqrt(nu / gamma_quantile(nu, tail));
   }
 };
 

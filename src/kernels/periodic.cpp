@@ -59,10 +59,11 @@ class Periodic final : public ConstantDiagonal {
     }
   }
 
-  RandomFeatures draw_features(const Vector& values, Index dims, Dice& dice) const override {
-    Waves waves(variance(values), 2 * dims, dice);
+  RandomFeatures draw_features(const Vector& values, Index dims,
+                               RandomSequence& sequence) const override {
+    Waves waves(variance(values), 2 * dims, sequence);
     waves.spread(
-        Vector::Ones(2 * dims), [&](double u) { return gaussian_radius(u, 2 * dims); }, dice);
+        Vector::Ones(2 * dims), [&](double u) { return gaussian_radius(u, 2 * dims); }, sequence);
     return [this, &values, waves](const ConstView& x, std::span<const Index> numbers) {
       Matrix circles(2 * x.rows(), x.cols());
       embed(values, x.transpose(), circles.transpose());

@@ -41,9 +41,10 @@ class Polynomial final : public Kernel {
   }
 
   // Products of `degree` independent linear functions.
-  RandomFeatures draw_features(const Vector& values, Index dims, Dice& dice) const override {
-    const Matrix slopes = dice.normals(degree_ * feature_count, dims);
-    const Vector intercepts = std::sqrt(offset_.of(values).sum()) * dice.normals(slopes.rows());
+  RandomFeatures draw_features(const Vector& values, Index dims,
+                               RandomSequence& sequence) const override {
+    const Matrix slopes = sequence.normals(degree_ * feature_count, dims);
+    const Vector intercepts = std::sqrt(offset_.of(values).sum()) * sequence.normals(slopes.rows());
     const double sd = std::sqrt(values[variance_.offset]);
     return [=](const ConstView& x, std::span<const Index> /*numbers*/) {
       Matrix factors = intercepts.replicate(1, x.cols());

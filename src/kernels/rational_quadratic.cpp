@@ -26,8 +26,9 @@ class RationalQuadratic final : public Stationary {
   }
 
   // φ is a mixture of RBF kernels, whose inverse squared lengthscales have a gamma distribution.
-  double radius(double tail, Index dims, double alpha, Dice& dice) const override {
-    return gaussian_radius(tail, dims) * std::sqrt(gamma_quantile(alpha, dice.uniform()) / alpha);
+  double radius(double tail, Index dims, double alpha, RandomSequence& sequence) const override {
+    return gaussian_radius(tail, dims) *
+           std::sqrt(gamma_quantile(alpha, sequence.uniform()) / alpha);
   }
 };
 

@@ -16,7 +16,8 @@ class Rbf final : public Stationary {
     simd::scaled_exp(strip.slope, -0.5, strip.variance, strip.k);
   }
   [[nodiscard]] double slope_per_value() const override { return -0.5; }
-  double radius(double tail, Index dims, double /*shape*/, Dice& /*dice*/) const override {
+  double radius(double tail, Index dims, double /*shape*/,
+                RandomSequence& /*sequence*/) const override {
     return gaussian_radius(tail, dims);
   }
 };

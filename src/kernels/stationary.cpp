@@ -69,12 +69,13 @@ void Stationary::cross_backward(const KernelInputs& in, const ConstView& k, cons
   out.x -= (twice * (*inverse).col(0)).asDiagonal() * *dx;
 }
 
-RandomFeatures Stationary::draw_features(const Vector& values, Index dims, Dice& dice) const {
-  Waves waves(variance(values), dims, dice);
+RandomFeatures Stationary::draw_features(const Vector& values, Index dims,
+                                         RandomSequence& sequence) const {
+  Waves waves(variance(values), dims, sequence);
   const double shape = shape_.of(values).sum();
   waves.spread(
       lengthscale_.of(values).cwiseInverse().replicate(dims / lengthscale_.size, 1),
-      [&](double tail) { return radius(tail, dims, shape, dice); }, dice);
+      [&](double tail) { return radius(tail, dims, shape, sequence); }, sequence);
   return waves;
 }
 

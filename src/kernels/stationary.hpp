@@ -18,7 +18,7 @@ class Stationary : public ConstantDiagonal {
   void cross_backward(const KernelInputs& in, const ConstView& k, const ConstView& dk,
                       KernelScratch& scratch, KernelGradient out) const final;
   [[nodiscard]] RandomFeatures draw_features(const Vector& values, Index dims,
-                                             Dice& dice) const final;
+                                             RandomSequence& sequence) const final;
 
  protected:
   /// A few columns of a tile, small enough to stay in the first-level cache.
@@ -33,7 +33,8 @@ class Stationary : public ConstantDiagonal {
 
   /// A draw of the length of an angular frequency from φ's spectrum, if `tail` is uniform. The
   /// smaller `tail` is, the higher the frequency.
-  [[nodiscard]] virtual double radius(double tail, Index dims, double shape, Dice& dice) const = 0;
+  [[nodiscard]] virtual double radius(double tail, Index dims, double shape,
+                                      RandomSequence& sequence) const = 0;
 
   /// Not 0 where ∂k/∂r² is this multiple of k. The strip's `slope` is then the same memory as its
   /// `k`, and a tile has one array less.

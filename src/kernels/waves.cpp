@@ -12,22 +12,22 @@ using InDouble = boost::math::policies::policy<boost::math::policies::promote_do
 
 }  // namespace
 
-Waves::Waves(double variance, Index dims, Dice& dice)
+Waves::Waves(double variance, Index dims, RandomSequence& sequence)
     : frequency(Matrix::Zero(feature_count, dims)),
       amplitude(Vector::Constant(feature_count, std::sqrt(2 * variance))),
       phase(feature_count) {
-  for (double& share : phase) share = dice.uniform();
+  for (double& share : phase) share = sequence.uniform();
 }
 
 void Waves::spread(const Vector& inverse_lengths, const std::function<double(double)>& radius,
-                   Dice& dice) {
+                   RandomSequence& sequence) {
   constexpr double depth = 30;  // u goes down to exp(−depth), evenly in its logarithm
   for (Index j = 0; j < feature_count; ++j) {
-    const bool far = dice.uniform() < 0.5;
-    const double u = far ? std::exp(-depth * dice.uniform()) : dice.uniform();
+    const bool far = sequence.uniform() < 0.5;
+    const double u = far ? std::exp(-depth * sequence.uniform()) : sequence.uniform();
     const double density = 0.5 + (u > std::exp(-depth) ? 0.5 / (depth * u) : 0);
     amplitude[j] /= std::sqrt(density);
-    const Vector direction = dice.normals(frequency.cols()).normalized();
+    const Vector direction = sequence.normals(frequency.cols()).normalized();
     frequency.row(j) = radius(u) / two_pi * direction.cwiseProduct(inverse_lengths);
   }
 }

@@ -15,7 +15,7 @@ struct Waves {
   Vector phase;
 
   /// All of frequency 0 and equal amplitude.
-  Waves(double variance, Index dims, Dice& dice);
+  Waves(double variance, Index dims, RandomSequence& sequence);
 
   /// Gives each wave a random direction. Its angular frequency, in units of `inverse_lengths`, is
   /// `radius`(u): the one that the kernel's spectrum exceeds with probability u.
@@ -24,7 +24,7 @@ struct Waves {
   /// of the spectrum would seldom have. So half of the waves come from far in the tail, with
   /// amplitudes that make up for it.
   void spread(const Vector& inverse_lengths, const std::function<double(double)>& radius,
-              Dice& dice);
+              RandomSequence& sequence);
 
   Matrix operator()(const ConstView& x, std::span<const Index> numbers) const;
 };

@@ -34,7 +34,7 @@ struct Beta {
             std::min(1.0, 1 / std::sqrt(precision * edge * (1 - edge)))};
   }
   // The derivatives of E g(f) are E g′ by f's mean and E g″/2 by its variance.
-  [[nodiscard]] Moments moments(const Normal& q) const {
+  [[nodiscard]] ColumnStatistics moments(const Normal& q) const {
     const auto expect = [&](auto g) {  // g takes μ and μ′
       const auto of_f = [&](double f) { return g(sigmoid(f), sigmoid(f) * sigmoid(-f)); };
       return quadrature::expectation(q, of_f, {0, 1});

@@ -24,7 +24,9 @@ struct Gamma {
   [[nodiscard]] Feature locate(double y) const {
     return {std::log(y), std::min(1.0, 1 / std::sqrt(shape))};
   }
-  [[nodiscard]] Moments moments(const Normal& q) const { return log_link_moments(q, 0, 1 / shape); }
+  [[nodiscard]] ColumnStatistics moments(const Normal& q) const {
+    return log_link_moments(q, 0, 1 / shape);
+  }
   [[nodiscard]] double cdf(double y, double f) const {
     return special::gamma_p(shape, shape * y * std::exp(-f));
   }

@@ -29,7 +29,7 @@ struct NegativeBinomial {
   [[nodiscard]] Feature locate(double y) const {
     return {std::log(y + 1), std::min(1.0, std::sqrt(1 / (y + 1) + dispersion))};
   }
-  [[nodiscard]] Moments moments(const Normal& q) const {
+  [[nodiscard]] ColumnStatistics moments(const Normal& q) const {
     return log_link_moments(q, 1, dispersion);
   }
   [[nodiscard]] double cdf(double y, double f) const {

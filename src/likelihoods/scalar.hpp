@@ -34,7 +34,7 @@ struct Slopes {
   double by_variance = 0;
 };
 
-struct Moments {
+struct ColumnStatistics {
   double mean;
   double variance;
   Slopes of_mean = {};
@@ -42,7 +42,7 @@ struct Moments {
 };
 
 /// Of a y that, given f, has mean λ = exp f and variance `linear`·λ + `quadratic`·λ².
-inline Moments log_link_moments(const Normal& q, double linear = 0, double quadratic = 0) {
+inline ColumnStatistics log_link_moments(const Normal& q, double linear = 0, double quadratic = 0) {
   const double mean = std::exp(q.mean + q.variance() / 2);
   const double between = mean * mean * std::expm1(q.variance());
   const double second = between + mean * mean;  // E λ²
@@ -54,7 +54,8 @@ inline Moments log_link_moments(const Normal& q, double linear = 0, double quadr
 }
 
 /// The y at which `cdf` reaches `level`; for counts, the least such y.
-double quantile(const special::Function& cdf, double level, Support support, Moments moments);
+double quantile(const special::Function& cdf, double level, Support support,
+                ColumnStatistics moments);
 
 /// The derivatives are those of the quadrature sum itself, so they are exact for the objective
 /// that is reported.
@@ -133,7 +134,7 @@ class Numeric : public Trained<Density, Regression> {
     for (Index i = 0; i < std::ssize(out); ++i) {
       const Normal latent(q.mean(i), q.variance(i));
       const auto below = [&](double y) { return marginal_cdf(p, latent, y); };
-      const Moments moments = p.moments(latent);
+      const ColumnStatistics moments = p.moments(latent);
       out[i] = {moments.mean, moments.variance};
       if (!intervals) continue;
       out[i].lower = quantile(below, 0.025, Density::support, moments);
@@ -145,7 +146,7 @@ class Numeric : public Trained<Density, Regression> {
                       Marginals& of_variance) const final {
     const Density p = this->density(values);
     for (Index i = 0; i < (*q.mean).rows(); ++i) {
-      const Moments moments = p.moments({q.mean(i), q.variance(i)});
+      const ColumnStatistics moments = p.moments({q.mean(i), q.variance(i)});
       of_mean.mean(i) = moments.of_mean.by_mean;
       of_mean.variance(i) = moments.of_mean.by_variance;
       of_variance.mean(i) = moments.of_variance.by_mean;

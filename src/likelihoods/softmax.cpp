@@ -23,7 +23,7 @@ class Softmax final : public Classification {
                    Marginals& slopes, Vector& /*gradient*/) const override {
     const KeyedRandom random(tile.seed, Stream::monte_carlo, tile.step);
     thread_local Matrix noise;
-    thread_local Draws draws;
+    thread_local NoiseSample draws;
     noise.resize(2 * pairs_, classes_);
     double sum = 0;
     for (Index i = 0; i < tile.count(); ++i) {
@@ -44,7 +44,7 @@ class Softmax final : public Classification {
 
   void log_predictive(const Vector& /*values*/, const Tile& tile, const Marginals& q,
                       View out) const override {
-    Draws draws;
+    NoiseSample draws;
     for (Index i = 0; i < tile.count(); ++i) {
       draws.compute(q, i, fixed_);
       out(i) = std::log(std::max(draws.p.col(static_cast<Index>(tile.y(i))).mean(), 1e-300));
@@ -54,7 +54,7 @@ class Softmax final : public Classification {
   void probabilities(const Marginals& q, View out) const override {
     const Matrix none = Matrix::Zero(1, classes_);
     const Matrix& noise = (*q.variance).isZero(0) ? none : fixed_;
-    Draws draws;
+    NoiseSample draws;
     for (Index i = 0; i < out.rows(); ++i) {
       draws.compute(q, i, noise);
       out.row(i) = draws.p.colwise().mean();
@@ -67,7 +67,7 @@ class Softmax final : public Classification {
   }
 
   // One row's draws, each shifted so that its largest f is 0: draws × classes.
-  struct Draws {
+  struct NoiseSample {
     Matrix f;
     Matrix p;
     Vector total;

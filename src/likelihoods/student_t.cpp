@@ -23,7 +23,7 @@ struct StudentT {
     return {-(df + 1) / 2 * std::log1p(square(y - f) / width2), by_f, by_f * (y - f) / scale};
   }
   [[nodiscard]] Feature locate(double y) const { return {y, scale}; }
-  [[nodiscard]] Moments moments(const Normal& q) const {
+  [[nodiscard]] ColumnStatistics moments(const Normal& q) const {
     return {q.mean, q.variance() + square(scale) * df / (df - 2), {1, 0}, {0, 1}};
   }
   [[nodiscard]] double cdf(double y, double f) const {

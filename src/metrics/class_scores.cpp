@@ -4,13 +4,13 @@
 
 namespace shardgp {
 
-ClassScores::ClassScores(const Posterior& posterior, Depth depth)
-    : posterior_(&posterior), depth_(depth) {
+ClassScores::ClassScores(const Posterior& posterior, ScoreSet score_set)
+    : posterior_(&posterior), score_set_(score_set) {
   const Index classes = posterior.spec().target.codes.size();
   confusion_.setZero(classes, classes);
 }
 
-void ClassScores::add(const Chunk& rows, Placement placement, int threads) {
+void ClassScores::add(const Chunk& rows, TargetColumns placement, int threads) {
   const Target& target = posterior_->spec().target;
   const Predictions predicted = posterior_->predict(rows, placement, false, threads);
   sums_[surprise] -= predicted.log_density.sum();
@@ -32,10 +32,10 @@ void ClassScores::sum_over(Team& team) {
   team.sum(elements(bands_));
 }
 
-Figures ClassScores::figures() const {
+Metrics ClassScores::metrics() const {
   const double rows = confusion_.sum();
-  Figures result = {{"accuracy", confusion_.trace() / rows}, {"nlpd", sums_[surprise] / rows}};
-  if (depth_ == Depth::brief) return result;
+  Metrics result = {{"accuracy", confusion_.trace() / rows}, {"nlpd", sums_[surprise] / rows}};
+  if (score_set_ == ScoreSet::brief) return result;
   result.insert(result.end(),
                 {{"log_loss", sums_[surprise] / rows},
                  {"brier", sums_[squared_error] / rows},

@@ -14,12 +14,12 @@ class ClassScores final : public Scores {
     double accuracy;
   };
 
-  ClassScores(const Posterior& posterior, Depth depth);
+  ClassScores(const Posterior& posterior, ScoreSet score_set);
 
-  void add(const Chunk& rows, Placement placement, int threads) override;
+  void add(const Chunk& rows, TargetColumns placement, int threads) override;
   void sum_over(Team& team) override;
 
-  [[nodiscard]] Figures figures() const override;
+  [[nodiscard]] Metrics metrics() const override;
   /// Observed × predicted class.
   [[nodiscard]] const Matrix& confusion() const { return confusion_; }
   /// Those of the ten bands, each 0.1 wide, that hold any rows.
@@ -30,7 +30,7 @@ class ClassScores final : public Scores {
   enum Sum { surprise, squared_error, sum_count };
 
   const Posterior* posterior_;
-  Depth depth_;
+  ScoreSet score_set_;
   std::array<double, sum_count> sums_{};
   Matrix confusion_;
   Matrix bands_ = Matrix::Zero(3, band_count);  // the sums behind each Band

@@ -40,7 +40,7 @@ std::vector<ErrorHistogram::Quantile> ErrorHistogram::quantiles() const {
   return found;
 }
 
-void NumberScores::add(const Chunk& rows, Placement placement, int threads) {
+void NumberScores::add(const Chunk& rows, TargetColumns placement, int threads) {
   const Target& target = posterior_->spec().target;
   const Predictions predicted = posterior_->predict(rows, placement, false, threads);
   sums_[rows_seen] += static_cast<double>(rows.count());
@@ -48,7 +48,7 @@ void NumberScores::add(const Chunk& rows, Placement placement, int threads) {
   const Vector errors =
       (*rows.cells).row(placement.target).transpose() - predicted.numbers.col(Predictions::mean);
   sums_[squared_error] += errors.squaredNorm();
-  if (depth_ == Depth::brief) return;
+  if (score_set_ == ScoreSet::brief) return;
 
   const Residuals found = residuals(*posterior_, rows, placement, predicted, threads);
   const double shift = target.log ? std::exp(target.mean) : target.mean;
@@ -76,12 +76,12 @@ void NumberScores::sum_over(Team& team) {
   errors_.sum_over(team);
 }
 
-Figures NumberScores::figures() const {
+Metrics NumberScores::metrics() const {
   const auto mean = [&](std::size_t which) { return sums_[which] / sums_[rows_seen]; };
   const double variance = mean(shifted_y_squared) - square(mean(shifted_y));
   const bool varies = variance > 1e-13 * mean(shifted_y_squared);
-  Figures result = {{"rmse", std::sqrt(mean(squared_error))}, {"nlpd", mean(surprise)}};
-  if (depth_ == Depth::brief) return result;
+  Metrics result = {{"rmse", std::sqrt(mean(squared_error))}, {"nlpd", mean(surprise)}};
+  if (score_set_ == ScoreSet::brief) return result;
   result.insert(result.end(), {{"mae", mean(absolute_error)},
                                {"r2", varies ? 1 - mean(squared_error) / variance : NAN},
                                {"msll", mean(surprise) - mean(trivial_surprise)},

@@ -37,12 +37,13 @@ class ErrorHistogram {
 /// Of a numeric target.
 class NumberScores final : public Scores {
  public:
-  NumberScores(const Posterior& posterior, Depth depth) : posterior_(&posterior), depth_(depth) {}
+  NumberScores(const Posterior& posterior, ScoreSet score_set)
+      : posterior_(&posterior), score_set_(score_set) {}
 
-  void add(const Chunk& rows, Placement placement, int threads) override;
+  void add(const Chunk& rows, TargetColumns placement, int threads) override;
   void sum_over(Team& team) override;
 
-  [[nodiscard]] Figures figures() const override;
+  [[nodiscard]] Metrics metrics() const override;
   [[nodiscard]] const ErrorHistogram& errors() const { return errors_; }
 
  private:
@@ -62,7 +63,7 @@ class NumberScores final : public Scores {
   };
 
   const Posterior* posterior_;
-  Depth depth_;
+  ScoreSet score_set_;
   std::array<double, covered + levels.size()> sums_{};
   ErrorHistogram errors_;
 };

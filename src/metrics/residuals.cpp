@@ -76,7 +76,7 @@ void fill_for_normal(const Vector& y, const Predictions& predicted, Residuals& o
 
 }  // namespace
 
-Residuals residuals(const Posterior& posterior, const Chunk& rows, Placement placement,
+Residuals residuals(const Posterior& posterior, const Chunk& rows, TargetColumns placement,
                     const Predictions& predicted, int threads) {
   const Index count = rows.count();
   const Vector y = (*rows.cells).row(placement.target);

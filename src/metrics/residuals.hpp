@@ -15,7 +15,7 @@ struct Residuals {
 };
 
 /// `predicted` is of the same rows, and needs no intervals.
-Residuals residuals(const Posterior& posterior, const Chunk& rows, Placement placement,
+Residuals residuals(const Posterior& posterior, const Chunk& rows, TargetColumns placement,
                     const Predictions& predicted, int threads = 1);
 
 }  // namespace shardgp

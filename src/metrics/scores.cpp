@@ -5,15 +5,15 @@
 
 namespace shardgp {
 
-double figure(const Figures& figures, const std::string& name) {
-  const auto found = std::ranges::find(figures, name, &Figures::value_type::first);
-  return found == figures.end() ? NAN : found->second;
+double metric(const Metrics& metrics, const std::string& name) {
+  const auto found = std::ranges::find(metrics, name, &Metrics::value_type::first);
+  return found == metrics.end() ? NAN : found->second;
 }
 
-std::unique_ptr<Scores> Scores::of(const Posterior& posterior, Depth depth) {
+std::unique_ptr<Scores> Scores::of(const Posterior& posterior, ScoreSet score_set) {
   if (posterior.spec().target.labels.empty())
-    return std::make_unique<NumberScores>(posterior, depth);
-  return std::make_unique<ClassScores>(posterior, depth);
+    return std::make_unique<NumberScores>(posterior, score_set);
+  return std::make_unique<ClassScores>(posterior, score_set);
 }
 
 Index most_probable(const Predictions& predicted, Index row) {

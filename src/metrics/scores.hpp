@@ -6,12 +6,12 @@
 namespace shardgp {
 
 /// Named figures, in the order in which they are shown.
-using Figures = std::vector<std::pair<std::string, double>>;
+using Metrics = std::vector<std::pair<std::string, double>>;
 
 /// NaN if there is none of that name.
-double figure(const Figures& figures, const std::string& name);
+double metric(const Metrics& metrics, const std::string& name);
 
-enum class Depth {
+enum class ScoreSet {
   brief,  ///< `rmse` or `accuracy`, and `nlpd`
   full    ///< those two, and then all that docs/diagnostics.md defines
 };
@@ -21,17 +21,17 @@ enum class Depth {
 class Scores {
  public:
   /// `posterior` must outlive them.
-  static std::unique_ptr<Scores> of(const Posterior& posterior, Depth depth);
+  static std::unique_ptr<Scores> of(const Posterior& posterior, ScoreSet score_set);
 
   Scores() = default;
   Scores(const Scores&) = delete;
   Scores& operator=(const Scores&) = delete;
   virtual ~Scores() = default;
 
-  virtual void add(const Chunk& rows, Placement placement, int threads) = 0;
+  virtual void add(const Chunk& rows, TargetColumns placement, int threads) = 0;
   /// Collective.
   virtual void sum_over(Team& team) = 0;
-  [[nodiscard]] virtual Figures figures() const = 0;
+  [[nodiscard]] virtual Metrics metrics() const = 0;
 };
 
 /// The position of the most probable class of a row.

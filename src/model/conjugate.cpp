@@ -20,7 +20,7 @@ void times_covariance(const Matrix& factor, Vector& r) {
   blas::trmv(factor, Op::transposed, view(r));
 }
 
-bool set_optimal(const ConstView& p, const Matrix& gram, Whitened& q) {
+bool set_optimal(const ConstView& p, const Matrix& gram, WhitenedGaussian& q) {
   q.factor = -2 * gram;
   q.factor.diagonal().array() += 1;
   if (!set_precision(q.factor, q.factor)) return false;

@@ -12,7 +12,7 @@ namespace shardgp {
 void times_covariance(const Matrix& factor, Vector& r);
 
 /// The best q, from p and the lower triangle of G at μ = 0: Λ = I − 2G and μ = S p.
-[[nodiscard]] bool set_optimal(const ConstView& p, const Matrix& gram, Whitened& q);
+[[nodiscard]] bool set_optimal(const ConstView& p, const Matrix& gram, WhitenedGaussian& q);
 
 /// I − S is singular in the directions that no row informs, so `narrowing` adds this to I. Taking
 /// (1 + slack) k(x, x) too leaves an error of only slack · d in a variance.

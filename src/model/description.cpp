@@ -22,12 +22,12 @@ std::string advice(const std::map<std::string, double>& findings, Index m, Index
 }
 
 Json describe(const SavedModel::Entry& entry, Index rows) {
-  const auto& [gp, point] = entry.fitted;
+  const auto& [gp, state] = entry.fitted;
   const auto& [features, target, design] = gp->spec();
-  Json json = {{"steps", entry.steps}, {"objective", nullptr}, {"jitter", point.jitter}};
+  Json json = {{"steps", entry.steps}, {"objective", nullptr}, {"jitter", state.jitter}};
   if (target.log) json["transform"] = "log";
   if (!target.labels.empty()) json["classes"] = target.labels;
-  for (const auto& [name, value] : gp->hyperparameters(point)) {
+  for (const auto& [name, value] : gp->hyperparameters(state)) {
     const bool per_feature = name.ends_with("lengthscale") || name.ends_with("slope") ||
                              name.ends_with("period") || name.ends_with("frequency");
     json["hyperparameters"][name] = value.size() == 1 && !per_feature
@@ -60,9 +60,9 @@ Json describe(const SavedModel& model) {
     if (input.is_category()) json["categories"][input.column] = input.levels;
     if (input.kind == Input::Kind::date) json["dates"].push_back(input.column);
   }
-  if (model.intake.dropped > 0) json["dropped_rows"] = model.intake.dropped;
-  if (model.intake.held_out > 0)
-    json["held_out_rows"] = model.intake.table_rows - model.intake.dropped - model.rows;
+  if (model.usage.dropped > 0) json["dropped_rows"] = model.usage.dropped;
+  if (model.usage.held_out > 0)
+    json["held_out_rows"] = model.usage.table_rows - model.usage.dropped - model.rows;
   Index steps = 0;
   double objective = 0;
   Json targets;

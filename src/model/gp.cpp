@@ -105,23 +105,23 @@ Gp::Gp(Specification spec, const Tile* sample) : spec_(std::move(spec)) {
   }
 }
 
-Point Gp::start(Vector values, const ConstView& z, double jitter) const {
+ModelState Gp::start(Vector values, const ConstView& z, double jitter) const {
   first().z(values) = z;
   for (std::size_t l = 1; l < layers_.size(); ++l) {
     const Matrix below = layers_[l - 1].z(values).transpose();
     layers_[l].z(values).setZero();
     layers_[l - 1].mean.add(values, below, layers_[l].z(values));
   }
-  Point point{parameters_.unconstrain(values), {}, jitter, {}};
+  ModelState state{parameters_.unconstrain(values), {}, jitter, {}};
   const Index m = last().m;
-  point.q.assign(last().first_latent + last().latents, spec_.design.method == "exact"
-                                                           ? Whitened{Vector::Zero(m), {}}
-                                                           : Whitened::prior(m));
-  for (Index k = 0; k < last().first_latent; ++k) point.q[k].factor *= inner_uncertainty;
-  return point;
+  state.q.assign(last().first_latent + last().latents, spec_.design.method == "exact"
+                                                           ? WhitenedGaussian{Vector::Zero(m), {}}
+                                                           : WhitenedGaussian::prior(m));
+  for (Index k = 0; k < last().first_latent; ++k) state.q[k].factor *= inner_uncertainty;
+  return state;
 }
 
-std::vector<std::pair<std::string, Vector>> Gp::hyperparameters(const Point& at) const {
+std::vector<std::pair<std::string, Vector>> Gp::hyperparameters(const ModelState& at) const {
   const Vector values = parameters_.constrain(at.theta);
   std::vector<std::pair<std::string, Vector>> result;
   for (const Parameters::Entry& entry : parameters_.entries()) {
@@ -141,35 +141,35 @@ std::vector<std::pair<std::string, Vector>> Gp::hyperparameters(const Point& at)
   return result;
 }
 
-Matrix Gp::inducing_inputs(const Point& at) const {
+Matrix Gp::inducing_inputs(const ModelState& at) const {
   const Vector values = parameters_.constrain(at.theta);
   return (first().z(values) * spec_.features.scale.asDiagonal()).rowwise() +
          spec_.features.centre.transpose();
 }
 
-Blocks Fitted::save() const {
-  Blocks blocks = point.save();
-  blocks.nest("features", save_fields(gp->spec().features));
-  blocks.nest("target", save_fields(gp->spec().target));
-  blocks.nest("design", save_fields(gp->spec().design));
-  for (auto& [name, value] : gp->hyperparameters(point)) {
-    blocks.set("hyperparameters/" + name, std::move(value));
+StateDict FittedGp::save() const {
+  StateDict entries = state.save();
+  entries.nest("features", save_fields(gp->spec().features));
+  entries.nest("target", save_fields(gp->spec().target));
+  entries.nest("design", save_fields(gp->spec().design));
+  for (auto& [name, value] : gp->hyperparameters(state)) {
+    entries.set("hyperparameters/" + name, std::move(value));
   }
-  blocks.set("inducing_inputs", gp->inducing_inputs(point));
-  return blocks;
+  entries.set("inducing_inputs", gp->inducing_inputs(state));
+  return entries;
 }
 
-Fitted Fitted::load(const Blocks& blocks) {
-  Fitted fitted{
-      std::make_shared<const Gp>(Specification{load_fields<Features>(blocks.part("features")),
-                                               load_fields<Target>(blocks.part("target")),
-                                               load_fields<Design>(blocks.part("design"))}),
-      Point::load(blocks)};
+FittedGp FittedGp::load(const StateDict& entries) {
+  FittedGp fitted{
+      std::make_shared<const Gp>(Specification{load_fields<Features>(entries.part("features")),
+                                               load_fields<Target>(entries.part("target")),
+                                               load_fields<Design>(entries.part("design"))}),
+      ModelState::load(entries)};
   const Prior& prior = fitted.gp->last();
-  const auto fits = [&](const Whitened& q) { return q.mean.size() == prior.m; };
-  if (fitted.point.theta.size() != fitted.gp->parameters().size() ||
-      std::ssize(fitted.point.q) != prior.first_latent + prior.latents ||
-      !std::ranges::all_of(fitted.point.q, fits)) {
+  const auto fits = [&](const WhitenedGaussian& q) { return q.mean.size() == prior.m; };
+  if (fitted.state.theta.size() != fitted.gp->parameters().size() ||
+      std::ssize(fitted.state.q) != prior.first_latent + prior.latents ||
+      !std::ranges::all_of(fitted.state.q, fits)) {
     fail(Fault::data, "the saved parameters do not match the saved kernel and likelihood");
   }
   return fitted;

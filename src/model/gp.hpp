@@ -21,12 +21,12 @@ struct Prior {
   /// Z, or its gradient: m × d.
   [[nodiscard]] ConstView z(const Vector& values) const { return {&values[inducing.offset], m, d}; }
   [[nodiscard]] View z(Vector& values) const { return {&values[inducing.offset], m, d}; }
-  [[nodiscard]] std::span<const Whitened> q(const Point& at) const {
+  [[nodiscard]] std::span<const WhitenedGaussian> q(const ModelState& at) const {
     return std::span(at.q).subspan(first_latent, latents);
   }
 };
 
-/// A specification made ready for computing. It never changes; a `Point` holds the values.
+/// A specification made ready for computing. It never changes; a `ModelState` holds the values.
 class Gp {
  public:
   /// `sample` helps some kernels to choose where to start.
@@ -53,12 +53,13 @@ class Gp {
 
   /// Hyperparameters from `values`, these inducing inputs for the first layer, and q at the prior.
   /// Inner layers start nearly certain of their means.
-  [[nodiscard]] Point start(Vector values, const ConstView& z, double jitter) const;
+  [[nodiscard]] ModelState start(Vector values, const ConstView& z, double jitter) const;
 
   /// The hyperparameters in the data's units, by name.
-  [[nodiscard]] std::vector<std::pair<std::string, Vector>> hyperparameters(const Point& at) const;
+  [[nodiscard]] std::vector<std::pair<std::string, Vector>> hyperparameters(
+      const ModelState& at) const;
   /// The first layer's Z in the data's units.
-  [[nodiscard]] Matrix inducing_inputs(const Point& at) const;
+  [[nodiscard]] Matrix inducing_inputs(const ModelState& at) const;
 
  private:
   Specification spec_;
@@ -69,13 +70,13 @@ class Gp {
 };
 
 /// A model that can predict.
-struct Fitted {
+struct FittedGp {
   std::shared_ptr<const Gp> gp;
-  Point point;
+  ModelState state;
 
   /// The layout that docs/files.md describes.
-  [[nodiscard]] Blocks save() const;
-  static Fitted load(const Blocks& blocks);
+  [[nodiscard]] StateDict save() const;
+  static FittedGp load(const StateDict& entries);
 };
 
 }  // namespace shardgp

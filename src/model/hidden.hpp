@@ -6,7 +6,7 @@ namespace shardgp {
 
 /// A draw of an inner layer's outputs at a tile, which are the next layer's inputs:
 /// h = f + √v ε, for each latent function.
-struct Hidden {
+struct HiddenSample {
   Buffer noise;     ///< Q × t: ε, which the caller fills
   Buffer output;    ///< Q × t: h
   Buffer gradient;  ///< Q × t: of something by h

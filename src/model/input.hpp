@@ -33,7 +33,7 @@ inline Names names_of(const std::vector<Input>& inputs) {
 }
 
 /// What became of the training table's rows.
-struct Intake {
+struct RowUsage {
   Index table_rows = 0;
   Index dropped = 0;   ///< for their missing values
   Index held_out = 0;  ///< chosen among all of the table's rows, by `seed`

@@ -14,7 +14,7 @@ namespace {
 Matrix principal_directions(Matrix x, Index count) {
   constexpr int rounds = 30;
   x.colwise() -= x.rowwise().mean().eval();
-  Matrix directions = Dice({0, Stream::layers}, -1).normals(x.rows(), count);
+  Matrix directions = RandomSequence({0, Stream::layers}, -1).normals(x.rows(), count);
   Matrix scores(x.cols(), count);
   for (int round = 0; round < rounds; ++round) {
     if (round > 0) blas::gemm(1, x, Op::plain, scores, Op::plain, 1e-3, view(directions));

@@ -2,35 +2,35 @@
 
 namespace shardgp {
 
-Blocks SavedModel::save() const {
-  Blocks blocks;
-  blocks.set("columns", columns);
-  blocks.set("rows", rows);
-  blocks.nest("intake", save_fields(intake));
+StateDict SavedModel::save() const {
+  StateDict entries;
+  entries.set("columns", columns);
+  entries.set("rows", rows);
+  entries.nest("intake", save_fields(usage));
   for (std::size_t i = 0; i < inputs.size(); ++i)
-    blocks.nest(fmt::format("inputs/{}", i), save_fields(inputs[i]));
+    entries.nest(fmt::format("inputs/{}", i), save_fields(inputs[i]));
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    Blocks target = targets[i].fitted.save();
+    StateDict target = targets[i].fitted.save();
     target.set("steps", targets[i].steps);
     for (const auto& [name, value] : targets[i].findings) target.set("findings/" + name, value);
-    blocks.nest(fmt::format("targets/{}", i), target);
+    entries.nest(fmt::format("targets/{}", i), target);
   }
-  return blocks;
+  return entries;
 }
 
-SavedModel SavedModel::load(const Blocks& blocks) {
-  if (is_series(blocks))
+SavedModel SavedModel::load(const StateDict& entries) {
+  if (is_series(entries))
     fail(Fault::data, "this is the model of a series; use it with the series commands");
   SavedModel model{{},
-                   blocks.get<Names>("columns"),
-                   blocks.get<Index>("rows"),
+                   entries.get<Names>("columns"),
+                   entries.get<Index>("rows"),
                    {},
-                   load_fields<Intake>(blocks.part("intake"))};
-  for (const Blocks& input : blocks.numbered("inputs"))
+                   load_fields<RowUsage>(entries.part("intake"))};
+  for (const StateDict& input : entries.numbered("inputs"))
     model.inputs.push_back(load_fields<Input>(input));
-  for (const Blocks& target : blocks.numbered("targets")) {
-    Entry entry{Fitted::load(target), {}, target.get<Index>("steps")};
-    const Blocks findings = target.part("findings");
+  for (const StateDict& target : entries.numbered("targets")) {
+    Entry entry{FittedGp::load(target), {}, target.get<Index>("steps")};
+    const StateDict findings = target.part("findings");
     for (const auto& [name, value] : findings.values()) {
       entry.findings[name] = findings.get<double>(name);
     }

@@ -11,7 +11,7 @@ namespace shardgp {
 /// What `model.h5` holds. A checkpoint holds the same entries, and more.
 struct SavedModel {
   struct Entry {
-    Fitted fitted;
+    FittedGp fitted;
     /// Measured on all rows when training ended: `objective` and, for a sparse model with Gaussian
     /// noise, the bounds. A stopped run has none.
     std::map<std::string, double> findings;
@@ -22,16 +22,16 @@ struct SavedModel {
   Names columns;               ///< of the training table
   Index rows = 0;
   std::vector<Input> inputs;
-  Intake intake;
+  RowUsage usage;
 
   [[nodiscard]] const Specification& spec(std::size_t target = 0) const {
     return targets[target].fitted.gp->spec();
   }
-  [[nodiscard]] Blocks save() const;
-  static SavedModel load(const Blocks& blocks);
+  [[nodiscard]] StateDict save() const;
+  static SavedModel load(const StateDict& entries);
 };
 
 /// Whether a model or a checkpoint is that of a series, and not of a table.
-inline bool is_series(const Blocks& blocks) { return blocks.has("series/block"); }
+inline bool is_series(const StateDict& entries) { return entries.has("series/block"); }
 
 }  // namespace shardgp

@@ -11,8 +11,8 @@ double Target::encode(double y) const {
   return found == codes.end() ? NAN : static_cast<double>(found - codes.begin());
 }
 
-void encode_tile(const Specification& spec, Placement placement, const Chunk& chunk, Index first,
-                 Index count, Tile& tile) {
+void encode_tile(const Specification& spec, TargetColumns placement, const Chunk& chunk,
+                 Index first, Index count, Tile& tile) {
   const auto& [features, target, design] = spec;
   const ConstView cells = columns(*chunk.cells, first, count);
   const Index d = features.centre.size();
@@ -23,10 +23,10 @@ void encode_tile(const Specification& spec, Placement placement, const Chunk& ch
   tile.y.shape(count);
   tile.noise.shape(count);
   for (Index i = 0; i < count; ++i) {
-    if (placement.target != Placement::absent)
+    if (placement.target != TargetColumns::absent)
       tile.y(i) = target.encode(cells(placement.target, i));
     const double noise =
-        placement.noise == Placement::absent ? target.typical_noise : cells(placement.noise, i);
+        placement.noise == TargetColumns::absent ? target.typical_noise : cells(placement.noise, i);
     tile.noise(i) = (target.noise_is_sd ? noise * noise : noise) / (target.scale * target.scale);
   }
 }

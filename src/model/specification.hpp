@@ -105,14 +105,14 @@ struct Specification {
 };
 
 /// Where a chunk holds a model's target and known noise. Its features always come first.
-struct Placement {
+struct TargetColumns {
   static constexpr Index absent = -1;
   Index target = absent;
   Index noise = absent;
 };
 
 /// Fills `tile` with `count` rows of `chunk`, from `first` on, in the model's units.
-void encode_tile(const Specification& spec, Placement placement, const Chunk& chunk, Index first,
-                 Index count, Tile& tile);
+void encode_tile(const Specification& spec, TargetColumns placement, const Chunk& chunk,
+                 Index first, Index count, Tile& tile);
 
 }  // namespace shardgp

@@ -7,11 +7,11 @@
 namespace shardgp {
 
 /// q(v) = N(μ, S) for one latent function, with S = TᵀT.
-struct Whitened {
+struct WhitenedGaussian {
   Vector mean;    ///< μ: m
   Matrix factor;  ///< T: m × m, lower triangular; empty where S = 0
 
-  static Whitened prior(Index m) { return {Vector::Zero(m), Matrix::Identity(m, m)}; }
+  static WhitenedGaussian prior(Index m) { return {Vector::Zero(m), Matrix::Identity(m, m)}; }
 
   /// KL(q ‖ N(0, I)) = ½ (tr S + μᵀμ − m − log|S|)
   [[nodiscard]] double divergence() const;
@@ -24,15 +24,15 @@ struct Whitened {
 };
 
 /// Everything about a model that training changes.
-struct Point {
+struct ModelState {
   Vector theta;
-  std::vector<Whitened> q;
+  std::vector<WhitenedGaussian> q;
   double jitter = 0;
   Vector nugget;  ///< exact GP only: each row's noise variance, which joins the jitter
 
   [[nodiscard]] std::uint64_t checksum() const;
-  [[nodiscard]] Blocks save() const;
-  static Point load(const Blocks& blocks);
+  [[nodiscard]] StateDict save() const;
+  static ModelState load(const StateDict& entries);
 };
 
 }  // namespace shardgp

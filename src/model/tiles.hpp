@@ -8,8 +8,8 @@ namespace shardgp {
 
 /// Calls visit(first row, tile) for each tile of `rows`, in the model's units, on `threads`
 /// threads.
-void for_each_tile(const Specification& spec, const Chunk& rows, Placement placement, int threads,
-                   const auto& visit) {
+void for_each_tile(const Specification& spec, const Chunk& rows, TargetColumns placement,
+                   int threads, const auto& visit) {
   on_threads(threads, [&](int thread) {
     const simd::FlushSubnormals flush;
     thread_local Tile tile;

@@ -15,7 +15,8 @@ enum Tally { log_noise, misfit, unexplained, unexplained_to_noise, prior_varianc
 // With Σ = diag σ², Φ = A Σ⁻¹Aᵀ and t = Σᵢ dᵢ/σᵢ², the true covariance of y lies between
 // AᵀA + Σ and AᵀA + (1 + t) Σ. Both bounds take the first's determinant. The lower one takes its
 // quadratic form and subtracts t/2; the upper one takes the second's quadratic form.
-Bounds assess(const Gp& gp, const Setting& setting, Point at, Rows& rows, Index count) {
+Bounds marginal_likelihood_bounds(const Gp& gp, const Setting& setting, ModelState at, Rows& rows,
+                                  Index count) {
   const Vector values = gp.parameters().constrain(at.theta);
   const auto tally = [&](RowPass::Worker& worker) {
     RowPass::Stage& stage = worker.last();
@@ -33,7 +34,7 @@ Bounds assess(const Gp& gp, const Setting& setting, Point at, Rows& rows, Index 
     }
   };
   RowPass pass(gp, setting);
-  const Whitened& q = at.q[0];
+  const WhitenedGaussian& q = at.q[0];
   const RowPass::Worker& total =
       pass.run(at, rows, 0, {.variances = false, .grams = true}, -q.divergence(), tally);
   const auto& sum = total.tallies;
@@ -41,7 +42,7 @@ Bounds assess(const Gp& gp, const Setting& setting, Point at, Rows& rows, Index 
 
   // rᵀ(AᵀA + cΣ)⁻¹r is the least of |μ|² + |r − Aᵀμ|²_Σ/c. Expanding that about the model's own μ
   // keeps the terms small.
-  Whitened best;
+  WhitenedGaussian best;
   const auto quadratic_form = [&](double c) {
     const Vector slope = total.stages[0].sums.p / c - q.mean;
     if (!set_optimal(slope, gram / c, best)) return double{NAN};

@@ -8,7 +8,7 @@ namespace shardgp {
 struct Bounds {
   double at_q = 0;                  ///< the svgp objective at the point's own q
   double at_best_q = 0;             ///< and at `best`
-  Whitened best;                    ///< the optimal q
+  WhitenedGaussian best;            ///< the optimal q
   double lower = 0;                 ///< Titsias's (2009) bound on the log marginal likelihood
   double upper = 0;                 ///< and his upper bound (2014)
   double unexplained_share = 0;     ///< Σ d / Σ k(x, x)
@@ -16,6 +16,7 @@ struct Bounds {
 };
 
 /// One pass over all `count` rows. Collective.
-Bounds assess(const Gp& gp, const Setting& setting, Point at, Rows& rows, Index count);
+Bounds marginal_likelihood_bounds(const Gp& gp, const Setting& setting, ModelState at, Rows& rows,
+                                  Index count);
 
 }  // namespace shardgp

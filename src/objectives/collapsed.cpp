@@ -13,9 +13,10 @@ class Collapsed final : public Objective {
  public:
   Collapsed(const Gp& gp, const Setting& setting) : team_(*setting.team), pass_(gp, setting) {}
 
-  void evaluate(Point& at, Rows& rows, Request request, Evaluation& out) override {
-    const auto [step, want, precision] = request;
-    Whitened& q = at.q[0];
+  void evaluate(ModelState& at, Rows& rows, EvaluationRequest request,
+                ObjectiveValue& out) override {
+    const auto [step, derivatives, precision] = request;
+    WhitenedGaussian& q = at.q[0];
     q.mean.setZero();
     RowPass::Worker& first = pass_.run(at, rows, step, {.variances = false, .grams = true});
     out.value = first.value;
@@ -26,10 +27,10 @@ class Collapsed final : public Objective {
     // A rank that failed still joins the second pass, and its NaN tells the others.
     const auto spoil = [](RowPass::Worker& worker) { worker.value = NAN; };
     RowPass::Worker& second =
-        pass_.run(at, rows, step, {.gradient = want == Want::gradient},
+        pass_.run(at, rows, step, {.gradient = derivatives == Derivatives::all},
                   solved ? -q.divergence() : NAN, solved ? RowPass::Extra() : spoil);
     out.value = second.value;
-    if (!std::isfinite(out.value) || want != Want::gradient) return;
+    if (!std::isfinite(out.value) || derivatives != Derivatives::all) return;
     gram_.swap(second.last().sums.gram);
     pass_.finish(at, out.gradient);
     team_.share(elements(out.gradient));  // the line search branches on it

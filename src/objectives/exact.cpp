@@ -21,12 +21,13 @@ class Exact final : public Objective {
     encode_tile(gp.spec(), setting.placement, all, 0, all.count(), all_);
   }
 
-  void evaluate(Point& at, Rows& /*rows*/, Request request, Evaluation& out) override {
+  void evaluate(ModelState& at, Rows& /*rows*/, EvaluationRequest request,
+                ObjectiveValue& out) override {
     const simd::FlushSubnormals flush;
     const Vector values = gp_.parameters().constrain(at.theta);
     out.value = log_density(values, at);
     team_.share({&out.value, 1});
-    if (!std::isfinite(out.value) || request.want != Want::gradient) return;
+    if (!std::isfinite(out.value) || request.derivatives != Derivatives::all) return;
 
     Vector alpha = at.q[0].mean;
     blas::trsm(blas::Side::left, matrix_, Op::transposed, alpha);
@@ -46,7 +47,7 @@ class Exact final : public Objective {
   }
 
  private:
-  double log_density(const Vector& values, Point& at) {
+  double log_density(const Vector& values, ModelState& at) {
     const Index n = all_.count();
     at.nugget.resize(n);
     for (Index i = 0; i < n; ++i) at.nugget[i] = gp_.gaussian()->noise(values, all_, i);

@@ -9,20 +9,20 @@ namespace shardgp {
 /// Where and how a model's passes run.
 struct Setting {
   Team* team = nullptr;
-  Placement placement;
+  TargetColumns placement;
   int threads = 1;
   std::uint64_t seed = 0;
 };
 
-enum class Want { value, q_gradient, gradient };
+enum class Derivatives { none, of_q, all };
 
-struct Request {
+struct EvaluationRequest {
   Index step = 0;  ///< the key of any Monte Carlo draws
-  Want want = Want::value;
+  Derivatives derivatives = Derivatives::none;
   Precision precision = Precision::float64;  ///< only an objective that is noisy anyway heeds it
 };
 
-struct Evaluation {
+struct ObjectiveValue {
   double value = 0;  ///< in the model's units; NaN if the point is numerically unusable
   Vector gradient;   ///< by θ
   /// The data term's derivatives by each latent function's μ and S. A collapsed objective has none.
@@ -39,7 +39,8 @@ class Objective {
   virtual ~Objective() = default;
 
   /// It may raise `at.jitter`. A collapsed objective also sets `at.q` to its optimum.
-  virtual void evaluate(Point& at, Rows& rows, Request request, Evaluation& out) = 0;
+  virtual void evaluate(ModelState& at, Rows& rows, EvaluationRequest request,
+                        ObjectiveValue& out) = 0;
 };
 
 /// Σ wᵢ ℓᵢ − KL, on a batch of weighted rows.

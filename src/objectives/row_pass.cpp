@@ -36,20 +36,20 @@ RowPass::RowPass(const Gp& gp, const Setting& setting)
   for (Worker& worker : workers_) worker.stages.resize(layers_.size());
 }
 
-RowPass::Worker& RowPass::run(Point& at, Rows& rows, Index step, Detail detail, double offset,
-                              const Extra& extra) {
+RowPass::Worker& RowPass::run(ModelState& at, Rows& rows, Index step, PassRequest request,
+                              double offset, const Extra& extra) {
   Team& team = *setting_.team;
   const simd::FlushSubnormals flush;
-  detail.unexplained = gp_.likelihood().uses_unexplained();
-  backward_ = detail.grams || detail.gradient;
+  request.unexplained = gp_.likelihood().uses_unexplained();
+  backward_ = request.grams || request.gradient;
   gp_.parameters().constrain(at.theta, values_);
   bool factorised = true;
   for (std::size_t l = 0; l < layers_.size(); ++l) {
     const double jitter = at.jitter;
     factorised = layers_[l].set_prior(values_, at.nugget, at.jitter) && factorised;
-    layers_[l].set_posterior(gp_.layers()[l].q(at), detail);
+    layers_[l].set_posterior(gp_.layers()[l].q(at), request);
     if (l > 0 && factorised && at.jitter != jitter)  // all layers have the same
-      return run(at, rows, step, detail, offset, extra);
+      return run(at, rows, step, request, offset, extra);
   }
   for (Worker& worker : workers_) {
     for (std::size_t l = 0; l < layers_.size(); ++l) layers_[l].clear(worker.stages[l].sums);
@@ -170,7 +170,7 @@ void RowPass::unpack() {
   });
 }
 
-void RowPass::finish(const Point& at, Vector& gradient) {
+void RowPass::finish(const ModelState& at, Vector& gradient) {
   const simd::FlushSubnormals flush;
   Worker& total = workers_.front();
   gradient = total.gradient;

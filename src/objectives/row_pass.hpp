@@ -20,7 +20,7 @@ class RowPass {
     SparseLayer::Workspace work;
     Marginals slopes;
     LayerSums sums;
-    Hidden hidden;
+    HiddenSample hidden;
   };
 
   /// All that a thread has. After `run`, the first holds the totals over all ranks.
@@ -37,15 +37,15 @@ class RowPass {
 
   RowPass(const Gp& gp, const Setting& setting);
 
-  /// Prepares the layers, and sums the row terms of `rows` and as much as `detail` asks for. It
+  /// Prepares the layers, and sums the row terms of `rows` and as much as `request` asks for. It
   /// adds `offset` from rank 0 alone, so that all ranks get the same value to the last bit. The
   /// value is NaN if Kmm cannot be factorised. `extra` is called for each tile after `forward`
   /// and the row terms, and before `backward`.
-  Worker& run(Point& at, Rows& rows, Index step, Detail detail, double offset = 0,
+  Worker& run(ModelState& at, Rows& rows, Index step, PassRequest request, double offset = 0,
               const Extra& extra = {});
 
   /// Completes the gradient of the last pass, and turns it into one by θ.
-  void finish(const Point& at, Vector& gradient);
+  void finish(const ModelState& at, Vector& gradient);
 
  private:
   bool advance(Rows& rows, const Extra& extra);

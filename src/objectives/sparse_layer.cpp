@@ -34,28 +34,28 @@ bool SparseLayer::set_prior(const Vector& values, const Vector& nugget, double& 
   return true;
 }
 
-void SparseLayer::set_posterior(std::span<const Whitened> q, Detail detail) {
-  const Precision precision = detail.precision;
+void SparseLayer::set_posterior(std::span<const WhitenedGaussian> q, PassRequest request) {
+  const Precision precision = request.precision;
   if (!std::exchange(whiten_is_current_, true) || precision != whiten_.precision) {
     whiten_.set_left(lower(l_inverse_), precision);
   }
-  detail_ = detail;
+  request_ = request;
   skips_a_ = false;
   mu_.resize(prior_.m, prior_.latents);
   to_variance_.resize(q.size());
   for (Index k = 0; k < prior_.latents; ++k) {
     mu_.col(k) = q[k].mean;
-    if (detail.variances && !detail.gradient)
+    if (request.variances && !request.gradient)
       to_variance_[k].set_left(lower(q[k].factor), precision);
   }
-  if (!detail.gradient) return;
+  if (!request.gradient) return;
 
   alpha_.resizeLike(mu_);
   blas::gemm(1, l_inverse_, Op::transposed, mu_, Op::plain, 0, view(alpha_));
   unwhiten_.set_left(lower(l_inverse_).transposed(), precision);
   s_minus_i_.resize(q.size());
   skips_a_ =
-      q.size() == 1 && !detail.grams && !detail.unexplained && narrowing(q[0].factor, square_);
+      q.size() == 1 && !request.grams && !request.unexplained && narrowing(q[0].factor, square_);
   if (skips_a_) {
     product(1, lower(square_), lower(l_inverse_), into(square_, Shape::lower));
     whiten_.set_left(lower(square_), precision);
@@ -74,9 +74,9 @@ void SparseLayer::set_posterior(std::span<const Whitened> q, Detail detail) {
 
 void SparseLayer::clear(LayerSums& sums) const {
   const Index m = prior_.m;
-  const Index m_c = detail_.gradient && detail_.unexplained ? m : 0;
+  const Index m_c = request_.gradient && request_.unexplained ? m : 0;
   sums.p.setZero(m, prior_.latents);
-  sums.gram.resize(detail_.grams ? prior_.latents : 0);
+  sums.gram.resize(request_.grams ? prior_.latents : 0);
   for (Matrix& gram : sums.gram) gram.setZero(m, m);
   sums.gram_c.setZero(m_c, m_c);
 }
@@ -92,9 +92,9 @@ void SparseLayer::forward(const ConstView& x, Workspace& work) const {
     prior_.kernel->cross(in, k, work.kernel);
     prior_.kernel->diagonal(in, prior_variance, work.kernel);
   });
-  work.packed.set_right(full(k), detail_.precision);
+  work.packed.set_right(full(k), request_.precision);
   multiply(1, whiten_, work.packed, into(a));
-  if (detail_.variances) work.packed.set_right(full(a), detail_.precision);
+  if (request_.variances) work.packed.set_right(full(a), request_.precision);
 
   work.v.resize(prior_.latents);
   if (skips_a_) return forward_without_a(x, work);
@@ -105,17 +105,17 @@ void SparseLayer::forward(const ConstView& x, Workspace& work) const {
   View d = work.q.unexplained.shape(t);
   simd::column_dots(a, a, d);
   d = prior_variance - d;
-  if (!detail_.gradient) d = d.cwiseMax(0);
+  if (!request_.gradient) d = d.cwiseMax(0);
 
   work.q.variance.zeros(t, prior_.latents);
   for (Index q = 0; q < prior_.latents; ++q) {
     View variance = columns(*work.q.variance, q, 1);
-    if (detail_.variances) {
+    if (request_.variances) {
       View v = work.v[q].shape(m, t);
       multiply(1, to_variance_[q], work.packed, into(v));
-      simd::column_dots(detail_.gradient ? k : v, v, variance);
+      simd::column_dots(request_.gradient ? k : v, v, variance);
     }
-    variance += detail_.gradient ? prior_variance : d;
+    variance += request_.gradient ? prior_variance : d;
   }
 }
 
@@ -134,11 +134,11 @@ void SparseLayer::backward(const ConstView& x, const Marginals& slopes, Workspac
   blas::gemm(1, skips_a_ ? *work.k : *work.a, Op::plain, *slopes.mean, Op::plain, 1, view(sums.p));
   for (Index q = 0; q < std::ssize(sums.gram); ++q) {
     add_weighted_gram(*work.a, columns(*slopes.variance, q, 1), view(sums.gram[q]),
-                      detail_.precision);
+                      request_.precision);
   }
-  if (!detail_.gradient) return;
-  if (detail_.unexplained) {
-    add_weighted_gram(*work.a, *slopes.unexplained, view(sums.gram_c), detail_.precision);
+  if (!request_.gradient) return;
+  if (request_.unexplained) {
+    add_weighted_gram(*work.a, *slopes.unexplained, view(sums.gram_c), request_.precision);
   }
   const KernelGradient out{gradient, prior_.z(gradient), dx};
   prior_.mean.backward(values_, x, *slopes.mean, out);
@@ -148,11 +148,11 @@ void SparseLayer::backward(const ConstView& x, const Marginals& slopes, Workspac
 void SparseLayer::kernel_gradient(const ConstView& x, const Marginals& slopes, Workspace& work,
                                   KernelGradient out) const {
   // ∂K takes the place of V, which is already in the cache, where it can.
-  View dk = detail_.unexplained ? work.dk.shape(prior_.m, x.cols()) : *work.v[0];
+  View dk = request_.unexplained ? work.dk.shape(prior_.m, x.cols()) : *work.v[0];
   View by_prior_variance = work.by_prior_variance.shape(x.cols());
   by_prior_variance = (*slopes.variance).rowwise().sum();
   if (skips_a_) by_prior_variance *= 1 + narrowing_slack;
-  if (detail_.unexplained) {
+  if (request_.unexplained) {
     multiply(1, unwhiten_, work.packed, into(dk));
     dk = dk * (-2 * (*slopes.unexplained).col(0)).asDiagonal();
     by_prior_variance += *slopes.unexplained;
@@ -160,7 +160,7 @@ void SparseLayer::kernel_gradient(const ConstView& x, const Marginals& slopes, W
   for (Index q = 0; q < prior_.latents; ++q) {
     simd::outer_plus_scaled(columns(ConstView(alpha_), q, 1), columns(*slopes.mean, q, 1),
                             *work.v[q], columns(*slopes.variance, q, 1),
-                            q > 0 || detail_.unexplained, dk);
+                            q > 0 || request_.unexplained, dk);
   }
   timed(work.kernel_seconds, [&] {
     const KernelInputs in{values_, prior_.z(values_), x};
@@ -172,7 +172,7 @@ void SparseLayer::kernel_gradient(const ConstView& x, const Marginals& slopes, W
 // With P the lower triangle of −½ B, its diagonal halved, ∂Kmm is Y + Yᵀ for Y = L⁻ᵀ(P L⁻¹). Every
 // one of these products has at least one triangle.
 void SparseLayer::finish(LayerSums& sums, Vector& gradient) {
-  const Precision precision = detail_.precision;
+  const Precision precision = request_.precision;
   if (skips_a_) blas::trmv(l_inverse_, Op::plain, view(sums.p));
   blas::gemm(-0.5, mu_, Op::plain, sums.p, Op::transposed, 0, view(square_));
   for (Index q = 0; q < prior_.latents; ++q) {
@@ -180,7 +180,7 @@ void SparseLayer::finish(LayerSums& sums, Vector& gradient) {
     operand_.set_right(full(sums.gram[q]), precision);
     multiply(-1, s_minus_i_[q], operand_, onto(square_, Shape::lower));
   }
-  if (detail_.unexplained) square_ += sums.gram_c;
+  if (request_.unexplained) square_ += sums.gram_c;
   square_.diagonal() /= 2;
   product(1, lower(square_), lower(l_inverse_), into(square_, Shape::lower), precision);
   operand_.set_right(lower(square_), precision);
@@ -192,8 +192,8 @@ void SparseLayer::finish(LayerSums& sums, Vector& gradient) {
 double SparseLayer::flops_per_row() const {
   if (skips_a_) return static_cast<double>(2 * prior_.m * prior_.m);
   const int per_latent =
-      (detail_.variances ? 1 : 0) + (detail_.gradient ? 1 : 0) + (detail_.grams ? 1 : 0);
-  const int shared = detail_.gradient && detail_.unexplained ? 3 : 1;
+      (request_.variances ? 1 : 0) + (request_.gradient ? 1 : 0) + (request_.grams ? 1 : 0);
+  const int shared = request_.gradient && request_.unexplained ? 3 : 1;
   return static_cast<double>((shared + per_latent * prior_.latents) * prior_.m * prior_.m);
 }
 

@@ -6,7 +6,7 @@
 namespace shardgp {
 
 /// How much of the work below a pass does.
-struct Detail {
+struct PassRequest {
   bool variances = true;                     ///< false takes s as 0
   bool grams = false;                        ///< sum G
   bool gradient = false;                     ///< by the hyperparameters and Z; needs `variances`
@@ -53,7 +53,7 @@ class SparseLayer {
 
   /// The m³ work before a pass. It may raise `jitter`, and returns false if none helps.
   [[nodiscard]] bool set_prior(const Vector& values, const Vector& nugget, double& jitter);
-  void set_posterior(std::span<const Whitened> q, Detail detail);
+  void set_posterior(std::span<const WhitenedGaussian> q, PassRequest request);
 
   void clear(LayerSums& sums) const;
   void forward(const ConstView& x, Workspace& work) const;
@@ -76,7 +76,7 @@ class SparseLayer {
   InducingCovariance covariance_;
   Vector values_, nugget_;
   double jitter_ = -1;  // of the current factor
-  Detail detail_;
+  PassRequest request_;
   Matrix l_inverse_, mu_, alpha_, square_;  // alpha = L⁻ᵀμ
   std::vector<Packed> s_minus_i_;
   Packed whiten_, unwhiten_, operand_;  // L⁻¹ and L⁻ᵀ

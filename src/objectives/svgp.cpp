@@ -10,30 +10,33 @@ class Svgp final : public Objective {
  public:
   Svgp(const Gp& gp, const Setting& setting) : team_(*setting.team), gp_(gp), pass_(gp, setting) {}
 
-  void evaluate(Point& at, Rows& rows, Request request, Evaluation& out) override {
-    const auto [step, want, precision] = request;
+  void evaluate(ModelState& at, Rows& rows, EvaluationRequest request,
+                ObjectiveValue& out) override {
+    const auto [step, derivatives, precision] = request;
     // With Gaussian noise p and G do not depend on s, which halves the work of a step on q alone.
     // The q of an inner layer needs the gradients by the later layers' inputs.
     const bool plain = gp_.gaussian() != nullptr && !gp_.is_deep();
-    const Detail detail{.variances = !(plain && want == Want::q_gradient),
-                        .grams = want != Want::value,
-                        .gradient = gp_.is_deep() ? want != Want::value : want == Want::gradient,
-                        .precision = want == Want::value ? Precision::float64 : precision};
+    const PassRequest pass{
+        .variances = !(plain && derivatives == Derivatives::of_q),
+        .grams = derivatives != Derivatives::none,
+        .gradient =
+            gp_.is_deep() ? derivatives != Derivatives::none : derivatives == Derivatives::all,
+        .precision = derivatives == Derivatives::none ? Precision::float64 : precision};
     double divergence = 0;
-    for (const Whitened& q : at.q) divergence += q.divergence();
-    RowPass::Worker& total = pass_.run(at, rows, step, detail, -divergence);
+    for (const WhitenedGaussian& q : at.q) divergence += q.divergence();
+    RowPass::Worker& total = pass_.run(at, rows, step, pass, -divergence);
     out.value = total.value;
     if (!std::isfinite(out.value)) return;
 
-    if (want == Want::gradient) pass_.finish(at, out.gradient);
+    if (derivatives == Derivatives::all) pass_.finish(at, out.gradient);
     // The part through Kmm nearly cancels the rows' part, so it magnifies any difference in θ
     // between the ranks at every step. Ranks that round alike have none.
-    if (want == Want::gradient && team_.is_mixed()) team_.share(elements(out.gradient));
-    if (!detail.variances) {
+    if (derivatives == Derivatives::all && team_.is_mixed()) team_.share(elements(out.gradient));
+    if (!pass.variances) {
       out.value += variance_term(at.q[0].factor, total.last().sums.gram[0], spare_);
       team_.share({&out.value, 1});
     }
-    if (!detail.grams) return;
+    if (!pass.grams) return;
     out.p.resize(gp_.last().m, std::ssize(at.q));
     out.gram.resize(at.q.size());
     Index k = 0;

@@ -6,8 +6,8 @@
 
 namespace shardgp {
 
-void NaturalGradient::ascend(Whitened& q, const ConstView& p, const Matrix& gram, double gamma,
-                             double reach) {
+void NaturalGradient::ascend(WhitenedGaussian& q, const ConstView& p, const Matrix& gram,
+                             double gamma, double reach) {
   const Index m = q.mean.size();
   if (precision.size() == 0) {  // Λ = T⁻¹T⁻ᵀ
     precision = q.factor;
@@ -48,7 +48,8 @@ void factor_gradient(const Matrix& factor, const Matrix& gram, View out) {
   out.triangularView<Eigen::StrictlyUpper>().setZero();
 }
 
-void ascend_by_adam(Adam& adam, Whitened& q, const ConstView& p, const Matrix& gram, double rate) {
+void ascend_by_adam(Adam& adam, WhitenedGaussian& q, const ConstView& p, const Matrix& gram,
+                    double rate) {
   const Index m = q.mean.size();
   thread_local std::array<Buffer, 2> buffers;
   View gradient = buffers[0].shape(m, m + 1);

@@ -14,7 +14,8 @@ struct NaturalGradient {
 
   /// Halves γ for as long as Λ would be indefinite. A step that would move μ by more than `reach`
   /// prior standard deviations is shortened to that.
-  void ascend(Whitened& q, const ConstView& p, const Matrix& gram, double gamma, double reach);
+  void ascend(WhitenedGaussian& q, const ConstView& p, const Matrix& gram, double gamma,
+              double reach);
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -23,7 +24,8 @@ struct NaturalGradient {
 };
 
 /// Adam on μ and on the lower triangle of T, whose diagonal moves on a log scale.
-void ascend_by_adam(Adam& adam, Whitened& q, const ConstView& p, const Matrix& gram, double rate);
+void ascend_by_adam(Adam& adam, WhitenedGaussian& q, const ConstView& p, const Matrix& gram,
+                    double rate);
 
 /// The objective's derivative by T: the lower triangle of 2 T G − T + diag(1/Tᵢᵢ).
 void factor_gradient(const Matrix& factor, const Matrix& gram, View out);

@@ -193,7 +193,7 @@ const Option& find_option(const std::string& key, const std::string& place, Opti
   fail(Fault::options, "{}: unknown key {}; the keys are {}", place, shown(key), join(known));
 }
 
-TrainOptions read_options(const Settings& settings, OptionTable table) {
+TrainOptions read_options(const OptionMap& settings, OptionTable table) {
   for (const auto& [key, text] : settings) find_option(key, "the options", table);
   TrainOptions options = table.data() == train_table.data() ? TrainOptions() : read_options({});
   for (const Option& option : table) {
@@ -202,7 +202,7 @@ TrainOptions read_options(const Settings& settings, OptionTable table) {
   return options;
 }
 
-OptionValue Option::value_in(const Settings& settings) const {
+OptionValue Option::value_in(const OptionMap& settings) const {
   const auto given = settings.find(name);
   return {name, given != settings.end() ? given->second : fallback};
 }

@@ -16,7 +16,7 @@ constexpr Index most_width = 100;
 constexpr Index most_samples = 1000;
 
 /// Options as users give them: keys without dashes, and values as text.
-using Settings = std::map<std::string, std::string>;
+using OptionMap = std::map<std::string, std::string>;
 
 /// The options of `train`, checked. docs/command-line.md says what they mean.
 struct TrainOptions {
@@ -87,7 +87,7 @@ struct Option {
   void (*read)(TrainOptions& options, const OptionValue& value);  ///< may be null
 
   /// As given, or else the default.
-  [[nodiscard]] OptionValue value_in(const Settings& settings) const;
+  [[nodiscard]] OptionValue value_in(const OptionMap& settings) const;
 };
 
 using OptionTable = std::span<const Option>;
@@ -103,6 +103,6 @@ const Option& find_option(const std::string& key, const std::string& place,
                           OptionTable table = train_options());
 
 /// Checks each value by itself. Keys that are not given take their defaults.
-TrainOptions read_options(const Settings& settings, OptionTable table = train_options());
+TrainOptions read_options(const OptionMap& settings, OptionTable table = train_options());
 
 }  // namespace shardgp

@@ -29,7 +29,7 @@ std::string canonical(const Option& option, const std::string& text) {
   return join(words);
 }
 
-void require_same(Settings& given, const Option& option, const std::string& earlier,
+void require_same(OptionMap& given, const Option& option, const std::string& earlier,
                   const char* owner, const char* remedy) {
   const std::string key = option.name;
   const std::string& now = given.try_emplace(key, earlier).first->second;
@@ -42,8 +42,8 @@ void require_same(Settings& given, const Option& option, const std::string& earl
 
 }  // namespace
 
-Settings read_config(const Path& path, OptionTable table) {
-  Settings settings;
+OptionMap read_config(const Path& path, OptionTable table) {
+  OptionMap settings;
   for (const auto& [key, value, place] : read_ini(path)) {
     const Form form = find_option(key, place, table).form;
     const auto [at, is_new] = settings.emplace(key, value);
@@ -56,7 +56,7 @@ Settings read_config(const Path& path, OptionTable table) {
   return settings;
 }
 
-std::string config_text(const Settings& resolved, OptionTable table) {
+std::string config_text(const OptionMap& resolved, OptionTable table) {
   std::string text = fmt::format("{} {} resolved them.\n", config_heading, version());
   for (const Option& option : table) {
     const std::string& value = resolved.at(option.name);
@@ -66,8 +66,8 @@ std::string config_text(const Settings& resolved, OptionTable table) {
   return text;
 }
 
-Settings resolve(const Settings& given, OptionTable table) {
-  Settings resolved = given;
+OptionMap resolve(const OptionMap& given, OptionTable table) {
+  OptionMap resolved = given;
   for (const Option& option : table) {
     std::string& value = resolved.try_emplace(option.name, option.fallback).first->second;
     if (option.form == Form::path) value = absolute(value);
@@ -79,7 +79,7 @@ Settings resolve(const Settings& given, OptionTable table) {
   return resolved;
 }
 
-Names input_files(const Settings& settings, OptionTable table) {
+Names input_files(const OptionMap& settings, OptionTable table) {
   Names files;
   for (const Option& option : table) {
     const auto given = settings.find(option.name);
@@ -92,15 +92,15 @@ Names input_files(const Settings& settings, OptionTable table) {
   return files;
 }
 
-Blocks save_settings(const Settings& resolved, OptionTable table) {
-  Blocks blocks;
+StateDict save_settings(const OptionMap& resolved, OptionTable table) {
+  StateDict entries;
   for (const Option& option : table) {
-    if (option.scope != Scope::launch) blocks.set(option.name, resolved.at(option.name));
+    if (option.scope != Scope::launch) entries.set(option.name, resolved.at(option.name));
   }
-  return blocks;
+  return entries;
 }
 
-Settings continue_settings(Settings given, const Blocks& saved, OptionTable table) {
+OptionMap continue_settings(OptionMap given, const StateDict& saved, OptionTable table) {
   for (const Option& option : table) {
     if (option.scope == Scope::launch) continue;
     const std::string earlier =
@@ -118,7 +118,7 @@ Settings continue_settings(Settings given, const Blocks& saved, OptionTable tabl
   return given;
 }
 
-Settings inherit_settings(Settings given, const SavedModel& source) {
+OptionMap inherit_settings(OptionMap given, const SavedModel& source) {
   Names targets;
   Names transforms;
   for (std::size_t i = 0; i < source.targets.size(); ++i) {
@@ -126,10 +126,10 @@ Settings inherit_settings(Settings given, const SavedModel& source) {
     transforms.emplace_back(source.spec(i).target.log ? "log" : "none");
   }
   const Design& design = source.spec().design;
-  const Settings settled = {{"kernel", design.kernel},
-                            {"likelihood", design.likelihood},
-                            {"mean", design.mean},
-                            {"transform", join_list(transforms)}};
+  const OptionMap settled = {{"kernel", design.kernel},
+                             {"likelihood", design.likelihood},
+                             {"mean", design.mean},
+                             {"transform", join_list(transforms)}};
   for (const auto& [key, value] : settled) {
     require_same(given, find_option(key, ""), value, "the model of --init-from",
                  "leave one of the two options out");
@@ -141,7 +141,7 @@ Settings inherit_settings(Settings given, const SavedModel& source) {
   }
   given.try_emplace("target", join_list(targets));
   given.try_emplace("features", join_list(names_of(source.inputs)));
-  given.try_emplace("missing", join_list(source.intake.missing));
+  given.try_emplace("missing", join_list(source.usage.missing));
   return given;
 }
 

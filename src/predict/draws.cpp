@@ -13,9 +13,10 @@ using blas::Op;
 // The draws of one layer. Latent function k of draw j is number j · Q + k.
 class LayerPaths {
  public:
-  LayerPaths(const Prior& prior, const Stack& stack, RowRange numbers, const KeyedRandom& random)
+  LayerPaths(const Prior& prior, const LayerStack& stack, RowRange numbers,
+             const KeyedRandom& random)
       : prior_(prior), values_(stack.values()), weights_(prior.m, numbers.count * prior.latents) {
-    const Point& at = stack.fitted().point;
+    const ModelState& at = stack.fitted().state;
     double jitter = at.jitter;
     const Matrix l = inducing_factor(prior, values_, at.nugget, jitter);
     Vector noise = Vector::Constant(prior.m, jitter);
@@ -27,14 +28,15 @@ class LayerPaths {
     Matrix v(prior.m, weights_.cols());
     for (Index j = 0; j < v.cols(); ++j) {
       const Index latent = prior.first_latent + j % prior.latents;
-      Dice dice(random, (numbers.first + j / prior.latents) * std::ssize(at.q) + latent);
-      features_.push_back(prior.kernel->draw_features(values_, prior.d, dice));
+      RandomSequence sequence(random,
+                              (numbers.first + j / prior.latents) * std::ssize(at.q) + latent);
+      features_.push_back(prior.kernel->draw_features(values_, prior.d, sequence));
       weights_.col(j) =
-          prior_draw(j, z, keys) + noise.cwiseSqrt().cwiseProduct(dice.normals(prior.m));
-      const Whitened& q = at.q[latent];
+          prior_draw(j, z, keys) + noise.cwiseSqrt().cwiseProduct(sequence.normals(prior.m));
+      const WhitenedGaussian& q = at.q[latent];
       v.col(j).setZero();
       if (q.factor.size() > 0) {
-        v.col(j) = dice.normals(prior.m);
+        v.col(j) = sequence.normals(prior.m);
         blas::trmv(q.factor, Op::transposed, columns(view(v), j, 1));
       }
       v.col(j) += q.mean;
@@ -72,7 +74,7 @@ class LayerPaths {
 };
 
 struct Draws::Paths {
-  const Stack& stack;
+  const LayerStack& stack;
   Index count;
   std::vector<LayerPaths> layers;
 
@@ -118,8 +120,8 @@ std::vector<Matrix> Draws::response(const Chunk& rows, int threads) const {
     Marginals certain;
     certain.clear(f.rows(), f.cols());
     *certain.mean = f;
-    Matrix numbers(f.rows(), classes > 0 ? classes : Index{Mixture::column_count});
-    Mixture(gp, paths_->stack.values(), tile, {&certain, 1}).describe(false, numbers);
+    Matrix numbers(f.rows(), classes > 0 ? classes : Index{PredictiveMixture::column_count});
+    PredictiveMixture(gp, paths_->stack.values(), tile, {&certain, 1}).describe(false, numbers);
     for (Index c = 0; c < std::ssize(out); ++c)
       out[c].col(j).segment(first, f.rows()) = numbers.col(c);
   });

@@ -18,14 +18,14 @@ Matrix inducing_factor(const Prior& prior, const Vector& values, const Vector& n
   return l;
 }
 
-FrozenLayer::FrozenLayer(const Prior& prior, const Vector& values, const Point& at)
+FrozenLayer::FrozenLayer(const Prior& prior, const Vector& values, const ModelState& at)
     : prior_(prior),
       values_(values),
       alpha_(prior.m, prior.latents),
       prior_share_(Vector::Ones(prior.latents)) {
   double jitter = at.jitter;
   Matrix inverse = inducing_factor(prior, values, at.nugget, jitter);
-  const std::span<const Whitened> q = prior.q(at);
+  const std::span<const WhitenedGaussian> q = prior.q(at);
   for (Index k = 0; k < prior.latents; ++k) alpha_.col(k) = q[k].mean;
   blas::trsm(blas::Side::left, inverse, Op::transposed, alpha_);
   invert_lower(inverse);

@@ -22,7 +22,7 @@ class FrozenLayer {
   };
 
   /// `prior` and `values` must outlive it.
-  FrozenLayer(const Prior& prior, const Vector& values, const Point& at);
+  FrozenLayer(const Prior& prior, const Vector& values, const ModelState& at);
 
   void forward(const ConstView& x, Marginals& q, Workspace& work) const;
   /// Adds to `dx` (d × t) the gradient of something whose derivatives by the marginals at `x` are

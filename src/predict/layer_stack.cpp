@@ -20,10 +20,10 @@ Matrix shared_noise(Index rows) {
   sizes *= std::sqrt(pairs) / sizes.norm();
   Matrix noise(rows, deep_components);
   for (Index row = 0; row < rows; ++row) {
-    Dice dice({0, Stream::layers}, row);
+    RandomSequence sequence({0, Stream::layers}, row);
     for (Index j = pairs - 1; j > 0; --j)
-      std::swap(sizes[j], sizes[static_cast<Index>(dice.bits() % (j + 1))]);
-    for (double& size : sizes) size *= dice.uniform() < 0.5 ? -1 : 1;
+      std::swap(sizes[j], sizes[static_cast<Index>(sequence.bits() % (j + 1))]);
+    for (double& size : sizes) size *= sequence.uniform() < 0.5 ? -1 : 1;
     noise.row(row) << sizes.transpose(), -sizes.transpose();
   }
   return noise;
@@ -31,16 +31,16 @@ Matrix shared_noise(Index rows) {
 
 }  // namespace
 
-Stack::Stack(Fitted fitted)
+LayerStack::LayerStack(FittedGp fitted)
     : fitted_(std::move(fitted)),
-      values_(gp().parameters().constrain(fitted_.point.theta)),
+      values_(gp().parameters().constrain(fitted_.state.theta)),
       noise_(gp().is_deep() ? shared_noise(gp().last().first_latent) : Matrix(0, 1)) {
   const simd::FlushSubnormals flush;
-  for (const Prior& prior : gp().layers()) layers_.emplace_back(prior, values_, fitted_.point);
+  for (const Prior& prior : gp().layers()) layers_.emplace_back(prior, values_, fitted_.state);
 }
 
 // From the first layer's marginals to the last one's inputs.
-ConstView Stack::follow_draw(Index component, Workspace& work) const {
+ConstView LayerStack::follow_draw(Index component, Workspace& work) const {
   const Index t = (*work.inner[0].mean).rows();
   for (std::size_t l = 0; l < work.inner.size(); ++l) {
     const Prior& prior = gp().layers()[l];
@@ -52,7 +52,7 @@ ConstView Stack::follow_draw(Index component, Workspace& work) const {
   return *work.hidden.back().output;
 }
 
-void Stack::forward(const ConstView& x, Workspace& work) const {
+void LayerStack::forward(const ConstView& x, Workspace& work) const {
   work.components.resize(noise_.cols());
   if (!gp().is_deep()) return last().forward(x, work.components[0], work.layer);
   work.inner.resize(layers_.size() - 1);
@@ -62,15 +62,15 @@ void Stack::forward(const ConstView& x, Workspace& work) const {
     last().forward(follow_draw(c, work), work.components[c], work.layer);
 }
 
-Matrix Stack::backward(const ConstView& x, std::span<const Marginals> slopes,
-                       Workspace& work) const {
+Matrix LayerStack::backward(const ConstView& x, std::span<const Marginals> slopes,
+                            Workspace& work) const {
   Marginals first;
   Marginals between;
   first.clear(x.cols(), gp().first().latents);
   for (Index c = 0; gp().is_deep() && c < noise_.cols(); ++c) {
     follow_draw(c, work);
     for (std::size_t l = layers_.size() - 1; l > 0; --l) {
-      Hidden& below = work.hidden[l - 1];
+      HiddenSample& below = work.hidden[l - 1];
       layers_[l].backward(*below.output, &layers_[l] == &last() ? slopes[c] : between, work.layer,
                           *below.gradient);
       between.clear(x.cols(), gp().first().latents);

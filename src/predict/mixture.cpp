@@ -27,7 +27,7 @@ std::pair<double, double> pool(Index count, const auto& part) {
 
 }  // namespace
 
-std::vector<Predictive> Mixture::observations(bool intervals) const {
+std::vector<Predictive> PredictiveMixture::observations(bool intervals) const {
   const Index t = tile_.count();
   std::vector<Predictive> all(parts_.size() * t);
   for (std::size_t c = 0; c < parts_.size(); ++c)
@@ -36,7 +36,7 @@ std::vector<Predictive> Mixture::observations(bool intervals) const {
   return all;
 }
 
-void Mixture::describe(bool intervals, Eigen::Ref<Matrix> out) const {
+void PredictiveMixture::describe(bool intervals, Eigen::Ref<Matrix> out) const {
   const Index t = tile_.count();
   const Index count = std::ssize(parts_);
   if (is_categorical(gp_.support())) {
@@ -64,7 +64,7 @@ void Mixture::describe(bool intervals, Eigen::Ref<Matrix> out) const {
   }
 }
 
-void Mixture::log_density(View out) const {
+void PredictiveMixture::log_density(View out) const {
   Matrix each(tile_.count(), std::ssize(parts_));
   for (Index c = 0; c < each.cols(); ++c)
     gp_.likelihood().log_predictive(values_, tile_, parts_[c], columns(view(each), c, 1));
@@ -77,7 +77,7 @@ void Mixture::log_density(View out) const {
   if (target_.log) out.array() -= target_.centre + target_.scale * (*tile_.y).array();
 }
 
-double Mixture::cdf(Index i, double y) const {
+double PredictiveMixture::cdf(Index i, double y) const {
   if (target_.log && y <= 0) return 0;
   const double encoded = target_.encode(y);
   double sum = 0;
@@ -85,7 +85,7 @@ double Mixture::cdf(Index i, double y) const {
   return weight() * sum;
 }
 
-std::array<std::vector<Marginals>, 2> Mixture::slopes() const {
+std::array<std::vector<Marginals>, 2> PredictiveMixture::slopes() const {
   const Index t = tile_.count();
   const std::vector<Predictive> all = observations(false);
   Matrix pooled(t, Index{column_count});

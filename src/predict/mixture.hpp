@@ -5,12 +5,13 @@
 namespace shardgp {
 
 /// What is predicted of a tile's observations, in the data's units, from the components that a
-/// `Stack` gives.
-class Mixture {
+/// `LayerStack` gives.
+class PredictiveMixture {
  public:
   enum Column { mean, variance, lower, upper, latent_mean, latent_variance, column_count };
 
-  Mixture(const Gp& gp, const Vector& values, const Tile& tile, std::span<const Marginals> parts)
+  PredictiveMixture(const Gp& gp, const Vector& values, const Tile& tile,
+                    std::span<const Marginals> parts)
       : gp_(gp), target_(gp.spec().target), values_(values), tile_(tile), parts_(parts) {}
 
   /// Rows × the columns above or, for a classifier, rows × classes. Without `intervals`, `lower`

@@ -10,47 +10,50 @@ namespace shardgp {
 namespace {
 
 // Calls visit(first row, tile, mixture, workspace) for each tile.
-void for_each_mixture(const Stack& stack, const Chunk& rows, Placement placement, int threads,
-                      const auto& visit) {
+void for_each_mixture(const LayerStack& stack, const Chunk& rows, TargetColumns placement,
+                      int threads, const auto& visit) {
   for_each_tile(stack.gp().spec(), rows, placement, threads, [&](Index first, const Tile& tile) {
-    thread_local Stack::Workspace work;
+    thread_local LayerStack::Workspace work;
     stack.forward(*tile.x, work);
-    visit(first, tile, Mixture(stack.gp(), stack.values(), tile, work.components), work);
+    visit(first, tile, PredictiveMixture(stack.gp(), stack.values(), tile, work.components), work);
   });
 }
 
 }  // namespace
 
-Posterior::Posterior(Fitted fitted) : stack_(std::make_shared<const Stack>(std::move(fitted))) {}
+Posterior::Posterior(FittedGp fitted)
+    : stack_(std::make_shared<const LayerStack>(std::move(fitted))) {}
 
-const Fitted& Posterior::fitted() const { return stack_->fitted(); }
+const FittedGp& Posterior::fitted() const { return stack_->fitted(); }
 
-Predictions Posterior::predict(const Chunk& rows, Placement placement, bool intervals,
+Predictions Posterior::predict(const Chunk& rows, TargetColumns placement, bool intervals,
                                int threads) const {
   const Names& labels = spec().target.labels;
-  const bool observed = placement.target != Placement::absent;
+  const bool observed = placement.target != TargetColumns::absent;
   Predictions out;
   out.numbers.resize(rows.count(),
-                     labels.empty() ? Index{Mixture::column_count} : std::ssize(labels));
+                     labels.empty() ? Index{PredictiveMixture::column_count} : std::ssize(labels));
   out.log_density.resize(observed ? rows.count() : 0);
-  for_each_mixture(*stack_, rows, placement, threads,
-                   [&](Index first, const Tile& tile, const Mixture& mixture, auto& /*work*/) {
-                     mixture.describe(intervals, out.numbers.middleRows(first, tile.count()));
-                     if (observed) mixture.log_density({&out.log_density[first], tile.count(), 1});
-                   });
+  for_each_mixture(
+      *stack_, rows, placement, threads,
+      [&](Index first, const Tile& tile, const PredictiveMixture& mixture, auto& /*work*/) {
+        mixture.describe(intervals, out.numbers.middleRows(first, tile.count()));
+        if (observed) mixture.log_density({&out.log_density[first], tile.count(), 1});
+      });
   return out;
 }
 
-Matrix Posterior::distribution(const Chunk& rows, Placement placement, const Matrix& points,
+Matrix Posterior::distribution(const Chunk& rows, TargetColumns placement, const Matrix& points,
                                int threads) const {
   Matrix out(points.rows(), points.cols());
-  for_each_mixture(*stack_, rows, placement, threads,
-                   [&](Index first, const Tile& tile, const Mixture& mixture, auto& /*work*/) {
-                     for (Index i = 0; i < tile.count(); ++i) {
-                       for (Index j = 0; j < out.cols(); ++j)
-                         out(first + i, j) = mixture.cdf(i, points(first + i, j));
-                     }
-                   });
+  for_each_mixture(
+      *stack_, rows, placement, threads,
+      [&](Index first, const Tile& tile, const PredictiveMixture& mixture, auto& /*work*/) {
+        for (Index i = 0; i < tile.count(); ++i) {
+          for (Index j = 0; j < out.cols(); ++j)
+            out(first + i, j) = mixture.cdf(i, points(first + i, j));
+        }
+      });
   return out;
 }
 
@@ -63,15 +66,15 @@ InputGradients Posterior::gradients(const Chunk& rows, int threads) const {
   require_numbers("a gradient");
   const Vector per_unit = spec().features.scale.cwiseInverse();
   InputGradients out{Matrix(rows.count(), per_unit.size()), Matrix(rows.count(), per_unit.size())};
-  for_each_mixture(*stack_, rows, {}, threads,
-                   [&](Index first, const Tile& tile, const Mixture& mixture, auto& work) {
-                     const auto slopes = mixture.slopes();
-                     for (const int k : {0, 1}) {
-                       (k == 0 ? out.mean : out.variance).middleRows(first, tile.count()) =
-                           stack_->backward(*tile.x, slopes[k], work).transpose() *
-                           per_unit.asDiagonal();
-                     }
-                   });
+  for_each_mixture(
+      *stack_, rows, {}, threads,
+      [&](Index first, const Tile& tile, const PredictiveMixture& mixture, auto& work) {
+        const auto slopes = mixture.slopes();
+        for (const int k : {0, 1}) {
+          (k == 0 ? out.mean : out.variance).middleRows(first, tile.count()) =
+              stack_->backward(*tile.x, slopes[k], work).transpose() * per_unit.asDiagonal();
+        }
+      });
   return out;
 }
 
@@ -88,7 +91,7 @@ Matrix Posterior::covariance(const Chunk& rows) const {
   const Matrix moments = predict(rows, {}, false).numbers;
   for (Index i = 0; i < f.rows(); ++i) {
     f.row(i).array() -= f.row(i).mean();
-    f.row(i) = std::sqrt(moments(i, Mixture::latent_variance)) * f.row(i).normalized();
+    f.row(i) = std::sqrt(moments(i, PredictiveMixture::latent_variance)) * f.row(i).normalized();
   }
   Matrix result(f.rows(), f.rows());
   product(1, full(f), full(f).transposed(), into(result, Shape::lower));

@@ -6,7 +6,7 @@ namespace shardgp {
 
 /// Predictions for some rows, in the data's units.
 struct Predictions {
-  using enum Mixture::Column;
+  using enum PredictiveMixture::Column;
   Matrix numbers;      ///< rows × those columns or, for a classifier, rows × classes
   Vector log_density;  ///< of the observed targets, where the rows have them
 };
@@ -17,25 +17,25 @@ struct InputGradients {
   Matrix variance;
 };
 
-class Stack;
+class LayerStack;
 
 /// A model that is factorised once and then predicts, from any number of threads.
 class Posterior {
  public:
-  explicit Posterior(Fitted fitted);
+  explicit Posterior(FittedGp fitted);
 
-  [[nodiscard]] const Fitted& fitted() const;
+  [[nodiscard]] const FittedGp& fitted() const;
   [[nodiscard]] const Specification& spec() const { return fitted().gp->spec(); }
-  [[nodiscard]] const Stack& stack() const { return *stack_; }
+  [[nodiscard]] const LayerStack& stack() const { return *stack_; }
 
   /// Without `intervals`, the columns `lower` and `upper` may be left unset.
-  [[nodiscard]] Predictions predict(const Chunk& rows, Placement placement, bool intervals = true,
-                                    int threads = 1) const;
+  [[nodiscard]] Predictions predict(const Chunk& rows, TargetColumns placement,
+                                    bool intervals = true, int threads = 1) const;
 
   /// For a regression: the predictive distribution function of each row, at `points` (rows × any
   /// number), which are in the data's units.
-  [[nodiscard]] Matrix distribution(const Chunk& rows, Placement placement, const Matrix& points,
-                                    int threads = 1) const;
+  [[nodiscard]] Matrix distribution(const Chunk& rows, TargetColumns placement,
+                                    const Matrix& points, int threads = 1) const;
 
   /// Refuses a classifier.
   [[nodiscard]] InputGradients gradients(const Chunk& rows, int threads = 1) const;
@@ -48,7 +48,7 @@ class Posterior {
   void require_numbers(const char* what) const;
 
  private:
-  std::shared_ptr<const Stack> stack_;
+  std::shared_ptr<const LayerStack> stack_;
 };
 
 }  // namespace shardgp

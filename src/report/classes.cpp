@@ -47,7 +47,7 @@ void add_calibration(plot::Page& page, const ClassScores& scores, double rows) {
   page.figure("Calibration", chart,
               {fmt::format("On average the stated probabilities are {:.1f} points from the share "
                            "that is right. Below the diagonal, they promise too much.",
-                           100 * figure(scores.figures(), "calibration_error")),
+                           100 * metric(scores.metrics(), "calibration_error")),
                verdict_on_probabilities(scores, rows).tone});
 }
 
@@ -69,7 +69,7 @@ Sentence verdict_on_probabilities(const ClassScores& scores, double rows) {
   return {fmt::format("The model's probabilities hold: {}.", facts), Tone::good};
 }
 
-void add_class_figures(plot::Page& page, const Subject& subject, const ClassScores& scores) {
+void add_class_figures(plot::Page& page, const ReportTarget& subject, const ClassScores& scores) {
   add_confusion(page, subject.target().labels, scores.confusion());
   add_calibration(page, scores, subject.rows());
 }

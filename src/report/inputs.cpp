@@ -21,7 +21,7 @@ struct Relevance {
 };
 
 // The mean or, for a classifier, the probabilities.
-Matrix expected(const Subject& subject, const Chunk& rows) {
+Matrix expected(const ReportTarget& subject, const Chunk& rows) {
   const Matrix numbers =
       subject.posterior().predict(rows, {}, false, subject.surrogate.threads).numbers;
   return subject.target().labels.empty() ? Matrix(numbers.col(Predictions::mean)) : numbers;
@@ -29,9 +29,9 @@ Matrix expected(const Subject& subject, const Chunk& rows) {
 
 // How far predictions move when one input is taken from another row, as a share of their variance:
 // a total Sobol index, over the table's own rows.
-std::vector<Relevance> rank_inputs(const Subject& subject) {
+std::vector<Relevance> rank_inputs(const ReportTarget& subject) {
   const std::vector<Input>& inputs = subject.surrogate.model.inputs;
-  Chunk rows = subject.assessment.sample;
+  Chunk rows = subject.scored.sample;
   const Index every = 1 + rows.count() / std::max<Index>(16, 20'000 / std::ssize(inputs));
   rows.keep([&](Index i) { return i % every == 0; });
   std::vector<Index> others(rows.count());
@@ -75,8 +75,8 @@ void add_relevance(plot::Page& page, const std::vector<Relevance>& ranked) {
 }
 
 // Each input at its median, or at its commonest level.
-Vector typical_row(const Subject& subject) {
-  const ConstView cells = *subject.assessment.sample.cells;
+Vector typical_row(const ReportTarget& subject) {
+  const ConstView cells = *subject.scored.sample.cells;
   Vector row = Vector::Zero(cells.rows());
   for (const Input& input : subject.surrogate.model.inputs) {
     Vector all = cells.row(input.first);
@@ -88,7 +88,7 @@ Vector typical_row(const Subject& subject) {
   return row;
 }
 
-Chart slice(const Subject& subject, const Input& input, const Vector& typical) {
+Chart slice(const ReportTarget& subject, const Input& input, const Vector& typical) {
   const Features& features = subject.posterior().spec().features;
   const double low = features.lowest[input.first];
   const double high = features.highest[input.first];
@@ -131,7 +131,7 @@ Chart slice(const Subject& subject, const Input& input, const Vector& typical) {
 
 }  // namespace
 
-void add_input_figures(plot::Page& page, const Subject& subject) {
+void add_input_figures(plot::Page& page, const ReportTarget& subject) {
   const std::vector<Relevance> ranked = rank_inputs(subject);
   add_relevance(page, ranked);
   const Vector typical = typical_row(subject);

@@ -12,12 +12,12 @@ using plot::Tone;
 using plot::Values;
 using plot::values;
 
-Vector observed(const Subject& subject) {
-  return (*subject.assessment.sample.cells).row(subject.placement().target);
+Vector observed(const ReportTarget& subject) {
+  return (*subject.scored.sample.cells).row(subject.placement().target);
 }
 
-void add_observed(plot::Page& page, const Subject& subject, const Predictions& found,
-                  const Figures& figures) {
+void add_observed(plot::Page& page, const ReportTarget& subject, const Predictions& found,
+                  const Metrics& metrics) {
   constexpr Index most_points = 300;
   const auto some =
       Eigen::seq(0, Eigen::indexing::last, 1 + (found.numbers.rows() - 1) / most_points);
@@ -30,9 +30,9 @@ void add_observed(plot::Page& page, const Subject& subject, const Predictions& f
       .intervals(y, column(Predictions::lower), column(Predictions::upper),
                  {plot::blue, "95% interval"})
       .points(y, column(Predictions::mean));
-  const double r2 = figure(figures, "r2");
+  const double r2 = metric(metrics, "r2");
   const std::string error = fmt::format("The typical error is {:.3g}. {} rows are shown.",
-                                        figure(figures, "rmse"), y.size());
+                                        metric(metrics, "rmse"), y.size());
   page.figure("Predicted against observed", chart,
               r2 > 0.05
                   ? Sentence{fmt::format("The model explains {:.{}f}% of the variance. {}",
@@ -42,7 +42,7 @@ void add_observed(plot::Page& page, const Subject& subject, const Predictions& f
 }
 
 // Compares the rows with low and high predictions.
-Sentence on_residuals(const Subject& subject, const Vector& predicted, const Vector& z) {
+Sentence on_residuals(const ReportTarget& subject, const Vector& predicted, const Vector& z) {
   constexpr Index fewest = 30;
   const Index third = z.size() / 3;
   if (third < fewest) return {"There are too few rows to show a pattern."};
@@ -76,10 +76,9 @@ Sentence on_residuals(const Subject& subject, const Vector& predicted, const Vec
           Tone::good};
 }
 
-void add_residuals(plot::Page& page, const Subject& subject, const Predictions& found) {
-  const Vector z =
-      residuals(subject.posterior(), subject.assessment.sample, subject.placement(), found)
-          .standardised;
+void add_residuals(plot::Page& page, const ReportTarget& subject, const Predictions& found) {
+  const Vector z = residuals(subject.posterior(), subject.scored.sample, subject.placement(), found)
+                       .standardised;
   const Vector predicted = found.numbers.col(Predictions::mean);
   const Values ends = {predicted.minCoeff(), predicted.maxCoeff()};
   Chart chart({"predicted", subject.target().log && ends[1] > 30 * ends[0]},
@@ -147,7 +146,7 @@ void add_calibration(plot::Page& page, const NumberScores& scores, double rows) 
 }  // namespace
 
 Sentence verdict_on_intervals(const NumberScores& scores, double rows) {
-  const double coverage = figure(scores.figures(), "coverage95");
+  const double coverage = metric(scores.metrics(), "coverage95");
   const double chance = std::sqrt(0.95 * 0.05 / rows);
   const double factor = scores.errors().limit_holding(0.95) / z95;
   const std::string facts =
@@ -170,10 +169,9 @@ Sentence verdict_on_intervals(const NumberScores& scores, double rows) {
   return {fmt::format("The error bars hold: {}.", facts), Tone::good};
 }
 
-void add_number_figures(plot::Page& page, const Subject& subject, const NumberScores& scores) {
-  const Predictions found =
-      subject.posterior().predict(subject.assessment.sample, subject.placement());
-  add_observed(page, subject, found, scores.figures());
+void add_number_figures(plot::Page& page, const ReportTarget& subject, const NumberScores& scores) {
+  const Predictions found = subject.posterior().predict(subject.scored.sample, subject.placement());
+  add_observed(page, subject, found, scores.metrics());
   add_residuals(page, subject, found);
   add_quantiles(page, scores.errors(), subject.rows());
   add_calibration(page, scores, subject.rows());

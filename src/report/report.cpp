@@ -8,20 +8,20 @@ namespace shardgp {
 namespace {
 
 // The calibration plot shows the other levels of coverage.
-Figures headline(const Scores& scores) {
-  Figures figures = scores.figures();
-  std::erase_if(figures, [](const auto& figure) {
+Metrics headline(const Scores& scores) {
+  Metrics metrics = scores.metrics();
+  std::erase_if(metrics, [](const auto& figure) {
     return figure.first.starts_with("coverage") && figure.first != "coverage95";
   });
-  return figures;
+  return metrics;
 }
 
-plot::Grid grid_of(const Surrogate& surrogate, const Assessment& assessment) {
+plot::Grid grid_of(const Surrogate& surrogate, const TableScores& scored) {
   plot::Grid grid{{"target"}, {}};
-  for (const auto& [name, value] : headline(*assessment.scores[0])) grid.header.push_back(name);
-  for (std::size_t t = 0; t < assessment.scores.size(); ++t) {
+  for (const auto& [name, value] : headline(*scored.scores[0])) grid.header.push_back(name);
+  for (std::size_t t = 0; t < scored.scores.size(); ++t) {
     Names& row = grid.rows.emplace_back(Names{surrogate.model.spec(t).target.name});
-    for (const auto& [name, value] : headline(*assessment.scores[t]))
+    for (const auto& [name, value] : headline(*scored.scores[t]))
       row.push_back(fmt::format("{:.4g}", value));
   }
   return grid;
@@ -35,33 +35,31 @@ plot::Sentence verdict(const Scores& scores, double rows) {
   return verdict_on_probabilities(dynamic_cast<const ClassScores&>(scores), rows);
 }
 
-std::string report(const Surrogate& surrogate, const Assessment& assessment) {
+std::string report(const Surrogate& surrogate, const TableScores& scored) {
   const SavedModel& model = surrogate.model;
   const Design& design = model.spec().design;
-  plot::Page page("The model on " + Path(assessment.title).filename().string());
+  plot::Page page("The model on " + Path(scored.title).filename().string());
   page.paragraph({fmt::format(
       "ShardGP {}: the method {} with {} inducing points, the kernel {} and the likelihood {}, "
       "trained on {} rows and scored here on {}.",
       version(), design.method, design.inducing, design.kernel, design.likelihood, model.rows,
-      assessment.rows)});
-  if (assessment.dropped > 0)
-    page.paragraph(
-        {fmt::format("{} rows have missing values, and are left out.", assessment.dropped),
-         plot::Tone::note});
-  if (!assessment.extrapolation.empty())
-    page.paragraph({assessment.extrapolation + '.', plot::Tone::note});
-  page.table(grid_of(surrogate, assessment));
+      scored.rows)});
+  if (scored.dropped > 0)
+    page.paragraph({fmt::format("{} rows have missing values, and are left out.", scored.dropped),
+                    plot::Tone::note});
+  if (!scored.extrapolation.empty()) page.paragraph({scored.extrapolation + '.', plot::Tone::note});
+  page.table(grid_of(surrogate, scored));
 
   const Json targets = describe(model)["targets"];
   for (std::size_t t = 0; t < model.targets.size(); ++t) {
-    const Subject subject{surrogate, assessment, t};
-    const Scores& scores = *assessment.scores[t];
+    const ReportTarget subject{surrogate, scored, t};
+    const Scores& scores = *scored.scores[t];
     page.section(subject.target().name);
     page.paragraph(verdict(scores, subject.rows()));
     if (const std::string advice = targets[subject.target().name].value("advice", "");
         !advice.empty())
       page.paragraph({advice});
-    if (assessment.sample.count() == 0) continue;
+    if (scored.sample.count() == 0) continue;
     if (const auto* numbers = dynamic_cast<const NumberScores*>(&scores)) {
       add_number_figures(page, subject, *numbers);
     } else {

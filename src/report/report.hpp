@@ -1,10 +1,10 @@
 #pragma once
 
-#include "analysis/assessment.hpp"
+#include "analysis/table_scores.hpp"
 
 namespace shardgp {
 
 /// The HTML of `evaluate --report`. Its size does not depend on the number of rows.
-std::string report(const Surrogate& surrogate, const Assessment& assessment);
+std::string report(const Surrogate& surrogate, const TableScores& scored);
 
 }  // namespace shardgp

@@ -21,8 +21,8 @@ Curve read_history(const Path& path, const std::string& target, Index last_step,
   const std::string guarded = '\'' + target;  // as `csv_cell` writes what a spreadsheet would run
   Matrix sums = Matrix::Zero(3, stretches);
   scan_share(table, std::array{Field{0}, Field{1, true, true}, Field{2}}, team,
-             [&](Chunk& chunk, const Words& /*words*/) {
-               const std::array codes = {Words().code(target), Words().code(guarded)};
+             [&](Chunk& chunk, const LabelCodes& /*words*/) {
+               const std::array codes = {LabelCodes().code(target), LabelCodes().code(guarded)};
                for (Index i = 0; i < chunk.count(); ++i) {
                  if (std::ranges::count(codes, chunk.cells(1, i)) == 0) continue;
                  const double step = chunk.cells(0, i);
@@ -44,7 +44,7 @@ Curve read_history(const Path& path, const std::string& target, Index last_step,
 
 }  // namespace
 
-void add_training_curve(plot::Page& page, const Subject& subject) {
+void add_training_curve(plot::Page& page, const ReportTarget& subject) {
   const Surrogate& surrogate = subject.surrogate;
   const Path folder = is_there(surrogate.source / run_file::history)
                           ? surrogate.source

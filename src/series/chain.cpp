@@ -10,15 +10,16 @@ namespace {
 
 class Chain final : public Objective {
  public:
-  Chain(const Layout& layout, Index channel, const Level& level, Team& team)
+  Chain(const Layout& layout, Index channel, const Scaling& level, Team& team)
       : layout_(layout), channel_(channel), level_(level), team_(team), mixture_(layout) {}
 
   // The ranks sum the gradient by θ, and not by the lags: it is shorter, and then equal on all.
-  void evaluate(Point& at, Rows& rows, Request request, Evaluation& out) override {
+  void evaluate(ModelState& at, Rows& rows, EvaluationRequest request,
+                ObjectiveValue& out) override {
     const simd::FlushSubnormals flush;
     const Vector values = mixture_.parameters().constrain(at.theta);
     Process process(mixture_.covariance(values, 0, layout_.pair()));
-    const bool slopes = request.want == Want::gradient;
+    const bool slopes = request.derivatives == Derivatives::all;
     double value = 0;
     const Chunk* chunk = nullptr;
     Index done = 0;
@@ -55,14 +56,14 @@ class Chain final : public Objective {
 
   Layout layout_;
   Index channel_;
-  Level level_;
+  Scaling level_;
   Team& team_;
-  Mixture mixture_;
+  SpectralMixture mixture_;
 };
 
 }  // namespace
 
-std::unique_ptr<Objective> make_chain(const Layout& layout, Index channel, const Level& level,
+std::unique_ptr<Objective> make_chain(const Layout& layout, Index channel, const Scaling& level,
                                       Team& team) {
   return std::make_unique<Chain>(layout, channel, level, team);
 }

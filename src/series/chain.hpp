@@ -10,7 +10,7 @@ namespace shardgp::series {
 ///     log p(y₀, y₁) + Σₖ₌₁ [log p(yₖ, yₖ₊₁) − log p(yₖ)]
 ///
 /// Row k holds the samples of blocks k and k + 1, for one channel after the other.
-std::unique_ptr<Objective> make_chain(const Layout& layout, Index channel, const Level& level,
+std::unique_ptr<Objective> make_chain(const Layout& layout, Index channel, const Scaling& level,
                                       Team& team);
 
 }  // namespace shardgp::series

@@ -20,7 +20,7 @@ constexpr double least_noise_share = 1e-9;  // as a share of the signal: less ca
 
 }  // namespace
 
-Denoiser::Denoiser(const Model& model, Index channel, Index length, double noise, bool refit)
+Denoiser::Denoiser(const SavedSeries& model, Index channel, Index length, double noise, bool refit)
     : level_(model.channels[channel].level),
       length_(length),
       block_(model.layout.block),
@@ -30,7 +30,7 @@ Denoiser::Denoiser(const Model& model, Index channel, Index length, double noise
       taper_(hann(frame_) / hann(frame_).matrix().norm()),
       lags_(frame_, model.layout.components),
       spectra_(block_ + 1, model.layout.components) {
-  Mixture mixture(model.layout);
+  SpectralMixture mixture(model.layout);
   Vector values = mixture.parameters().constrain(model.channels[channel].theta);
   variances_ = mixture.variance().of(values);
   values[mixture.noise()] = 0;

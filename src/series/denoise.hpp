@@ -14,7 +14,7 @@ namespace shardgp::series {
 class Denoiser {
  public:
   /// `noise` is a variance in the data's units. Without `refit`, the model is used as it is.
-  Denoiser(const Model& model, Index channel, Index length, double noise, bool refit);
+  Denoiser(const SavedSeries& model, Index channel, Index length, double noise, bool refit);
 
   /// The samples that `signal` needs for `range`.
   [[nodiscard]] RowRange support(RowRange range) const;
@@ -26,7 +26,7 @@ class Denoiser {
   [[nodiscard]] Vector refit(const Vector& frame) const;
   Estimates posterior(const Vector& frame);
 
-  Level level_;
+  Scaling level_;
   Index length_;
   Index block_;
   Index frame_;  // its samples: those of a pair, unless the series is shorter

@@ -7,8 +7,8 @@
 #include "options/option_value.hpp"
 #include "options/settings.hpp"
 #include "series/chain.hpp"
+#include "series/channel_statistics.hpp"
 #include "series/options.hpp"
-#include "series/survey.hpp"
 #include "trainers/learner.hpp"
 
 namespace shardgp::series {
@@ -28,16 +28,16 @@ class ChannelTrainee final : public Trainee {
 
   StepRecord advance() override {
     learner_->advance();
-    Standing standing = learner_->standing();
-    standing.rows *= block_;
-    return {channel_.name, standing, standing.value + to_data_units_, {}};
+    StepStatus status = learner_->status();
+    status.rows *= block_;
+    return {channel_.name, status, status.value + to_data_units_, {}};
   }
-  [[nodiscard]] Index steps_done() const override { return learner_->standing().step; }
-  [[nodiscard]] bool finished() const override { return learner_->standing().finished; }
-  [[nodiscard]] const Point& point() const override { return learner_->point(); }
+  [[nodiscard]] Index steps_done() const override { return learner_->status().step; }
+  [[nodiscard]] bool finished() const override { return learner_->status().finished; }
+  [[nodiscard]] const ModelState& point() const override { return learner_->point(); }
 
-  [[nodiscard]] Blocks save() const override { return learner_->save(); }
-  void restore(Point point, const Blocks& state) override {
+  [[nodiscard]] StateDict save() const override { return learner_->save(); }
+  void restore(ModelState point, const StateDict& state) override {
     learner_->restore(std::move(point), state);
   }
 
@@ -47,8 +47,8 @@ class ChannelTrainee final : public Trainee {
 
   // Collective.
   Channel conclude(Rows& all) {
-    Point last = point();
-    Evaluation found;
+    ModelState last = point();
+    ObjectiveValue found;
     objective_->evaluate(last, all, {}, found);
     if (!std::isfinite(found.value)) {
       fail(Fault::data,
@@ -68,9 +68,9 @@ class ChannelTrainee final : public Trainee {
   std::unique_ptr<Learner> learner_;
 };
 
-class SeriesCourse final : public Course {
+class SeriesTask final : public TrainingTask {
  public:
-  SeriesCourse(Settings settings, Recording* opened, Team& team, const Observer& observer)
+  SeriesTask(OptionMap settings, Recording* opened, Team& team, const Observer& observer)
       : settings_(std::move(settings)),
         opened_(opened),
         team_(team),
@@ -80,7 +80,7 @@ class SeriesCourse final : public Course {
   [[nodiscard]] const TrainOptions& options() const override { return options_.run; }
   [[nodiscard]] Names inputs() const override { return input_files(settings_, fit_options()); }
 
-  void settle(const Blocks& checkpoint) override {
+  void settle(const StateDict& checkpoint) override {
     if (checkpoint.empty()) return;
     if (!checkpoint.has("settings/block")) {
       fail(Fault::options, "{} holds a run of train; resume it with train, or choose another --out",
@@ -89,7 +89,7 @@ class SeriesCourse final : public Course {
     settings_ = continue_settings(settings_, checkpoint.part("settings"), fit_options());
     options_ = read_fit_options(settings_);
     fingerprint_ = checkpoint.get<Index>("data/fingerprint");
-    if (is_series(checkpoint)) model_ = Model::load(checkpoint);
+    if (is_series(checkpoint)) model_ = SavedSeries::load(checkpoint);
   }
 
   std::vector<Trainee*> prepare() override {
@@ -100,7 +100,7 @@ class SeriesCourse final : public Course {
     if (!is_resuming) model_.layout = options_.layout(recording.format().rate);
     observer_.notice(fmt::format("Reading {} samples of {} from {}.", recording.length(),
                                  some_of(recording.channels()), recording.title()));
-    const std::vector<Survey> surveys = survey(recording, model_.layout, team_);
+    const std::vector<ChannelStatistics> surveys = survey(recording, model_.layout, team_);
     load_pairs(recording);
     if (is_resuming && shard_->fingerprint() != fingerprint_) {
       fail(Fault::data,
@@ -112,7 +112,7 @@ class SeriesCourse final : public Course {
     if (!is_resuming) start_model(recording, surveys);
 
     std::vector<Trainee*> pointers;
-    for (const Survey& found : surveys) pointers.push_back(&add_trainee(found.present));
+    for (const ChannelStatistics& found : surveys) pointers.push_back(&add_trainee(found.present));
     return pointers;
   }
 
@@ -128,14 +128,14 @@ class SeriesCourse final : public Course {
     return config_text(resolve(settings_, fit_options()), fit_options());
   }
 
-  [[nodiscard]] Blocks save() const override {
-    Blocks blocks;
-    blocks.nest("settings", save_settings(resolve(settings_, fit_options()), fit_options()));
-    blocks.set("data/fingerprint", fingerprint_);
-    return blocks;
+  [[nodiscard]] StateDict save() const override {
+    StateDict entries;
+    entries.nest("settings", save_settings(resolve(settings_, fit_options()), fit_options()));
+    entries.set("data/fingerprint", fingerprint_);
+    return entries;
   }
 
-  [[nodiscard]] Blocks model() const override { return current().save(); }
+  [[nodiscard]] StateDict model() const override { return current().save(); }
 
   [[nodiscard]] Json describe() const override {
     return has_model() ? series::describe(current())
@@ -146,8 +146,8 @@ class SeriesCourse final : public Course {
 
   [[nodiscard]] bool has_model() const { return !trainees_.empty(); }
 
-  [[nodiscard]] Model current() const {
-    Model model = model_;
+  [[nodiscard]] SavedSeries current() const {
+    SavedSeries model = model_;
     for (std::size_t c = 0; !trainees_concluded_ && c < trainees_.size(); ++c)
       model.channels[c] = trainees_[c]->current();
     return model;
@@ -187,12 +187,12 @@ class SeriesCourse final : public Course {
                                          run.steps.value_or(OptionValue::unlimited));
   }
 
-  void start_model(const Recording& recording, const std::vector<Survey>& surveys) {
+  void start_model(const Recording& recording, const std::vector<ChannelStatistics>& surveys) {
     model_.rate = recording.format().rate;
     model_.depth = recording.format().depth;
     model_.samples = recording.length();
-    const Mixture mixture(model_.layout);
-    for (const Survey& found : surveys) {
+    const SpectralMixture mixture(model_.layout);
+    for (const ChannelStatistics& found : surveys) {
       const std::string& name = recording.channels()[model_.channels.size()];
       if (found.is_constant)
         observer_.warn(
@@ -208,21 +208,22 @@ class SeriesCourse final : public Course {
     const Channel& start = model_.channels[c];
     auto objective = make_chain(model_.layout, c, start.level, team_);
     const Names fixed = options_.noise.is_learned ? Names() : Names{"likelihood"};
-    Lesson lesson{options_.run, *objective,       *batches_,
-                  team_,        observer_.notice, Mixture(model_.layout).parameters().mask(fixed),
-                  {},           samples,          {}};
+    Lesson lesson{
+        options_.run, *objective,       *batches_,
+        team_,        observer_.notice, SpectralMixture(model_.layout).parameters().mask(fixed),
+        {},           samples,          {}};
     return *trainees_.emplace_back(std::make_unique<ChannelTrainee>(
         start, model_.layout.block, samples, std::move(objective), std::move(lesson)));
   }
 
-  Settings settings_;
+  OptionMap settings_;
   Recording* opened_;
   Team& team_;
   const Observer& observer_;
   FitOptions options_;
   Index fingerprint_ = 0;
   MemoryPlan memory_;
-  Model model_;  // the start or the checkpoint's, and in the end the final one
+  SavedSeries model_;  // the start or the checkpoint's, and in the end the final one
   bool trainees_concluded_ = false;
   std::unique_ptr<Shard> shard_;
   std::unique_ptr<Batches> batches_;
@@ -231,10 +232,10 @@ class SeriesCourse final : public Course {
 
 }  // namespace
 
-Fit fit(const Settings& settings, Team& team, const Observer& observer, Recording* opened) {
-  SeriesCourse course(settings, opened, team, observer);
-  Fit result{run_job(course, team, observer), {}};
-  if (course.has_model()) result.model = course.current();
+Fit fit(const OptionMap& settings, Team& team, const Observer& observer, Recording* opened) {
+  SeriesTask task(settings, opened, team, observer);
+  Fit result{run_job(task, team, observer), {}};
+  if (task.has_model()) result.model = task.current();
   return result;
 }
 

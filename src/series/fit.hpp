@@ -7,13 +7,13 @@
 namespace shardgp::series {
 
 struct Fit {
-  Outcome outcome;
-  std::optional<Model> model;  ///< none if it stopped while loading
+  JobResult outcome;
+  std::optional<SavedSeries> model;  ///< none if it stopped while loading
 };
 
 /// One launch of `series fit`, as `run_job` describes it. `opened` is the recording that the
 /// settings name, if the caller already has it.
-Fit fit(const Settings& settings, Team& team, const Observer& observer,
+Fit fit(const OptionMap& settings, Team& team, const Observer& observer,
         Recording* opened = nullptr);
 
 }  // namespace shardgp::series

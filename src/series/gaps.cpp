@@ -86,7 +86,7 @@ Gaps read_gaps(const std::string& path, Index samples, Team& team, const Notify&
   table.count_rows(team);
   std::vector<RowRange> runs;
   Chunk chunk;
-  Words words;
+  LabelCodes words;
   team.work_through([&] {
     const Index first = std::ssize(runs);
     table.read(first, std::min(rows_per_chunk(2), table.rows() - first), fields, chunk, words);

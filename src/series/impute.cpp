@@ -19,7 +19,7 @@ constexpr double local_reach = 4;
 
 }  // namespace
 
-Imputer::Imputer(const Model& model, Index channel, Recording& recording, const Gaps& missing,
+Imputer::Imputer(const SavedSeries& model, Index channel, Recording& recording, const Gaps& missing,
                  bool refit)
     : channel_(channel),
       level_(model.channels[channel].level),

@@ -13,7 +13,8 @@ namespace shardgp::series {
 class Imputer {
  public:
   /// Without `refit`, the model is used as it is.
-  Imputer(const Model& model, Index channel, Recording& recording, const Gaps& missing, bool refit);
+  Imputer(const SavedSeries& model, Index channel, Recording& recording, const Gaps& missing,
+          bool refit);
 
   /// Replaces what is missing among the samples of `range`. The others get variance 0.
   Estimates complete(RowRange range, Vector samples);
@@ -27,12 +28,12 @@ class Imputer {
   Vector refit(const std::array<Vector, 2>& sides);
 
   Index channel_;
-  Level level_;
+  Scaling level_;
   Vector theta_;
   Index context_;  // samples on each side
   Recording& recording_;
   bool refits_;
-  Mixture mixture_;
+  SpectralMixture mixture_;
   std::vector<RowRange> patches_;
 };
 

@@ -55,7 +55,7 @@ OptionTable origin_options() {
   return {fit_options().data(), &find_option("out", "", fit_options())};
 }
 
-FitOptions read_fit_options(const Settings& settings) {
+FitOptions read_fit_options(const OptionMap& settings) {
   const auto given = [&](const char* name) {
     return find_option(name, "", fit_options()).value_in(settings);
   };

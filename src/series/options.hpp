@@ -15,7 +15,7 @@ struct Noise {
 /// The options of `series fit`, checked. The other commands have some of them.
 struct FitOptions {
   TrainOptions run;  ///< those that it shares with `train`
-  Origin origin;
+  SeriesSource origin;
   std::optional<Index> block;
   Index components = 0;
   Noise noise;
@@ -30,6 +30,6 @@ OptionTable fit_options();
 OptionTable origin_options();
 
 /// Keys that are not given take their defaults.
-FitOptions read_fit_options(const Settings& settings);
+FitOptions read_fit_options(const OptionMap& settings);
 
 }  // namespace shardgp::series

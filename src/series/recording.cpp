@@ -7,7 +7,7 @@
 
 namespace shardgp::series {
 
-Recording::Recording(const Origin& origin, Team& team, const Notify& warn) {
+Recording::Recording(const SeriesSource& origin, Team& team, const Notify& warn) {
   const Names& paths = origin.files.paths;
   if (paths.empty()) fail(Fault::options, "--data is missing; name a sound file or a table");
   title_ = paths.front();
@@ -26,7 +26,7 @@ Recording::Recording(const Origin& origin, Team& team, const Notify& warn) {
   if (!origin.gaps.empty()) gaps_ = read_gaps(origin.gaps, length_, team, warn);
 }
 
-void Recording::open_table(const Origin& origin, Team& team) {
+void Recording::open_table(const SeriesSource& origin, Team& team) {
   table_ = std::make_unique<Table>(origin.files, team);
   table_->count_rows(team);
   length_ = table_->rows();
@@ -38,7 +38,7 @@ void Recording::open_table(const Origin& origin, Team& team) {
   if (time) format_.rate = sampling_rate(*table_, *time, team);
 }
 
-void Recording::choose_channels(const Origin& origin, const Names& offered, Names otherwise) {
+void Recording::choose_channels(const SeriesSource& origin, const Names& offered, Names otherwise) {
   const auto is_offered = [&](const std::string& name) {
     return find_name(offered, name, false).has_value();
   };
@@ -86,7 +86,7 @@ void Recording::read_table(RowRange range, Eigen::Ref<Matrix> out) {
   for (const Index column : chosen_)
     fields.push_back({.column = static_cast<std::size_t>(column), .gaps = true});
   Chunk chunk;
-  Words words;
+  LabelCodes words;
   table_->read(range.first, range.count, fields, chunk, words);
   out = (*chunk.cells).transpose();
 }

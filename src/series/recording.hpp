@@ -7,7 +7,7 @@
 namespace shardgp::series {
 
 /// Where a series is, and how to read it.
-struct Origin {
+struct SeriesSource {
   TableFiles files;
   Names channels;  ///< by default, all of a sound file's, or a table's last column
   Names expected;  ///< the channels to take before those defaults, if the file has them all
@@ -20,7 +20,7 @@ struct Origin {
 class Recording {
  public:
   /// Collective. Refuses uneven time stamps.
-  Recording(const Origin& origin, Team& team, const Notify& warn);
+  Recording(const SeriesSource& origin, Team& team, const Notify& warn);
 
   [[nodiscard]] const std::string& title() const { return title_; }
   [[nodiscard]] const Names& channels() const { return names_; }
@@ -34,8 +34,8 @@ class Recording {
   Matrix read(RowRange range);
 
  private:
-  void open_table(const Origin& origin, Team& team);
-  void choose_channels(const Origin& origin, const Names& offered, Names otherwise);
+  void open_table(const SeriesSource& origin, Team& team);
+  void choose_channels(const SeriesSource& origin, const Names& offered, Names otherwise);
   void read_audio(RowRange range, Eigen::Ref<Matrix> out);
   void read_table(RowRange range, Eigen::Ref<Matrix> out);
 

@@ -18,17 +18,17 @@ constexpr Index longest_whole = 4 * most_points;  // of a longer gap, only the s
 constexpr int width = 980;
 
 // What Welch's estimate would be, on average, if the model were true. The bins are the survey's.
-Eigen::ArrayXd expected_power(const Model& model, const Channel& channel) {
+Eigen::ArrayXd expected_power(const SavedSeries& model, const Channel& channel) {
   const Index pair = model.layout.pair();
-  Mixture mixture(model.layout);
+  SpectralMixture mixture(model.layout);
   const Vector covariance =
       mixture.covariance(mixture.parameters().constrain(channel.theta), 0, pair);
   return even_transform(covariance.cwiseProduct(hann_correlation(pair)), pair).max(0) /
          static_cast<double>(model.layout.block);
 }
 
-void add_spectrum(plot::Page& page, const Model& model, const Channel& channel,
-                  const Survey& survey) {
+void add_spectrum(plot::Page& page, const SavedSeries& model, const Channel& channel,
+                  const ChannelStatistics& survey) {
   // The two lowest bins hold the pairs' means.
   const Index bins = model.layout.block - 1;
   const double bin_width = model.rate_or_one() / static_cast<double>(model.layout.pair());
@@ -53,7 +53,7 @@ void add_spectrum(plot::Page& page, const Model& model, const Channel& channel,
        apart < 3 ? plot::Tone::good : plot::Tone::note});
 }
 
-void add_gap(plot::Page& page, const Model& model, Recording& recording, Index channel,
+void add_gap(plot::Page& page, const SavedSeries& model, Recording& recording, Index channel,
              RowRange gap, Imputer& imputer) {
   const Index margin = std::clamp<Index>(gap.count, 32, model.layout.pair());
   const Index span = gap.count > longest_whole ? longest_whole : gap.count + margin;
@@ -87,7 +87,8 @@ void add_gap(plot::Page& page, const Model& model, Recording& recording, Index c
 
 }  // namespace
 
-std::string report(const Model& model, Recording& recording, const std::vector<Repair>& channels) {
+std::string report(const SavedSeries& model, Recording& recording,
+                   const std::vector<ChannelFill>& channels) {
   plot::Page page("The gaps of " + Path(recording.title()).filename().string());
   for (Index c = 0; c < std::ssize(channels); ++c) {
     const auto& [survey, missing, imputer] = channels[c];

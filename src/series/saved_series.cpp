@@ -10,8 +10,8 @@ namespace {
 
 // In the data's units.
 struct Hyperparameters {
-  Hyperparameters(const Model& model, const Channel& channel) {
-    const Mixture mixture(model.layout);
+  Hyperparameters(const SavedSeries& model, const Channel& channel) {
+    const SpectralMixture mixture(model.layout);
     const Vector values = mixture.parameters().constrain(channel.theta);
     const double squared = channel.level.scale * channel.level.scale;
     variance = squared * mixture.variance().of(values);
@@ -28,7 +28,7 @@ struct Hyperparameters {
   double noise;
 };
 
-Channel load_channel(const Blocks& saved) {
+Channel load_channel(const StateDict& saved) {
   Channel channel{saved.get<std::string>("name"),
                   {saved.get<double>("centre"), saved.get<double>("scale")},
                   saved.get<Vector>("theta"),
@@ -38,7 +38,7 @@ Channel load_channel(const Blocks& saved) {
   return channel;
 }
 
-std::string channel_text(const Model& model, const Channel& channel) {
+std::string channel_text(const SavedSeries& model, const Channel& channel) {
   constexpr Index most_shown = 8;
   const Hyperparameters found(model, channel);
   std::string text = fmt::format("\n{}: mean {:.4g}, standard deviation {:.4g}, noise {:.4g}\n",
@@ -62,21 +62,21 @@ std::string channel_text(const Model& model, const Channel& channel) {
 
 }  // namespace
 
-double Model::noise_deviation(Index channel) const {
+double SavedSeries::noise_deviation(Index channel) const {
   return std::sqrt(Hyperparameters(*this, channels[channel]).noise);
 }
 
-Blocks Model::save() const {
-  Blocks blocks;
-  blocks.set("series/block", layout.block);
-  blocks.set("series/components", layout.components);
-  blocks.set("series/rate", rate);
-  blocks.set("series/depth", Index{depth});
-  blocks.set("rows", samples);
+StateDict SavedSeries::save() const {
+  StateDict entries;
+  entries.set("series/block", layout.block);
+  entries.set("series/components", layout.components);
+  entries.set("series/rate", rate);
+  entries.set("series/depth", Index{depth});
+  entries.set("rows", samples);
   for (std::size_t c = 0; c < channels.size(); ++c) {
     const Channel& channel = channels[c];
     const Hyperparameters readable(*this, channel);
-    Blocks own;
+    StateDict own;
     own.set("name", channel.name);
     own.set("centre", channel.level.centre);
     own.set("scale", channel.level.scale);
@@ -87,23 +87,23 @@ Blocks Model::save() const {
     own.set("hyperparameters/kernel.frequency", readable.frequency);
     own.set("hyperparameters/likelihood.variance", readable.noise);
     if (channel.objective) own.set("findings/objective", *channel.objective);
-    blocks.nest(fmt::format("targets/{}", c), std::move(own));
+    entries.nest(fmt::format("targets/{}", c), std::move(own));
   }
-  return blocks;
+  return entries;
 }
 
-Model Model::load(const Blocks& blocks) {
-  if (!is_series(blocks)) {
+SavedSeries SavedSeries::load(const StateDict& entries) {
+  if (!is_series(entries)) {
     fail(Fault::data,
          "this is the model of a table, from train; use it with predict, or make a model of the "
          "recording with 'series fit'");
   }
-  Model model{{blocks.get<Index>("series/block"), blocks.get<Index>("series/components")},
-              blocks.get<double>("series/rate"),
-              static_cast<int>(blocks.get<Index>("series/depth")),
-              blocks.get<Index>("rows"),
-              {}};
-  for (const Blocks& saved : blocks.numbered("targets"))
+  SavedSeries model{{entries.get<Index>("series/block"), entries.get<Index>("series/components")},
+                    entries.get<double>("series/rate"),
+                    static_cast<int>(entries.get<Index>("series/depth")),
+                    entries.get<Index>("rows"),
+                    {}};
+  for (const StateDict& saved : entries.numbered("targets"))
     model.channels.push_back(load_channel(saved));
   const auto fits = [&](const Channel& channel) {
     return channel.theta.size() == 3 * model.layout.components + 1;
@@ -113,7 +113,7 @@ Model Model::load(const Blocks& blocks) {
   return model;
 }
 
-Json describe(const Model& model) {
+Json describe(const SavedSeries& model) {
   const auto list = [](const Vector& v) { return std::vector(v.begin(), v.end()); };
   Index steps = 0;
   double objective = 0;
@@ -141,7 +141,7 @@ Json describe(const Model& model) {
           {"targets", targets}};
 }
 
-std::string model_text(const Model& model) {
+std::string model_text(const SavedSeries& model) {
   std::string text = fmt::format(
       "A series of {} samples{}, as a chain of blocks of {}, with {} components; these are the "
       "strongest.\n",

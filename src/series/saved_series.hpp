@@ -10,7 +10,7 @@
 namespace shardgp::series {
 
 /// What standardises a channel.
-struct Level {
+struct Scaling {
   double centre = 0;
   double scale = 1;
 
@@ -20,14 +20,14 @@ struct Level {
 
 struct Channel {
   std::string name;
-  Level level;
+  Scaling level;
   Vector theta;
   Index steps = 0;
   std::optional<double> objective;  ///< of all samples, in the data's units, once the fit has ended
 };
 
 /// What `model.h5` holds after `series fit`. A checkpoint holds the same entries, and more.
-struct Model {
+struct SavedSeries {
   Layout layout;
   double rate = 0;  ///< samples a second, or 0 if the recording did not say
   int depth = AudioFormat::float32;
@@ -40,14 +40,14 @@ struct Model {
   /// The standard deviation of a channel's white noise, in the data's units.
   [[nodiscard]] double noise_deviation(Index channel) const;
 
-  [[nodiscard]] Blocks save() const;
+  [[nodiscard]] StateDict save() const;
   /// Refuses the model of a table.
-  static Model load(const Blocks& blocks);
+  static SavedSeries load(const StateDict& entries);
 };
 
 /// A model in the data's units, as `inspect` and `summary.json` show it.
-nlohmann::ordered_json describe(const Model& model);
+nlohmann::ordered_json describe(const SavedSeries& model);
 /// The same in short, for a reader.
-std::string model_text(const Model& model);
+std::string model_text(const SavedSeries& model);
 
 }  // namespace shardgp::series

@@ -29,7 +29,7 @@ Index Layout::block_for(double rate) {
   return 64 * static_cast<Index>(std::clamp(std::round(0.016 * rate / 64), 4.0, most_block / 64.0));
 }
 
-Mixture::Mixture(const Layout& layout) : layout_(layout) {
+SpectralMixture::SpectralMixture(const Layout& layout) : layout_(layout) {
   const Vector ones = Vector::Ones(layout.components);
   variance_ = parameters_.add_positive("kernel.variance", ones, ones);
   lengthscale_ = parameters_.add_positive("kernel.lengthscale", ones, ones);
@@ -48,7 +48,7 @@ Mixture::Mixture(const Layout& layout) : layout_(layout) {
   kernel_ = sum_of(std::move(components));
 }
 
-Vector Mixture::start(const Eigen::ArrayXd& power, double noise_variance) const {
+Vector SpectralMixture::start(const Eigen::ArrayXd& power, double noise_variance) const {
   const auto bins = static_cast<double>(layout_.pair());  // in one cycle a sample
   const double corner = mel_corner / static_cast<double>(layout_.block);
   const auto edge = [&](Index q) {
@@ -69,7 +69,7 @@ Vector Mixture::start(const Eigen::ArrayXd& power, double noise_variance) const 
   return parameters_.unconstrain(values);
 }
 
-Vector Mixture::covariance(const Vector& values, Index first, Index count) {
+Vector SpectralMixture::covariance(const Vector& values, Index first, Index count) {
   values_ = values;
   lags_.resize(count);
   std::iota(lags_.begin(), lags_.end(), static_cast<double>(first));
@@ -80,7 +80,7 @@ Vector Mixture::covariance(const Vector& values, Index first, Index count) {
   return result;
 }
 
-Vector Mixture::pull_back(const Vector& theta, const Vector& by_covariance) {
+Vector SpectralMixture::pull_back(const Vector& theta, const Vector& by_covariance) {
   Vector gradient = Vector::Zero(theta.size());
   Vector by_lags = Vector::Zero(lags_.size());
   kernel_->cross_backward(inputs(), signal_, by_covariance, scratch_,

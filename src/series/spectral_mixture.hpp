@@ -25,9 +25,9 @@ struct Layout {
 
 /// The covariance of standardised samples τ apart: Σ_q v_q matern32(τ/ℓ_q) cos(2π f_q τ), and
 /// white noise. Time is counted in samples.
-class Mixture {
+class SpectralMixture {
  public:
-  explicit Mixture(const Layout& layout);
+  explicit SpectralMixture(const Layout& layout);
 
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
   [[nodiscard]] Slice variance() const { return variance_; }

@@ -15,10 +15,10 @@ constexpr double span = 16;
 
 }  // namespace
 
-Synthesizer::Synthesizer(const Model& model, Index channel, std::uint64_t seed)
+Synthesizer::Synthesizer(const SavedSeries& model, Index channel, std::uint64_t seed)
     : level_(model.channels[channel].level), random_(seed, Stream::synthesis, channel) {
   const simd::FlushSubnormals flush;
-  Mixture mixture(model.layout);
+  SpectralMixture mixture(model.layout);
   Vector values = mixture.parameters().constrain(model.channels[channel].theta);
   auto lengthscales = mixture.lengthscale().of(values);
   lengthscales = lengthscales.cwiseMin(most_taps / (2 * span));

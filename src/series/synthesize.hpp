@@ -12,7 +12,7 @@ namespace shardgp::series {
 /// stretches have no joins.
 class Synthesizer {
  public:
-  Synthesizer(const Model& model, Index channel, std::uint64_t seed);
+  Synthesizer(const SavedSeries& model, Index channel, std::uint64_t seed);
 
   Vector draw(RowRange range);
   /// Ranges that are whole multiples of this waste no work.
@@ -21,7 +21,7 @@ class Synthesizer {
  private:
   void make_segment(Index number);
 
-  Level level_;
+  Scaling level_;
   KeyedRandom random_;
   Index taps_;  // of the filter
   Spectrum filter_;

@@ -17,7 +17,7 @@ namespace {
 
 constexpr double most_samples = 1e12;
 
-void protect(const std::string& output, const Origin& origin, Team& team) {
+void protect(const std::string& output, const SeriesSource& origin, Team& team) {
   Names inputs = origin.files.paths;
   inputs.push_back(origin.gaps);
   team.leader([&] { check_output(output, inputs); });
@@ -32,12 +32,13 @@ void require_distinct(const Path& report, const Path& out) {
     fail(Fault::options, "--report and --out are the same file; choose another name");
 }
 
-Model open_model(const Task& task, Team& team, const Observer& observer) {
-  return Model::load(
-      team.from_leader([&] { return read_model(task.model, observer.warn).blocks; }));
+SavedSeries open_model(const Task& task, Team& team, const Observer& observer) {
+  return SavedSeries::load(
+      team.from_leader([&] { return read_model(task.model, observer.warn).entries; }));
 }
 
-Recording open_for(const Model& model, Origin origin, Team& team, const Observer& observer) {
+Recording open_for(const SavedSeries& model, SeriesSource origin, Team& team,
+                   const Observer& observer) {
   for (const Channel& channel : model.channels) origin.expected.push_back(channel.name);
   Recording recording(origin, team, observer.warn);
   if (recording.channels().size() != model.channels.size()) {
@@ -70,10 +71,10 @@ void say_written(const Task& task, Index samples, const Observer& observer) {
 
 void impute(const Task& task, const std::string& report_path, Team& team,
             const Observer& observer) {
-  const Origin origin = read_fit_options(task.fit).origin;
+  const SeriesSource origin = read_fit_options(task.fit).origin;
   for (const std::string& path : {task.out, report_path}) protect(path, origin, team);
   team.leader([&] { require_distinct(report_path, task.out); });
-  Model model = open_model(task, team, observer);
+  SavedSeries model = open_model(task, team, observer);
   Recording recording = open_for(model, origin, team, observer);
   Output output = output_like(recording, model.rate, task, observer);
   if (model.rate == 0) model.rate = recording.format().rate;
@@ -87,8 +88,8 @@ void impute(const Task& task, const std::string& report_path, Team& team,
   }
   if (absent == 0) observer.warn("no sample is missing; list the stretches to fill in --gaps");
   observer.notice(fmt::format("Filling {} samples of {}.", absent, recording.title()));
-  const auto surveys =
-      report_path.empty() ? std::vector<Survey>() : survey(recording, model.layout, team);
+  const auto surveys = report_path.empty() ? std::vector<ChannelStatistics>()
+                                           : survey(recording, model.layout, team);
 
   output.write(recording.samples_at_once() / 2, team, [&](RowRange range) {
     const Matrix samples = recording.read(range);
@@ -100,7 +101,7 @@ void impute(const Task& task, const std::string& report_path, Team& team,
   say_written(task, recording.length(), observer);
   if (report_path.empty()) return;
   team.leader([&] {
-    std::vector<Repair> repairs;
+    std::vector<ChannelFill> repairs;
     for (std::size_t c = 0; c < missing.size(); ++c)
       repairs.push_back({surveys[c], missing[c], imputers[c]});
     replace_text(report_path, report(model, recording, repairs));
@@ -109,11 +110,11 @@ void impute(const Task& task, const std::string& report_path, Team& team,
 }
 
 void denoise(const Task& task, Team& team, const Observer& observer) {
-  Settings settings = task.fit;
+  OptionMap settings = task.fit;
   settings.try_emplace("noise", "floor");
   const FitOptions options = read_fit_options(settings);
   protect(task.out, options.origin, team);
-  Model model = task.model.empty() ? Model() : open_model(task, team, observer);
+  SavedSeries model = task.model.empty() ? SavedSeries() : open_model(task, team, observer);
   Recording recording = task.model.empty() ? Recording(options.origin, team, observer.warn)
                                            : open_for(model, options.origin, team, observer);
   Output output = output_like(recording, model.rate, task, observer);
@@ -123,7 +124,7 @@ void denoise(const Task& task, Team& team, const Observer& observer) {
     model = std::move(*fitted.model);
   }
 
-  const std::vector<Survey> surveys = survey(recording, model.layout, team);
+  const std::vector<ChannelStatistics> surveys = survey(recording, model.layout, team);
   std::vector<Denoiser> denoisers;
   for (Index c = 0; c < std::ssize(surveys); ++c) {
     const double deviation = options.noise.deviation.value_or(
@@ -146,7 +147,7 @@ void denoise(const Task& task, Team& team, const Observer& observer) {
 void synthesize(const Task& task, double seconds, Team& team, const Observer& observer) {
   const FitOptions options = read_fit_options(task.fit);
   protect(task.out, options.origin, team);
-  Model model = open_model(task, team, observer);
+  SavedSeries model = open_model(task, team, observer);
   model.rate = options.origin.rate.value_or(model.rate);
   const double samples = std::round(seconds * model.rate_or_one());
   if (samples < 1 || samples > most_samples) {

@@ -9,7 +9,7 @@ namespace shardgp::series {
 
 struct Task {
   std::string model;  ///< a run's folder or a model file; `denoise` can do without
-  Settings fit;       ///< the options that it shares with `series fit`
+  OptionMap fit;      ///< the options that it shares with `series fit`
   std::string out;
   bool refit = true;
 };

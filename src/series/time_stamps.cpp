@@ -20,7 +20,7 @@ bool holds_times(const Table& table, std::size_t column) {
 Vector read_stamps(Table& table, std::size_t column, RowRange rows, bool gaps = false) {
   const Field field{.column = column, .gaps = gaps, .time = holds_times(table, column)};
   Chunk chunk;
-  Words words;
+  LabelCodes words;
   table.read(rows.first, rows.count, {&field, 1}, chunk, words);
   return (*chunk.cells).transpose();
 }

@@ -16,14 +16,14 @@ namespace {
 constexpr double negligible = 0.02;  // nats a row
 
 // The settings of each run, in order.
-std::vector<Settings> plan(const Settings& given) {
+std::vector<OptionMap> plan(const OptionMap& given) {
   std::set<Index> sizes;
   for (const std::string& word : split_list(given.at("inducing")))
     sizes.insert(OptionValue("inducing", word).integer(1, most_inducing));
   if (sizes.empty()) fail(Fault::options, "--inducing needs a list, such as 32,64,128");
-  std::vector<Settings> runs;
+  std::vector<OptionMap> runs;
   for (const std::string& method : split_list(lowercase(given.at("method")))) {
-    Settings run = given;
+    OptionMap run = given;
     run["method"] = method;
     if (method != "pep" && given.at("method") != method) run.erase("pep-alpha");
     for (const char* key : {"layers", "width", "samples"}) {
@@ -49,12 +49,12 @@ std::vector<Settings> plan(const Settings& given) {
 Trial trial_of(const SavedModel& model, const Path& folder, double seconds) {
   Trial trial{model.spec().design.method, model.spec().design.inducing, folder, seconds, {}};
   for (const SavedModel::Entry& entry : model.targets) {
-    Figures figures;
+    Metrics metrics;
     for (const char* name : {"nlpd", "rmse", "coverage95", "accuracy"}) {
       const auto found = entry.findings.find(std::string("validation_") + name);
-      if (found != entry.findings.end()) figures.emplace_back(name, found->second);
+      if (found != entry.findings.end()) metrics.emplace_back(name, found->second);
     }
-    trial.targets.emplace_back(entry.fitted.gp->spec().target.name, figures);
+    trial.targets.emplace_back(entry.fitted.gp->spec().target.name, metrics);
   }
   return trial;
 }
@@ -92,10 +92,10 @@ void write_results(const Sweep& sweep, const Path& folder) {
   Json json = {{"recommended", describe(sweep.recommended())}};
   for (const Trial& trial : sweep.trials) {
     Json entry = describe(trial);
-    for (const auto& [target, figures] : trial.targets) {
+    for (const auto& [target, metrics] : trial.targets) {
       table += fmt::format("\n{},{},{:.3f},{}", trial.method, trial.inducing, trial.seconds,
                            csv_cell(target));
-      for (const auto& [name, value] : figures) {
+      for (const auto& [name, value] : metrics) {
         table += fmt::format(",{}", value);
         entry["targets"][target][name] = value;
       }
@@ -107,7 +107,7 @@ void write_results(const Sweep& sweep, const Path& folder) {
   replace_text(folder / sweep_file::chart, chart_of(sweep));
 }
 
-bool grows_from_a_smaller_run(const Settings& run) {
+bool grows_from_a_smaller_run(const OptionMap& run) {
   return run.contains("init-from") &&
          run.at("init-from") == Path(run.at("out")) / sweep_file::start;
 }
@@ -116,8 +116,9 @@ bool grows_from_a_smaller_run(const Settings& run) {
 // than it started with, so that need not be the run before.
 double seconds_before(const Trial& trial, const Sweep& sweep, Team& team) {
   const std::string entry = "targets/0/design/inducing";
-  const Blocks start = team.from_leader(
-      [&] { return peek_archive(trial.folder / sweep_file::start, {entry}).value_or(Blocks()); });
+  const StateDict start = team.from_leader([&] {
+    return peek_archive(trial.folder / sweep_file::start, {entry}).value_or(StateDict());
+  });
   double seconds = 0;
   for (const Trial& earlier : sweep.trials) {
     if (start.has(entry) && earlier.method == trial.method &&
@@ -128,7 +129,7 @@ double seconds_before(const Trial& trial, const Sweep& sweep, Team& team) {
 }
 
 // Trains one run, or resumes it if it has a checkpoint. `smaller` is the model of the run before.
-Training train_run(Settings run, const SweepFolder* folder,
+Training train_run(OptionMap run, const SweepFolder* folder,
                    const std::optional<SavedModel>& smaller, Team& team, const Observer& observer) {
   const bool grows = grows_from_a_smaller_run(run);
   bool resumes = false;
@@ -149,7 +150,7 @@ Training train_run(Settings run, const SweepFolder* folder,
 
 double Trial::nlpd() const {
   double sum = 0;
-  for (const auto& [name, figures] : targets) sum += figure(figures, "nlpd");
+  for (const auto& [name, metrics] : targets) sum += metric(metrics, "nlpd");
   return sum / static_cast<double>(targets.size());
 }
 
@@ -159,7 +160,7 @@ const Trial& Sweep::recommended() const {
   for (const Trial& trial : trials) {
     const bool as_good =
         std::ranges::equal(trial.targets, best.targets, [](const auto& own, const auto& other) {
-          return figure(own.second, "nlpd") <= figure(other.second, "nlpd") + negligible;
+          return metric(own.second, "nlpd") <= metric(other.second, "nlpd") + negligible;
         });
     if (as_good &&
         std::tie(trial.inducing, trial.seconds) < std::tie(choice->inducing, choice->seconds))
@@ -180,20 +181,20 @@ std::string Sweep::advice() const {
                          : fmt::format("No larger model gains over {} nats a row.", negligible));
 }
 
-Sweep sweep(Settings settings, Team& team, const Observer& observer) {
+Sweep sweep(OptionMap settings, Team& team, const Observer& observer) {
   settings.try_emplace("method", "auto");
   if (find_option("resume", "").value_in(settings).flag()) {
-    const std::vector<Settings> planned = plan(settings);
-    const Blocks saved = team.from_leader([&] {
-      Blocks blocks;
-      for (const auto& [key, value] : SweepFolder::saved_settings(planned)) blocks.set(key, value);
-      return blocks;
+    const std::vector<OptionMap> planned = plan(settings);
+    const StateDict saved = team.from_leader([&] {
+      StateDict entries;
+      for (const auto& [key, value] : SweepFolder::saved_settings(planned)) entries.set(key, value);
+      return entries;
     });
     for (const auto& [key, value] : saved.values())
       settings.try_emplace(key, saved.get<std::string>(key));
   }
   if (!settings.contains("validation")) settings.try_emplace("holdout", "0.1");
-  const std::vector<Settings> runs = plan(settings);
+  const std::vector<OptionMap> runs = plan(settings);
   const TrainOptions options = read_options(runs.front());
   if (!options.holdout && options.validation.empty())
     fail(Fault::options, "a sweep needs --holdout or --validation");

@@ -10,7 +10,7 @@ struct Trial {
   Index inducing = 0;
   Path folder;
   double seconds = 0;  ///< of training, with that of the smaller models that it grew from
-  std::vector<std::pair<std::string, Figures>> targets;  ///< on the held-out rows
+  std::vector<std::pair<std::string, Metrics>> targets;  ///< on the held-out rows
 
   /// The mean over the targets.
   [[nodiscard]] double nlpd() const;
@@ -28,6 +28,6 @@ struct Sweep {
 /// Trains a model for each of the lists `method` and `inducing` in `settings`, each in a folder of
 /// its own inside `out`, and each from the next smaller one. It then writes sweep.csv, sweep.json
 /// and sweep.svg there. Collective; a stop leaves it unfinished, to be resumed.
-Sweep sweep(Settings settings, Team& team, const Observer& observer);
+Sweep sweep(OptionMap settings, Team& team, const Observer& observer);
 
 }  // namespace shardgp

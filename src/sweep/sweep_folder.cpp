@@ -26,19 +26,19 @@ void check_start(const Path& start, const Names& inputs, bool overwrite) {
 
 }  // namespace
 
-Settings SweepFolder::saved_settings(const std::vector<Settings>& runs) {
+OptionMap SweepFolder::saved_settings(const std::vector<OptionMap>& runs) {
   std::vector<Path> folders;
-  for (const Settings& run : runs) folders.emplace_back(run.at("out"));
+  for (const OptionMap& run : runs) folders.emplace_back(run.at("out"));
   if (std::ranges::any_of(folders, has_current_run))
     std::erase_if(folders, std::not_fn(has_current_run));
   Names entries;
   for (const Option& option : train_options())
     entries.push_back(std::string("settings/") + option.name);
-  Settings found;
+  OptionMap found;
   for (const Path& run : folders) {
     const Path home = holds_run(run / run_file::pending) ? run / run_file::pending : run;
-    const Blocks saved =
-        peek_archive(home / run_file::checkpoint, entries).value_or(Blocks()).part("settings");
+    const StateDict saved =
+        peek_archive(home / run_file::checkpoint, entries).value_or(StateDict()).part("settings");
     for (const Option& option : train_options()) {
       if (saved.has(option.name) && saved.get<std::string>(option.name) != option.fallback)
         found.try_emplace(option.name, saved.get<std::string>(option.name));
@@ -48,13 +48,13 @@ Settings SweepFolder::saved_settings(const std::vector<Settings>& runs) {
   return found;
 }
 
-SweepFolder::SweepFolder(Path path, const std::vector<Settings>& runs, const Notify& warn)
+SweepFolder::SweepFolder(Path path, const std::vector<OptionMap>& runs, const Notify& warn)
     : path_(std::move(path)), lock_(path_, warn) {
   const TrainOptions first = read_options(runs.front());
   const Names inputs = input_files(runs.front());
   resume_ = first.resume;
   check_results(inputs, first.overwrite);
-  for (const Settings& run : runs) {
+  for (const OptionMap& run : runs) {
     RunFolder::check(read_options(run), inputs);
     runs_.emplace_back(run.at("out"));
     check_start(runs_.back() / sweep_file::start, inputs, first.overwrite);
@@ -95,7 +95,7 @@ bool SweepFolder::resumes(const Path& folder) const { return resume_ && has_curr
 bool SweepFolder::may_write_results_after(std::size_t run) const {
   const auto is_finished = [](const Path& later) {
     const std::string objective = "targets/0/findings/objective";
-    return peek_archive(later / run_file::model, {objective}).value_or(Blocks()).has(objective);
+    return peek_archive(later / run_file::model, {objective}).value_or(StateDict()).has(objective);
   };
   return !holds_sweep(path_) ||
          std::ranges::none_of(std::span(runs_).subspan(run + 1), is_finished);

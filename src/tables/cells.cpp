@@ -69,14 +69,14 @@ bool resembles_a_number(std::string_view word) {
 
 }  // namespace
 
-double Words::code(std::string_view label) {
+double LabelCodes::code(std::string_view label) {
   if (const auto number = parse_number(label); number && std::isfinite(*number)) return *number;
   const double code = 0x1p52 + static_cast<double>(hash_bytes(label) >> 12U);
   words_.try_emplace(code, label);
   return code;
 }
 
-std::string Words::text(double code) const {
+std::string LabelCodes::text(double code) const {
   const auto found = words_.find(code);
   if (found != words_.end()) return found->second;
   return std::isnan(code) ? "" : fmt::format("{}", code);

@@ -10,7 +10,7 @@ namespace shardgp {
 
 /// The words among a column's labels, by the numbers that stand for them in a chunk. A word's
 /// number is its hash, so ranks agree on it without talking. A numeric label stands for itself.
-class Words {
+class LabelCodes {
  public:
   /// Of a label that is a word or a number.
   double code(std::string_view label);

@@ -302,7 +302,7 @@ Content content_of(std::span<const Row> data, std::size_t column) {
 
 }  // namespace
 
-Layout detect_layout(const Path& path, const Reading& reading) {
+Layout detect_layout(const Path& path, const ReadOptions& reading) {
   const std::string start = File::for_reading(path).head(Index{1} << 20);
   refuse_foreign_format(path, start);
   Layout layout;

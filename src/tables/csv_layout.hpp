@@ -19,6 +19,6 @@ struct Layout {
 };
 
 /// Works the layout out from the first lines. docs/tables.md gives the rules.
-Layout detect_layout(const Path& path, const Reading& reading);
+Layout detect_layout(const Path& path, const ReadOptions& reading);
 
 }  // namespace shardgp::csv

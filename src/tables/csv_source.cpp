@@ -13,7 +13,7 @@ constexpr Index most_pieces = Index{1} << 14;
 
 }  // namespace
 
-CsvSource::CsvSource(const Path& path, const Reading& reading)
+CsvSource::CsvSource(const Path& path, const ReadOptions& reading)
     : Source(path, reading),
       layout_(csv::detect_layout(path, reading)),
       bytes_(File::for_reading(path).size() - layout_.data_offset),
@@ -91,7 +91,7 @@ std::string CsvSource::format() const {
                      layout_.has_header ? "a" : "no", layout_.data_line);
 }
 
-void CsvSource::read(Index first, std::span<const Field> fields, View out, Words& words) {
+void CsvSource::read(Index first, std::span<const Field> fields, View out, LabelCodes& words) {
   const std::size_t width = names().size();
   std::vector<double> numbers(width);
   for (Index i = 0; i < out.cols(); ++i) {

@@ -25,7 +25,7 @@ class CsvSource final : public Source {
     std::array<Case, 2> cases;  ///< starting outside and inside quotes
   };
 
-  CsvSource(const Path& path, const Reading& reading);
+  CsvSource(const Path& path, const ReadOptions& reading);
 
   [[nodiscard]] Index pieces() const;
   [[nodiscard]] Count count(Index piece) const;
@@ -38,7 +38,7 @@ class CsvSource final : public Source {
   }
   [[nodiscard]] std::string format() const override;
   [[nodiscard]] Index rows() const override { return rows_; }
-  void read(Index first, std::span<const Field> fields, View out, Words& words) override;
+  void read(Index first, std::span<const Field> fields, View out, LabelCodes& words) override;
   std::string locate(Index row) override;
   void close() override { records_.reset(); }
 

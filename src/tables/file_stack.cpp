@@ -6,7 +6,7 @@
 
 namespace shardgp {
 
-FileStack::FileStack(const Names& paths, const Reading& reading, Team& team) {
+FileStack::FileStack(const Names& paths, const ReadOptions& reading, Team& team) {
   team.work_through([&] {
     const std::string& path = paths[sources_.size()];
     std::unique_ptr<Source> source = open_hdf5_table(path, reading);
@@ -81,7 +81,7 @@ std::size_t FileStack::visit(Index row) {
   return current_ = source;
 }
 
-void FileStack::read(Index first, std::span<const Field> fields, View out, Words& words) {
+void FileStack::read(Index first, std::span<const Field> fields, View out, LabelCodes& words) {
   for (Index row = first; row < first + out.cols();) {
     const std::size_t source = visit(row);
     std::vector<Field> own(fields.begin(), fields.end());

@@ -9,7 +9,7 @@ namespace shardgp {
 class FileStack {
  public:
   /// Collective.
-  FileStack(const Names& paths, const Reading& reading, Team& team);
+  FileStack(const Names& paths, const ReadOptions& reading, Team& team);
   explicit FileStack(std::unique_ptr<Source> source) { add(std::move(source)); }
 
   /// Collective. The ranks share the work.
@@ -20,7 +20,7 @@ class FileStack {
   [[nodiscard]] std::string title() const;
   [[nodiscard]] Index rows() const { return ends_.back(); }
 
-  void read(Index first, std::span<const Field> fields, View out, Words& words);
+  void read(Index first, std::span<const Field> fields, View out, LabelCodes& words);
   std::string locate(Index row);
 
  private:

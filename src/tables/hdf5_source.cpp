@@ -30,7 +30,7 @@ Handle open_for_scanning(hid_t file, const Dataset& dataset) {
 
 class Hdf5Source final : public Source {
  public:
-  Hdf5Source(const Path& path, const Reading& reading)
+  Hdf5Source(const Path& path, const ReadOptions& reading)
       : Source(path, reading),
         layout_(h5::detect_layout(path, reading.datasets)),
         handles_(layout_.datasets.size()) {
@@ -62,7 +62,7 @@ class Hdf5Source final : public Source {
     file_ = {};
   }
 
-  void read(Index first, std::span<const Field> fields, View out, Words& words) override {
+  void read(Index first, std::span<const Field> fields, View out, LabelCodes& words) override {
     const Column* loaded = nullptr;  // a matrix is read once for all its neighbouring fields
     for (Index f = 0; f < out.rows(); ++f) {
       const Column& column = layout_.columns[fields[f].column];
@@ -145,7 +145,7 @@ class Hdf5Source final : public Source {
     texts_ = h5::read_strings(type, count * dataset.width, read_as);
   }
 
-  double value(const Field& field, Index row, Index at, Words& words) {
+  double value(const Field& field, Index row, Index at, LabelCodes& words) {
     const Column& column = layout_.columns[field.column];
     if (column.is_text) {
       const std::string text(trim(texts_[at]));
@@ -169,7 +169,7 @@ class Hdf5Source final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_hdf5_table(const Path& path, const Reading& reading) {
+std::unique_ptr<Source> open_hdf5_table(const Path& path, const ReadOptions& reading) {
   if (!h5::is_hdf5(path)) return nullptr;
   const auto lock = h5::lock();
   try {

@@ -26,7 +26,8 @@ double Source::take_odd_number(const Field& field, Index row, double number) {
                      field.time ? "date such as 2024-01-31" : "finite number"));
 }
 
-double Source::take_word(const Field& field, Index row, const std::string& word, Words& words) {
+double Source::take_word(const Field& field, Index row, const std::string& word,
+                         LabelCodes& words) {
   if (missing_.has(word)) return take_missing(field, row, word);
   if (!is_utf8(word) || word.find('\0') != std::string::npos)
     refuse(field, row, "the cell is not UTF-8 text; save the table as UTF-8");

@@ -13,7 +13,7 @@ constexpr Index most_columns = 20'000;
 constexpr Index head_rows = 200;
 
 /// What the user says about how tables are to be read. The rest is worked out.
-struct Reading {
+struct ReadOptions {
   char delimiter = 0;  ///< ' ' stands for any run of spaces and tabs
   char decimal = 0;
   std::optional<Index> header_line = {};  ///< 0 for none
@@ -33,7 +33,8 @@ struct Field {
 /// One file of a table.
 class Source {
  public:
-  Source(Path path, const Reading& reading) : path_(std::move(path)), missing_(reading.missing) {}
+  Source(Path path, const ReadOptions& reading)
+      : path_(std::move(path)), missing_(reading.missing) {}
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   virtual ~Source() = default;
@@ -52,7 +53,7 @@ class Source {
   [[nodiscard]] virtual std::optional<RowRange> held() const { return {}; }
 
   /// Fills `out` (fields × count) with the rows from `first` on. No value is infinite.
-  virtual void read(Index first, std::span<const Field> fields, View out, Words& words) = 0;
+  virtual void read(Index first, std::span<const Field> fields, View out, LabelCodes& words) = 0;
   /// Where a row is, for a message: "train.csv, line 7".
   virtual std::string locate(Index row) = 0;
   /// Lets go of the file until the next read.
@@ -64,7 +65,7 @@ class Source {
     if (std::isfinite(number) && !field.time && !missing_.has(number)) return number;
     return take_odd_number(field, row, number);
   }
-  double take_word(const Field& field, Index row, const std::string& word, Words& words);
+  double take_word(const Field& field, Index row, const std::string& word, LabelCodes& words);
 
   [[nodiscard]] const MissingMarks& missing() const { return missing_; }
 

@@ -39,7 +39,7 @@ std::optional<std::size_t> Table::find(const std::string& name, bool numbers) co
 }
 
 void Table::read(Index first, Index count, std::span<const Field> fields, Chunk& out,
-                 Words& words) {
+                 LabelCodes& words) {
   out.shape(std::ssize(fields), count);
   (*out.weight).setOnes();
   std::iota(out.number.begin(), out.number.end(), first);
@@ -66,10 +66,10 @@ void Table::require_unique(std::size_t column) const {
 }
 
 void scan_share(Table& table, std::span<const Field> fields, Team& team,
-                const std::function<bool(Chunk&, const Words&)>& visit) {
+                const std::function<bool(Chunk&, const LabelCodes&)>& visit) {
   Chunk chunk;
   work_in_parts(table.share(team), rows_per_chunk(std::ssize(fields)), team, [&](RowRange part) {
-    Words words;
+    LabelCodes words;
     table.read(part.first, part.count, fields, chunk, words);
     return visit(chunk, words);
   });

@@ -7,7 +7,7 @@ namespace shardgp {
 /// The files of a table, and how to read them.
 struct TableFiles {
   Names paths;
-  Reading reading = {};
+  ReadOptions reading = {};
   Names beside = {};  ///< files with more columns of the same rows: the targets
 
   [[nodiscard]] Names all() const {
@@ -53,7 +53,7 @@ class Table {
   }
 
   /// Reads `count` rows from `first` on, each with weight 1.
-  void read(Index first, Index count, std::span<const Field> fields, Chunk& out, Words& words);
+  void read(Index first, Index count, std::span<const Field> fields, Chunk& out, LabelCodes& words);
   std::string locate(Index row, std::size_t column = 0) {
     return stacks_[side(column)].locate(row);
   }
@@ -81,6 +81,6 @@ Index rows_per_chunk(Index width);
 
 /// Reads this rank's share, a chunk at a time, for as long as `visit` returns true. Collective.
 void scan_share(Table& table, std::span<const Field> fields, Team& team,
-                const std::function<bool(Chunk&, const Words&)>& visit);
+                const std::function<bool(Chunk&, const LabelCodes&)>& visit);
 
 }  // namespace shardgp

@@ -9,7 +9,7 @@ namespace shardgp {
 
 struct OutputColumn {
   std::string name;
-  const Words* words = nullptr;  ///< set for a column of text
+  const LabelCodes* words = nullptr;  ///< set for a column of text
 };
 
 /// Streams a table into a file, which appears under its name only once it is whole. NaN stands

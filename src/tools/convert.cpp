@@ -11,7 +11,7 @@ Index convert_table(const TableFiles& inputs, const Path& output, Team& team,
   Table table(inputs, team);
   table.count_rows(team);
 
-  Words words;
+  LabelCodes words;
   std::vector<Field> fields;
   std::vector<OutputColumn> columns;
   for (std::size_t c = 0; c < table.names().size(); ++c) {

@@ -101,16 +101,16 @@ std::vector<std::pair<std::string, std::string>> list_problems() {
   return list;
 }
 
-void generate_table(const Recipe& recipe, const Path& output, Team& team) {
-  Problem problem = find_problem(recipe.problem);
+void generate_table(const GeneratorOptions& options, const Path& output, Team& team) {
+  Problem problem = find_problem(options.problem);
   team.leader([&] { check_output(output, {}); });
-  for (Index c = 1; c <= recipe.extra_features; ++c)
+  for (Index c = 1; c <= options.extra_features; ++c)
     problem.inputs.push_back({fmt::format("extra{}", c), 0, 1});
   std::vector<OutputColumn> columns;
   for (const Variable& input : problem.inputs) columns.push_back({input.name});
   columns.push_back({problem.target});
 
-  const KeyedRandom random(recipe.seed, Stream::generate);
+  const KeyedRandom random(options.seed, Stream::generate);
   const Index d = std::ssize(problem.inputs);
   const auto produce = [&](RowRange range) {
     Matrix cells(d + 1, range.count);
@@ -120,15 +120,15 @@ void generate_table(const Recipe& recipe, const Path& output, Team& team) {
         const Variable& input = problem.inputs[c];
         double share = random.uniform(row, c);
         if (input.in_order)
-          share = (static_cast<double>(row) + share) / static_cast<double>(recipe.rows);
+          share = (static_cast<double>(row) + share) / static_cast<double>(options.rows);
         cells(c, i) = input.low + share * (input.high - input.low);
       }
       cells(d, i) = problem.function(&cells(0, i)) +
-                    recipe.noise.value_or(problem.noise) * random.normals(row, -1)[0];
+                    options.noise.value_or(problem.noise) * random.normals(row, -1)[0];
     }
     return cells;
   };
-  write_in_rounds(recipe.rows, rows_per_chunk(d + 1), team, *TableWriter::to(output, columns),
+  write_in_rounds(options.rows, rows_per_chunk(d + 1), team, *TableWriter::to(output, columns),
                   produce);
 }
 

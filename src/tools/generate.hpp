@@ -9,7 +9,7 @@
 namespace shardgp {
 
 /// A synthetic regression table. Each row depends only on the seed and on its number.
-struct Recipe {
+struct GeneratorOptions {
   std::string problem;
   Index rows = 0;
   std::uint64_t seed = 0;
@@ -21,6 +21,6 @@ struct Recipe {
 std::vector<std::pair<std::string, std::string>> list_problems();
 
 /// Collective.
-void generate_table(const Recipe& recipe, const Path& output, Team& team);
+void generate_table(const GeneratorOptions& options, const Path& output, Team& team);
 
 }  // namespace shardgp

@@ -14,7 +14,7 @@ struct Tally {
   double lowest = INFINITY;
   double highest = -INFINITY;
 
-  void add(double cell, Index row, Content content, const Words& words) {
+  void add(double cell, Index row, Content content, const LabelCodes& words) {
     if (std::isnan(cell)) return merge({.missing = 1});
     std::optional<double> value = cell;
     if (content == Content::times) value = parse_time(words.text(cell));
@@ -68,7 +68,7 @@ Json survey_table(const TableFiles& files, Team& team) {
   };
   std::vector<Tally> tallies(fields.size());
   std::vector labels(fields.size(), LabelTally(most_levels));
-  scan_share(table, fields, team, [&](Chunk& rows, const Words& words) {
+  scan_share(table, fields, team, [&](Chunk& rows, const LabelCodes& words) {
     for (Index c = 0; c < std::ssize(fields); ++c) {
       const Content content = table.content(c);
       for (Index i = 0; i < rows.count(); ++i)

@@ -50,7 +50,7 @@ double count_parameter_vectors(const TrainOptions& options) {
 
 }  // namespace
 
-MemoryNeed memory_need(const TrainOptions& options, const Selection& selection,
+MemoryNeed memory_need(const TrainOptions& options, const ColumnSelection& selection,
                        const RunSize& size) {
   const Design& design = options.design;
   const auto real = [](Index count) { return static_cast<double>(count); };

@@ -15,7 +15,7 @@ struct RunSize {
 };
 
 /// Counts what one rank holds at its peak. docs/scaling.md compares that with measurements.
-MemoryNeed memory_need(const TrainOptions& options, const Selection& selection,
+MemoryNeed memory_need(const TrainOptions& options, const ColumnSelection& selection,
                        const RunSize& size);
 
 }  // namespace shardgp

@@ -40,12 +40,12 @@ std::pair<std::string, std::string> automatic_method(const TrainOptions& options
 // Makes one target's starting model. The search for Z runs on rank 0, in slices.
 class Starter {
  public:
-  Starter(const TrainOptions& options, Specification spec, const Fitted* source, Matrix given_z)
+  Starter(const TrainOptions& options, Specification spec, const FittedGp* source, Matrix given_z)
       : options_(options), spec_(std::move(spec)), source_(source), z_(std::move(given_z)) {
     if (source_ == nullptr) return;
     const Gp& gp = *source_->gp;
     spec_ = with_scaling_of(gp.spec(), spec_);
-    source_values_ = gp.parameters().constrain(source_->point.theta);
+    source_values_ = gp.parameters().constrain(source_->state.theta);
     if (is_exact() || gp.spec().design.method == "exact") return;
     z_ = gp.first().z(source_values_);
     if (options.inducing.value_or(z_.rows()) < z_.rows()) {
@@ -65,7 +65,7 @@ class Starter {
     return shorten_lost_lengthscales(source_->gp->parameters(), source_values_);
   }
 
-  Fitted run(const Chunk& sample, Placement placement, Team& team) {
+  FittedGp run(const Chunk& sample, TargetColumns placement, Team& team) {
     encode_tile(spec_, placement, sample, 0, sample.count(), tile_);
     if (is_exact()) z_ = (*tile_.x).transpose();
     const Index extra = is_exact() ? 0 : wanted() - z_.rows();
@@ -80,8 +80,8 @@ class Starter {
       if (!search) search = make_search(*gp, candidates);
       return search->advance();
     });
-    return Fitted::load(team.from_leader([&] {
-      return Fitted{gp, point(*gp, search ? search->result() : z_)}.save();
+    return FittedGp::load(team.from_leader([&] {
+      return FittedGp{gp, state(*gp, search ? search->result() : z_)}.save();
     }));
   }
 
@@ -96,7 +96,7 @@ class Starter {
   [[nodiscard]] double automatic_jitter() const {
     if (!is_exact()) return default_jitter;
     const bool from_exact = source_ != nullptr && source_->gp->spec().design.method == "exact";
-    return from_exact ? source_->point.jitter : 0;
+    return from_exact ? source_->state.jitter : 0;
   }
 
   // Those that the source has under the same name are the source's.
@@ -121,8 +121,9 @@ class Starter {
     return greedy_search(gp, hyperparameters(gp), z_, candidates);
   }
 
-  [[nodiscard]] Point point(const Gp& gp, const Matrix& z) const {
-    Point start = gp.start(hyperparameters(gp), z, options_.jitter.value_or(automatic_jitter()));
+  [[nodiscard]] ModelState state(const Gp& gp, const Matrix& z) const {
+    ModelState start =
+        gp.start(hyperparameters(gp), z, options_.jitter.value_or(automatic_jitter()));
     if (source_ == nullptr || is_exact() || z_.rows() == 0) return start;
     const Gp& from = *source_->gp;
     if (from.layers().size() != gp.layers().size() || from.last().d != gp.last().d) return start;
@@ -133,17 +134,17 @@ class Starter {
     for (std::size_t l = 0; l < gp.layers().size(); ++l)
       gp.layers()[l].z(values).topRows(z_.rows()) = from.layers()[l].z(source_values_);
     start.theta = gp.parameters().unconstrain(values);
-    start.jitter = options_.jitter.value_or(source_->point.jitter);
+    start.jitter = options_.jitter.value_or(source_->state.jitter);
     for (std::size_t k = 0; k < start.q.size(); ++k) {
-      start.q[k].mean.head(z_.rows()) = source_->point.q[k].mean;
-      start.q[k].factor.topLeftCorner(z_.rows(), z_.rows()) = source_->point.q[k].factor;
+      start.q[k].mean.head(z_.rows()) = source_->state.q[k].mean;
+      start.q[k].factor.topLeftCorner(z_.rows(), z_.rows()) = source_->state.q[k].factor;
     }
     return start;
   }
 
   const TrainOptions& options_;
   Specification spec_;
-  const Fitted* source_;
+  const FittedGp* source_;
   Vector source_values_;
   Matrix z_;  // the inducing inputs that are settled before any search
   Tile tile_;
@@ -247,7 +248,7 @@ SavedModel starting_model(const TrainOptions& options, const TrainingData& data,
   for (std::size_t i = 0; i < data.targets.size(); ++i) {
     Starter starter(options, {data.features, data.targets[i], options.design},
                     source != nullptr ? &source->targets[i].fitted : nullptr, given_z);
-    const Placement placement = data.selection.placement(i);
+    const TargetColumns placement = data.selection.placement(i);
     const auto is_worse = [&] {
       return fits_worse(source->targets[i], source->rows, sample, placement);
     };

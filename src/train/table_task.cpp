@@ -26,7 +26,8 @@ struct Fingerprints {
   }
 };
 
-void require_same_columns(const Selection& now, const SavedModel& earlier, const char* owner) {
+void require_same_columns(const ColumnSelection& now, const SavedModel& earlier,
+                          const char* owner) {
   Names targets;
   for (std::size_t i = 0; i < earlier.targets.size(); ++i)
     targets.push_back(earlier.spec(i).target.name);
@@ -39,7 +40,7 @@ void require_same_columns(const Selection& now, const SavedModel& earlier, const
   compare("features", names_of(now.inputs), names_of(earlier.inputs));
 }
 
-void announce_inputs(const Selection& selection, const Notify& notice) {
+void announce_inputs(const ColumnSelection& selection, const Notify& notice) {
   for (const Input& input : selection.inputs) {
     if (input.is_category())
       notice(fmt::format("{} is a category, with the levels {}.", shown(input.column),
@@ -59,10 +60,10 @@ Index most_labels(const std::vector<Target>& targets) {
   fail(Fault::data, "{}; to train on other data, start a new run with --init-from", difference);
 }
 
-class TableCourse final : public Course {
+class TableTask final : public TrainingTask {
  public:
-  TableCourse(Settings settings, std::unique_ptr<Source> source, Team& team,
-              const Observer& observer)
+  TableTask(OptionMap settings, std::unique_ptr<Source> source, Team& team,
+            const Observer& observer)
       : settings_(std::move(settings)),
         source_(std::move(source)),
         team_(team),
@@ -72,7 +73,7 @@ class TableCourse final : public Course {
   [[nodiscard]] const TrainOptions& options() const override { return options_; }
   [[nodiscard]] Names inputs() const override { return input_files(settings_); }
 
-  void settle(const Blocks& checkpoint) override {
+  void settle(const StateDict& checkpoint) override {
     if (!checkpoint.empty()) {
       if (!checkpoint.has("settings/kernel")) {
         fail(Fault::options,
@@ -88,7 +89,7 @@ class TableCourse final : public Course {
       earlier_ = std::make_unique<SavedModel>(SavedModel::load(checkpoint));
     } else if (!options_.init_from.empty()) {
       earlier_ = std::make_unique<SavedModel>(SavedModel::load(team_.from_leader(
-          [&] { return read_model(options_.init_from, observer_.warn).blocks; })));
+          [&] { return read_model(options_.init_from, observer_.warn).entries; })));
       settings_ = inherit_settings(settings_, *earlier_);
       options_ = read_options(settings_);
     }
@@ -133,14 +134,14 @@ class TableCourse final : public Course {
 
   [[nodiscard]] std::string config() const override { return config_text(resolve(settings_)); }
 
-  [[nodiscard]] Blocks save() const override {
-    Blocks blocks;
-    blocks.nest("settings", save_settings(resolve(settings_)));
-    blocks.nest("data", save_fields(fingerprints_));
-    return blocks;
+  [[nodiscard]] StateDict save() const override {
+    StateDict entries;
+    entries.nest("settings", save_settings(resolve(settings_)));
+    entries.nest("data", save_fields(fingerprints_));
+    return entries;
   }
 
-  [[nodiscard]] Blocks model() const override { return current().save(); }
+  [[nodiscard]] StateDict model() const override { return current().save(); }
 
   [[nodiscard]] Json describe() const override {
     if (has_model()) return shardgp::describe(current());
@@ -172,7 +173,7 @@ class TableCourse final : public Course {
   }
 
   // Collective. The sizes become known in stages, and each stage may refuse the run.
-  void check_memory(const Selection& selection) {
+  void check_memory(const ColumnSelection& selection) {
     const Index held = data_.shard && !data_.shard->is_streamed() ? size_.own_rows : 0;
     size_.ranks = team_.size();
     size_.copies_state = is_resuming_ || (team_.leads() && !options_.out.empty());
@@ -190,16 +191,16 @@ class TableCourse final : public Course {
 
   void load_data() {
     Table table = source_ ? Table(std::move(source_)) : Table(options_.data, team_);
-    Selection selection = choose_columns(table, options_, observer_.notice);
+    ColumnSelection selection = choose_columns(table, options_, observer_.notice);
     if (earlier_) {
       require_same_columns(selection, *earlier_,
                            is_resuming_ ? "the run being resumed" : "the model of --init-from");
     }
     table.count_rows(team_);
     rows_ = table.rows();
-    if (is_resuming_ && table.rows() != earlier_->intake.table_rows) {
+    if (is_resuming_ && table.rows() != earlier_->usage.table_rows) {
       refuse_other_data(fmt::format("{} has {} rows, but the run being resumed had {}",
-                                    table.title(), table.rows(), earlier_->intake.table_rows));
+                                    table.title(), table.rows(), earlier_->usage.table_rows));
     }
     observer_.notice(fmt::format("Reading {} rows of {}, to predict {} from {}.", table.rows(),
                                  table.title(), some_of(selection.targets),
@@ -247,7 +248,7 @@ class TableCourse final : public Course {
     fingerprints_.validation = fingerprint;
   }
 
-  Settings settings_;
+  OptionMap settings_;
   std::unique_ptr<Source> source_;
   Team& team_;
   const Observer& observer_;
@@ -268,11 +269,11 @@ class TableCourse final : public Course {
 
 }  // namespace
 
-Training train(const Settings& settings, Team& team, const Observer& observer,
+Training train(const OptionMap& settings, Team& team, const Observer& observer,
                std::unique_ptr<Source> source) {
-  TableCourse course(settings, std::move(source), team, observer);
-  Training training{run_job(course, team, observer), {}};
-  if (course.has_model()) training.model = course.current();
+  TableTask task(settings, std::move(source), team, observer);
+  Training training{run_job(task, team, observer), {}};
+  if (task.has_model()) training.model = task.current();
   return training;
 }
 

@@ -7,12 +7,12 @@
 namespace shardgp {
 namespace {
 
-std::function<double(const Point&)> noise_of(const Gp& gp) {
+std::function<double(const ModelState&)> noise_of(const Gp& gp) {
   if (gp.gaussian() == nullptr) return {};
   const Target& target = gp.spec().target;
   const double known =
       std::pow(target.typical_noise, target.noise_is_sd ? 2 : 1) / (target.scale * target.scale);
-  return [&gp, known](const Point& at) {
+  return [&gp, known](const ModelState& at) {
     const Vector values = gp.parameters().constrain(at.theta);
     return known + gp.gaussian()->learned().of(values).sum();
   };
@@ -20,7 +20,7 @@ std::function<double(const Point&)> noise_of(const Gp& gp) {
 
 }  // namespace
 
-TableTrainee::TableTrainee(const Classroom& room, std::size_t target, const Fitted& start)
+TableTrainee::TableTrainee(const Classroom& room, std::size_t target, const FittedGp& start)
     : room_(room),
       target_(target),
       gp_(start.gp),
@@ -42,28 +42,28 @@ TableTrainee::TableTrainee(const Classroom& room, std::size_t target, const Fitt
                 gp_->inducing(), room.data.rows(),
                 noise_of(*gp_),  gp_->last().first_latent};
   learner_ = (is_minibatch() ? make_minibatch_learner : make_lbfgs_learner)(std::move(lesson),
-                                                                            start.point);
+                                                                            start.state);
 }
 
 bool TableTrainee::validation_is_due() const {
-  const Index step = learner_->standing().step;
+  const Index step = learner_->status().step;
   const Index interval = is_minibatch() ? 100 : 10;
   return room_.validation != nullptr && step % interval == 0 && step > stopping_.checked_step;
 }
 
 Index TableTrainee::steps_done() const {
-  return learner_->standing().step - (validation_is_due() ? 1 : 0);
+  return learner_->status().step - (validation_is_due() ? 1 : 0);
 }
 
 bool TableTrainee::finished() const {
   const Index patience = room_.options.patience;
   const bool out_of_patience = patience > 0 && stopping_.checks_since >= patience;
-  return !validation_is_due() && (learner_->standing().finished || out_of_patience);
+  return !validation_is_due() && (learner_->status().finished || out_of_patience);
 }
 
-Figures TableTrainee::validate(const Point& point, Depth depth) const {
+Metrics TableTrainee::validate(const ModelState& point, ScoreSet score_set) const {
   const Profile::Scope scope(room_.team.profile(), Phase::other);
-  return room_.validation->score({gp_, point}, target_, depth, room_.options.threads);
+  return room_.validation->score({gp_, point}, target_, score_set, room_.options.threads);
 }
 
 StepRecord TableTrainee::advance() {
@@ -71,29 +71,29 @@ StepRecord TableTrainee::advance() {
     const Profile::Scope scope(room_.team.profile(), Phase::update);
     learner_->advance();
   }
-  const Standing standing = learner_->standing();
-  StepRecord record{gp_->spec().target.name, standing, standing.value + to_data_units_, {}};
+  const StepStatus status = learner_->status();
+  StepRecord record{gp_->spec().target.name, status, status.value + to_data_units_, {}};
   if (validation_is_due()) {
-    record.validation = validate(learner_->point(), Depth::brief);
-    stopping_.observe(standing.step, figure(record.validation, "nlpd"), learner_->point());
+    record.validation = validate(learner_->point(), ScoreSet::brief);
+    stopping_.observe(status.step, metric(record.validation, "nlpd"), learner_->point());
   }
   return record;
 }
 
 SavedModel::Entry TableTrainee::current() const {
-  return {{gp_, learner_->point()}, {}, learner_->standing().step};
+  return {{gp_, learner_->point()}, {}, learner_->status().step};
 }
 
 // With `polish`, q becomes the optimum over all rows, which the pass for the bounds finds anyway.
-SavedModel::Entry TableTrainee::measure(Point point, Index step, bool polish) {
+SavedModel::Entry TableTrainee::measure(ModelState point, Index step, bool polish) {
   AllRows rows(*room_.data.shard);
   const bool has_bounds =
       gp_->gaussian() != nullptr && !gp_->is_deep() && gp_->spec().design.method != "exact";
   std::map<std::string, double> findings;
-  Evaluation found;
+  ObjectiveValue found;
   if (!has_bounds || !is_minibatch()) objective_->evaluate(point, rows, {}, found);
   if (has_bounds) {
-    Bounds bounds = assess(*gp_, setting_, point, rows, room_.data.rows());
+    Bounds bounds = marginal_likelihood_bounds(*gp_, setting_, point, rows, room_.data.rows());
     findings = {{"lower_bound", bounds.lower + to_data_units_},
                 {"upper_bound", bounds.upper + to_data_units_},
                 {"unexplained_share", bounds.unexplained_share},
@@ -113,36 +113,36 @@ SavedModel::Entry TableTrainee::measure(Point point, Index step, bool polish) {
 }
 
 std::pair<SavedModel::Entry, StepRecord> TableTrainee::conclude() {
-  Standing standing = learner_->standing();
-  standing.finished = true;
+  StepStatus status = learner_->status();
+  status.finished = true;
   SavedModel::Entry entry =
-      measure(learner_->point(), standing.step, room_.options.natural && standing.step > 0);
-  StepRecord record{gp_->spec().target.name, standing, entry.findings["objective"], {}};
+      measure(learner_->point(), status.step, room_.options.natural && status.step > 0);
+  StepRecord record{gp_->spec().target.name, status, entry.findings["objective"], {}};
   if (room_.validation == nullptr) return {std::move(entry), record};
 
-  Figures figures = validate(entry.fitted.point, Depth::full);
-  record.validation.assign(figures.begin(), figures.begin() + 2);
+  Metrics metrics = validate(entry.fitted.state, ScoreSet::full);
+  record.validation.assign(metrics.begin(), metrics.begin() + 2);
   if (room_.options.patience > 0 && stopping_.best_step > 0 &&
-      !(figure(figures, "nlpd") <= stopping_.best_nlpd)) {
+      !(metric(metrics, "nlpd") <= stopping_.best_nlpd)) {
     room_.notice(fmt::format(
         "Keeping the model of {} from step {}, which has the best validation NLPD, {:.4f}.",
         shown(record.target), stopping_.best_step, stopping_.best_nlpd));
-    entry = measure(stopping_.best, standing.step, false);
+    entry = measure(stopping_.best, status.step, false);
     entry.findings["best_step"] = static_cast<double>(stopping_.best_step);
-    figures = validate(entry.fitted.point, Depth::full);
+    metrics = validate(entry.fitted.state, ScoreSet::full);
   }
-  for (const auto& [name, value] : figures) entry.findings["validation_" + name] = value;
+  for (const auto& [name, value] : metrics) entry.findings["validation_" + name] = value;
   return {std::move(entry), record};
 }
 
-Blocks TableTrainee::save() const {
-  Blocks blocks;
-  blocks.nest("learner", learner_->save());
-  blocks.nest("early_stopping", stopping_.save());
-  return blocks;
+StateDict TableTrainee::save() const {
+  StateDict entries;
+  entries.nest("learner", learner_->save());
+  entries.nest("early_stopping", stopping_.save());
+  return entries;
 }
 
-void TableTrainee::restore(Point point, const Blocks& state) {
+void TableTrainee::restore(ModelState point, const StateDict& state) {
   learner_->restore(std::move(point), state.part("learner"));
   stopping_ = EarlyStopping::load(state.part("early_stopping"));
 }

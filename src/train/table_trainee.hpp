@@ -21,15 +21,15 @@ struct Classroom {
 class TableTrainee final : public Trainee {
  public:
   /// Collective.
-  TableTrainee(const Classroom& room, std::size_t target, const Fitted& start);
+  TableTrainee(const Classroom& room, std::size_t target, const FittedGp& start);
 
   /// One step, and the validation that falls on it.
   StepRecord advance() override;
   [[nodiscard]] Index steps_done() const override;
   [[nodiscard]] bool finished() const override;
-  [[nodiscard]] const Point& point() const override { return learner_->point(); }
-  [[nodiscard]] Blocks save() const override;
-  void restore(Point point, const Blocks& state) override;
+  [[nodiscard]] const ModelState& point() const override { return learner_->point(); }
+  [[nodiscard]] StateDict save() const override;
+  void restore(ModelState point, const StateDict& state) override;
 
   /// The model as it stands.
   [[nodiscard]] SavedModel::Entry current() const;
@@ -39,8 +39,8 @@ class TableTrainee final : public Trainee {
  private:
   [[nodiscard]] bool is_minibatch() const { return gp_->spec().design.takes_batches(); }
   [[nodiscard]] bool validation_is_due() const;
-  [[nodiscard]] Figures validate(const Point& point, Depth depth) const;
-  [[nodiscard]] SavedModel::Entry measure(Point point, Index step, bool polish);
+  [[nodiscard]] Metrics validate(const ModelState& point, ScoreSet score_set) const;
+  [[nodiscard]] SavedModel::Entry measure(ModelState point, Index step, bool polish);
 
   const Classroom& room_;
   std::size_t target_;

@@ -6,12 +6,12 @@
 
 namespace shardgp {
 
-struct Training : Outcome {
+struct Training : JobResult {
   std::optional<SavedModel> model;  ///< none if it stopped while loading
 };
 
 /// One launch of a job on a table: the files that `settings` name, or else `source`. Collective.
-Training train(const Settings& settings, Team& team, const Observer& observer,
+Training train(const OptionMap& settings, Team& team, const Observer& observer,
                std::unique_ptr<Source> source = nullptr);
 
 }  // namespace shardgp

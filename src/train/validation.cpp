@@ -19,34 +19,34 @@ ValidationData::ValidationData(const TableFiles& files, const SavedModel& model,
   shard_->seal(team);
 }
 
-Figures ValidationData::score(const Fitted& fitted, std::size_t target, Depth depth,
+Metrics ValidationData::score(const FittedGp& fitted, std::size_t target, ScoreSet score_set,
                               int threads) const {
   std::unique_ptr<Posterior> posterior;
   team_.each([&] { posterior = std::make_unique<Posterior>(fitted); });
-  const auto scores = Scores::of(*posterior, depth);
+  const auto scores = Scores::of(*posterior, score_set);
   for_each_chunk(*shard_, team_, [&](const Chunk& rows) {
     scores->add(rows, selection_.placement(target), threads);
   });
   scores->sum_over(team_);
-  return scores->figures();
+  return scores->metrics();
 }
 
-void EarlyStopping::observe(Index step, double nlpd, const Point& point) {
+void EarlyStopping::observe(Index step, double nlpd, const ModelState& state) {
   checked_step = step;
   ++checks_since;
   if (!std::isfinite(nlpd) || (best_step > 0 && nlpd >= best_nlpd)) return;
-  *this = {step, step, nlpd, 0, point};
+  *this = {step, step, nlpd, 0, state};
 }
 
-Blocks EarlyStopping::save() const {
-  Blocks blocks = save_fields(*this);
-  blocks.nest("best", best.save());
-  return blocks;
+StateDict EarlyStopping::save() const {
+  StateDict entries = save_fields(*this);
+  entries.nest("best", best.save());
+  return entries;
 }
 
-EarlyStopping EarlyStopping::load(const Blocks& blocks) {
-  auto state = load_fields<EarlyStopping>(blocks);
-  state.best = Point::load(blocks.part("best"));
+EarlyStopping EarlyStopping::load(const StateDict& entries) {
+  auto state = load_fields<EarlyStopping>(entries);
+  state.best = ModelState::load(entries.part("best"));
   return state;
 }
 

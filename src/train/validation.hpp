@@ -12,18 +12,18 @@ class ValidationData {
   /// Collective.
   ValidationData(const TableFiles& files, const SavedModel& model, const Storage& storage,
                  Team& team, const Notify& warn);
-  ValidationData(std::unique_ptr<Shard> rows, Selection selection, Team& team)
+  ValidationData(std::unique_ptr<Shard> rows, ColumnSelection selection, Team& team)
       : team_(team), selection_(std::move(selection)), shard_(std::move(rows)) {}
 
   /// Collective. All ranks get the same figures.
-  [[nodiscard]] Figures score(const Fitted& fitted, std::size_t target, Depth depth,
+  [[nodiscard]] Metrics score(const FittedGp& fitted, std::size_t target, ScoreSet score_set,
                               int threads) const;
   [[nodiscard]] Index fingerprint() const { return shard_->fingerprint(); }
   [[nodiscard]] Index own_rows() const { return shard_->range().count; }
 
  private:
   Team& team_;
-  Selection selection_;
+  ColumnSelection selection_;
   std::unique_ptr<Shard> shard_;
 };
 
@@ -33,12 +33,12 @@ struct EarlyStopping {
   Index best_step = 0;  ///< 0 if there is no best yet
   double best_nlpd = 0;
   Index checks_since = 0;
-  Point best;
+  ModelState best;
 
-  void observe(Index step, double nlpd, const Point& point);
+  void observe(Index step, double nlpd, const ModelState& state);
 
-  [[nodiscard]] Blocks save() const;
-  static EarlyStopping load(const Blocks& blocks);
+  [[nodiscard]] StateDict save() const;
+  static EarlyStopping load(const StateDict& entries);
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {

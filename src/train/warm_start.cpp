@@ -25,7 +25,7 @@ Names features_far_from(const Features& source, const Features& fresh) {
 }
 
 bool fits_worse(const SavedModel::Entry& source, Index source_rows, const Chunk& sample,
-                Placement placement) {
+                TargetColumns placement) {
   constexpr Index most_rows = 2000;
   constexpr double clearly = 0.1;  // nats per row, several standard errors of the mean of that many
   const auto objective = source.findings.find("objective");

@@ -15,7 +15,7 @@ Names features_far_from(const Features& source, const Features& fresh);
 
 /// Whether `source` predicts `sample` clearly worse than it fitted its own `source_rows` rows.
 bool fits_worse(const SavedModel::Entry& source, Index source_rows, const Chunk& sample,
-                Placement placement);
+                TargetColumns placement);
 
 /// A model that is too small, or whose data showed no effect of an input, lets that input's
 /// lengthscale grow so long that no gradient brings it back. This gives such inputs a second

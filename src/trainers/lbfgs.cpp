@@ -31,7 +31,7 @@ struct Search {
 };
 
 struct State {
-  Point point;
+  ModelState point;
   Search search;
   Lbfgs memory;
   JitterFloor jitter;
@@ -39,7 +39,7 @@ struct State {
 
 class LbfgsLearner final : public Learner {
  public:
-  LbfgsLearner(Lesson lesson, Point start) : lesson_(std::move(lesson)) {
+  LbfgsLearner(Lesson lesson, ModelState start) : lesson_(std::move(lesson)) {
     state_.point = std::move(start);
   }
 
@@ -62,7 +62,7 @@ class LbfgsLearner final : public Learner {
     state_ = std::move(next);
   }
 
-  [[nodiscard]] Standing standing() const override {
+  [[nodiscard]] StepStatus status() const override {
     const Search& search = state_.search;
     const auto steps = lesson_.options.steps;
     const bool finished = search.stalled || search.step >= steps.value_or(most_steps) ||
@@ -70,16 +70,16 @@ class LbfgsLearner final : public Learner {
     return {search.step, search.value, passes_ * lesson_.rows,
             finished,    steps,        (search.step / window + 1) * window};
   }
-  [[nodiscard]] const Point& point() const override { return state_.point; }
+  [[nodiscard]] const ModelState& point() const override { return state_.point; }
 
-  [[nodiscard]] Blocks save() const override {
-    Blocks blocks = save_fields(state_.search);
-    blocks.nest("memory", save_fields(state_.memory));
-    blocks.nest("jitter", save_fields(state_.jitter));
-    return blocks;
+  [[nodiscard]] StateDict save() const override {
+    StateDict entries = save_fields(state_.search);
+    entries.nest("memory", save_fields(state_.memory));
+    entries.nest("jitter", save_fields(state_.jitter));
+    return entries;
   }
 
-  void restore(Point point, const Blocks& state) override {
+  void restore(ModelState point, const StateDict& state) override {
     state_ = {std::move(point), load_fields<Search>(state),
               load_fields<Lbfgs>(state.part("memory")),
               load_fields<JitterFloor>(state.part("jitter"))};
@@ -93,16 +93,16 @@ class LbfgsLearner final : public Learner {
     return n * std::clamp(1e-8 * n, 1e-6, 2e-4);
   }
 
-  void evaluate(Point& point) {
+  void evaluate(ModelState& point) {
     if (lesson_.team.stopping()) throw Stopped();
     ++passes_;
-    lesson_.objective.evaluate(point, lesson_.batches.at(0), {0, Want::gradient}, found_);
+    lesson_.objective.evaluate(point, lesson_.batches.at(0), {0, Derivatives::all}, found_);
     lesson_.team.share({&point.jitter, 1});  // a factorisation may fail on some ranks alone
     if (std::isfinite(found_.value)) found_.gradient.array() *= lesson_.mask.array();
     if (!found_.gradient.allFinite()) found_.value = NAN;
   }
 
-  void take(State& state, Point point, const Evaluation& found) const {
+  void take(State& state, ModelState point, const ObjectiveValue& found) const {
     state.jitter.observe(state.point.jitter, point.jitter, lesson_.notice);
     state.point = std::move(point);
     state.search.value = found.value;
@@ -110,7 +110,7 @@ class LbfgsLearner final : public Learner {
   }
 
   void begin(State& state) {
-    Point point = state.point;
+    ModelState point = state.point;
     evaluate(point);
     if (!std::isfinite(found_.value)) {
       fail(Fault::data,
@@ -125,9 +125,9 @@ class LbfgsLearner final : public Learner {
     Search& search = state.search;
     const Vector direction = state.memory.direction(search.gradient);
     const double slope = direction.dot(search.gradient);
-    Point trial;
-    Point best;
-    Evaluation at_best;
+    ModelState trial;
+    ModelState best;
+    ObjectiveValue at_best;
     const auto probe = [&](double length) -> Probe {
       trial = state.point;
       trial.theta += length * direction;
@@ -151,7 +151,7 @@ class LbfgsLearner final : public Learner {
   // The jitter limits the fit if a tenth of it raises the objective.
   bool lower_jitter(State& state) {
     if (lesson_.options.jitter || !state.jitter.allows_fall_from(state.point.jitter)) return false;
-    Point trial = state.point;
+    ModelState trial = state.point;
     const double lower = trial.jitter /= 10;
     evaluate(trial);
     if (trial.jitter != lower || !(found_.value > state.search.value + tolerance() / 100))
@@ -162,13 +162,13 @@ class LbfgsLearner final : public Learner {
 
   Lesson lesson_;
   State state_;
-  Evaluation found_;
+  ObjectiveValue found_;
   Index passes_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Learner> make_lbfgs_learner(Lesson lesson, Point start) {
+std::unique_ptr<Learner> make_lbfgs_learner(Lesson lesson, ModelState start) {
   return std::make_unique<LbfgsLearner>(std::move(lesson), std::move(start));
 }
 

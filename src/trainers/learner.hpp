@@ -19,12 +19,12 @@ class Learner {
 
   /// One step. Collective. If it throws `Stopped`, taking the step later gives the same result.
   virtual void advance() = 0;
-  [[nodiscard]] virtual Standing standing() const = 0;
-  [[nodiscard]] virtual const Point& point() const = 0;
+  [[nodiscard]] virtual StepStatus status() const = 0;
+  [[nodiscard]] virtual const ModelState& point() const = 0;
 
   /// All of its state but the point.
-  [[nodiscard]] virtual Blocks save() const = 0;
-  virtual void restore(Point point, const Blocks& state) = 0;
+  [[nodiscard]] virtual StateDict save() const = 0;
+  virtual void restore(ModelState point, const StateDict& state) = 0;
 };
 
 /// What a learner works with.
@@ -38,15 +38,15 @@ struct Lesson {
   Slice inducing;
   Index rows;
   /// Empty unless the likelihood is Gaussian: its noise variance at a point.
-  std::function<double(const Point&)> noise;
+  std::function<double(const ModelState&)> noise;
   Index inner_latents = 0;  ///< how many of the point's q, from the first on, are of inner layers
 };
 
 /// Adam on θ and natural gradients (or Adam) on q, a batch a step.
-std::unique_ptr<Learner> make_minibatch_learner(Lesson lesson, Point start);
+std::unique_ptr<Learner> make_minibatch_learner(Lesson lesson, ModelState start);
 
 /// L-BFGS on θ, over all rows.
-std::unique_ptr<Learner> make_lbfgs_learner(Lesson lesson, Point start);
+std::unique_ptr<Learner> make_lbfgs_learner(Lesson lesson, ModelState start);
 
 /// Keeps the jitter from falling back to where a factorisation has failed, and says so once.
 struct JitterFloor {

@@ -23,15 +23,15 @@ constexpr double harmless_jitter = 1e-3;  // as a share of the noise variance
 
 // What an undo takes back.
 struct Climb {
-  Point point;
+  ModelState point;
   Adam theta_adam;
   std::vector<NaturalGradient> natural;
   std::vector<Adam> q_adam;
 
-  explicit Climb(Point start)
+  explicit Climb(ModelState start)
       : point(std::move(start)), natural(point.q.size()), q_adam(point.q.size()) {}
 
-  Climb(Point at, const Blocks& saved) : Climb(std::move(at)) {
+  Climb(ModelState at, const StateDict& saved) : Climb(std::move(at)) {
     theta_adam = load_fields<Adam>(saved.part("theta_adam"));
     for (std::size_t k = 0; k < natural.size(); ++k) {
       natural[k] = load_fields<NaturalGradient>(saved.part(fmt::format("natural/{}", k)));
@@ -39,14 +39,14 @@ struct Climb {
     }
   }
 
-  [[nodiscard]] Blocks save_optimisers() const {
-    Blocks blocks;
-    blocks.nest("theta_adam", save_fields(theta_adam));
+  [[nodiscard]] StateDict save_optimisers() const {
+    StateDict entries;
+    entries.nest("theta_adam", save_fields(theta_adam));
     for (std::size_t k = 0; k < natural.size(); ++k) {
-      blocks.nest(fmt::format("natural/{}", k), save_fields(natural[k]));
-      blocks.nest(fmt::format("q_adam/{}", k), save_fields(q_adam[k]));
+      entries.nest(fmt::format("natural/{}", k), save_fields(natural[k]));
+      entries.nest(fmt::format("q_adam/{}", k), save_fields(q_adam[k]));
     }
-    return blocks;
+    return entries;
   }
 };
 
@@ -69,7 +69,7 @@ struct Counters {
 
 class MinibatchLearner final : public Learner {
  public:
-  MinibatchLearner(Lesson lesson, Point start)
+  MinibatchLearner(Lesson lesson, ModelState start)
       : lesson_(std::move(lesson)),
         options_(lesson_.options),
         now_(std::move(start)),
@@ -80,15 +80,15 @@ class MinibatchLearner final : public Learner {
   void advance() override {
     const simd::FlushSubnormals flush;
     Rows& batch = lesson_.batches.at(at_.step);
-    const Want want = moves_theta() ? Want::gradient : Want::q_gradient;
-    evaluate(now_.point, batch, want, found_);
-    if (at_.single && (is_due_for_audit(want) || !std::isfinite(found_.value)))
-      audit_precision(batch, want);
+    const Derivatives derivatives = moves_theta() ? Derivatives::all : Derivatives::of_q;
+    evaluate(now_.point, batch, derivatives, found_);
+    if (at_.single && (is_due_for_audit(derivatives) || !std::isfinite(found_.value)))
+      audit_precision(batch, derivatives);
     if (is_far_below(found_.value, at_.step == 0 ? found_.value : at_.value))
-      undo_if_worse(batch, want);
+      undo_if_worse(batch, derivatives);
 
     before_ = now_;
-    if (want == Want::gradient) move_theta();
+    if (derivatives == Derivatives::all) move_theta();
     move_q();
     lower_jitter();
 
@@ -102,7 +102,7 @@ class MinibatchLearner final : public Learner {
     ++at_.step;
   }
 
-  [[nodiscard]] Standing standing() const override {
+  [[nodiscard]] StepStatus status() const override {
     const auto last = schedule_.last_step(options_.steps);
     return {at_.step,
             at_.value,
@@ -112,24 +112,24 @@ class MinibatchLearner final : public Learner {
             schedule_.earliest_end(at_.step),
             is_noisy()};
   }
-  [[nodiscard]] const Point& point() const override { return now_.point; }
+  [[nodiscard]] const ModelState& point() const override { return now_.point; }
 
-  [[nodiscard]] Blocks save() const override {
-    Blocks blocks = save_fields(at_);
-    blocks.nest("schedule", save_fields(schedule_));
-    blocks.nest("jitter", save_fields(jitter_));
-    blocks.nest("now", now_.save_optimisers());
-    blocks.nest("before", before_.save_optimisers());
-    blocks.nest("before/point", before_.point.save());
-    return blocks;
+  [[nodiscard]] StateDict save() const override {
+    StateDict entries = save_fields(at_);
+    entries.nest("schedule", save_fields(schedule_));
+    entries.nest("jitter", save_fields(jitter_));
+    entries.nest("now", now_.save_optimisers());
+    entries.nest("before", before_.save_optimisers());
+    entries.nest("before/point", before_.point.save());
+    return entries;
   }
 
-  void restore(Point point, const Blocks& state) override {
+  void restore(ModelState point, const StateDict& state) override {
     at_ = load_fields<Counters>(state);
     schedule_ = load_fields<Schedule>(state.part("schedule"));
     jitter_ = load_fields<JitterFloor>(state.part("jitter"));
     now_ = Climb(std::move(point), state.part("now"));
-    before_ = Climb(Point::load(state.part("before/point")), state.part("before"));
+    before_ = Climb(ModelState::load(state.part("before/point")), state.part("before"));
   }
 
  private:
@@ -144,20 +144,20 @@ class MinibatchLearner final : public Learner {
   }
 
   // The first step with a gradient, and then about every hundredth.
-  [[nodiscard]] bool is_due_for_audit(Want want) const {
-    const Index every = want == Want::gradient ? options_.hyper_every.value_or(1) : 1;
+  [[nodiscard]] bool is_due_for_audit(Derivatives derivatives) const {
+    const Index every = derivatives == Derivatives::all ? options_.hyper_every.value_or(1) : 1;
     return (at_.step <= every || (at_.step + 1) % 100 < every) &&
-           (want == Want::gradient || lesson_.mask.isZero());
+           (derivatives == Derivatives::all || lesson_.mask.isZero());
   }
 
   // Rounding errors grow with the condition number of Kmm. Rather than bound them, measure them:
   // the same batch in float64 must give nearly the same objective and gradient.
-  void audit_precision(Rows& batch, Want want) {
-    evaluate(now_.point, batch, want, other_, true);
+  void audit_precision(Rows& batch, Derivatives derivatives) {
+    evaluate(now_.point, batch, derivatives, other_, true);
     std::swap(found_, other_);
     double excess = std::abs(found_.value - other_.value) /
                     (tolerable_error * static_cast<double>(lesson_.rows));
-    if (want == Want::gradient && std::isfinite(excess)) {
+    if (derivatives == Derivatives::all && std::isfinite(excess)) {
       const double error = (found_.gradient - other_.gradient).cwiseProduct(lesson_.mask).norm();
       excess = std::max(excess, error / (tolerable_gradient_error *
                                          found_.gradient.cwiseProduct(lesson_.mask).norm()));
@@ -171,11 +171,12 @@ class MinibatchLearner final : public Learner {
                     at_.step + 1));
   }
 
-  void evaluate(Point& point, Rows& batch, Want want, Evaluation& out, bool in_double = false) {
+  void evaluate(ModelState& point, Rows& batch, Derivatives derivatives, ObjectiveValue& out,
+                bool in_double = false) {
     const auto precision = at_.single && !in_double ? Precision::float32 : Precision::float64;
     const double jitter = point.jitter;
     try {
-      lesson_.objective.evaluate(point, batch, {at_.step, want, precision}, out);
+      lesson_.objective.evaluate(point, batch, {at_.step, derivatives, precision}, out);
     } catch (const Stopped&) {
       point.jitter = jitter;
       throw;
@@ -189,8 +190,8 @@ class MinibatchLearner final : public Learner {
   }
 
   // The fall may be the batch's doing. The point before, on the same batch, settles that.
-  void undo_if_worse(Rows& batch, Want want) {
-    evaluate(before_.point, batch, want, other_);
+  void undo_if_worse(Rows& batch, Derivatives derivatives) {
+    evaluate(before_.point, batch, derivatives, other_);
     if (!is_far_below(found_.value, other_.value)) return;
     if (!std::isfinite(other_.value) || at_.damping < 1e-12) {
       fail(Fault::data,
@@ -261,13 +262,13 @@ class MinibatchLearner final : public Learner {
   Schedule schedule_;
   JitterFloor jitter_;
   Vector move_;
-  Evaluation found_;
-  Evaluation other_;
+  ObjectiveValue found_;
+  ObjectiveValue other_;
 };
 
 }  // namespace
 
-std::unique_ptr<Learner> make_minibatch_learner(Lesson lesson, Point start) {
+std::unique_ptr<Learner> make_minibatch_learner(Lesson lesson, ModelState start) {
   return std::make_unique<MinibatchLearner>(std::move(lesson), std::move(start));
 }
 

@@ -24,8 +24,8 @@ std::string file_holding(std::string_view bytes) {
 void parse_table(std::string_view bytes) {
   if (bytes.empty()) return;
   const auto choice = static_cast<unsigned char>(bytes[0]);
-  Reading reading{.delimiter = std::array{'\0', ',', ';', ' '}[choice % 4],
-                  .decimal = std::array{'\0', ',', '.'}[choice / 4 % 3]};
+  ReadOptions reading{.delimiter = std::array{'\0', ',', ';', ' '}[choice % 4],
+                      .decimal = std::array{'\0', ',', '.'}[choice / 4 % 3]};
   if (choice >= 128) reading.header_line = choice / 12 % 3;
 
   Reducer alone;
@@ -38,14 +38,14 @@ void parse_table(std::string_view bytes) {
     fields.push_back({c, !time && table.content(c) != Content::numbers, true, time});
   }
   table.locate(table.rows() - 1);
-  scan_share(table, fields, team, [](Chunk& rows, const Words& /*words*/) {
+  scan_share(table, fields, team, [](Chunk& rows, const LabelCodes& /*words*/) {
     if ((*rows.cells).array().isInf().any()) std::abort();
     return true;
   });
 }
 
 void parse_config(std::string_view bytes) {
-  const Settings settings = read_config(file_holding(bytes));
+  const OptionMap settings = read_config(file_holding(bytes));
   check_combination(read_options(settings));
   config_text(resolve(settings));
 }

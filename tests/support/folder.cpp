@@ -72,7 +72,7 @@ Matrix read_table(const Names& paths, const Names& columns) {
     fields.push_back({*column, false});
   }
   Chunk chunk;
-  Words words;
+  LabelCodes words;
   table.read(0, table.rows(), fields, chunk, words);
   return (*chunk.cells).transpose();
 }

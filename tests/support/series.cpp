@@ -32,12 +32,12 @@ series::Estimates Tones::signal(const Vector& y) const {
           all(0, 0) - noise - weights.cwiseProduct(cross).colwise().sum().transpose().array()};
 }
 
-series::Model Tones::model(Index block) const {
+series::SavedSeries Tones::model(Index block) const {
   const series::Layout layout{block, 2};
   Vector values(7);
   values << variance[0], variance[1], lengthscale[0], lengthscale[1], frequency[0], frequency[1],
       noise;
-  const Vector theta = series::Mixture(layout).parameters().unconstrain(values);
+  const Vector theta = series::SpectralMixture(layout).parameters().unconstrain(values);
   return {layout, 8000, AudioFormat::float64, 0, {{"y", {}, theta, 1, 0}}};
 }
 

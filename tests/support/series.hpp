@@ -17,7 +17,7 @@ struct Tones {
   [[nodiscard]] Vector draw(Index n, std::uint64_t seed) const;
   /// The posterior without the noise, given the samples of `y` that are not NaN.
   [[nodiscard]] series::Estimates signal(const Vector& y) const;
-  [[nodiscard]] series::Model model(Index block) const;
+  [[nodiscard]] series::SavedSeries model(Index block) const;
 };
 
 std::vector<Index> present_in(const Vector& y);

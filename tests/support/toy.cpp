@@ -70,21 +70,21 @@ Toy::Toy(const Design& design, Index count, Index features, int threads)
   const bool exact = design.method == "exact";
   objective = exact ? make_exact(*gp, setting, rows.chunk)
                     : (design.takes_batches() ? make_svgp : make_collapsed)(*gp, setting);
-  point = gp->start(gp->parameters().starting_values(), exact ? x() : normal_matrix(m, features, 4),
+  state = gp->start(gp->parameters().starting_values(), exact ? x() : normal_matrix(m, features, 4),
                     exact ? 0 : 1e-4);
   const Index hyperparameters = gp->first().inducing.offset;
-  point.theta.head(hyperparameters) += 0.2 * normal_matrix(hyperparameters, 1, 5);
-  for (std::size_t k = 0; k < point.q.size() && !exact; ++k) {
-    point.q[k].mean = 0.5 * normal_matrix(m, 1, 6 + k);
-    point.q[k].factor =
+  state.theta.head(hyperparameters) += 0.2 * normal_matrix(hyperparameters, 1, 5);
+  for (std::size_t k = 0; k < state.q.size() && !exact; ++k) {
+    state.q[k].mean = 0.5 * normal_matrix(m, 1, 6 + k);
+    state.q[k].factor =
         (0.5 * Matrix::Identity(m, m) + 0.3 / static_cast<double>(m) * normal_matrix(m, m, 16 + k))
             .triangularView<Eigen::Lower>();
   }
 }
 
-Evaluation Toy::evaluate(Point& at, Want want, Precision precision) {
-  Evaluation out;
-  objective->evaluate(at, rows, {7, want, precision}, out);
+ObjectiveValue Toy::evaluate(ModelState& at, Derivatives derivatives, Precision precision) {
+  ObjectiveValue out;
+  objective->evaluate(at, rows, {7, derivatives, precision}, out);
   return out;
 }
 
@@ -97,7 +97,7 @@ Matrix cross_matrix(const Gp& gp, const Vector& values, const Matrix& a, const M
 }
 
 DenseProblem Toy::dense() const {
-  const Vector values = gp->parameters().constrain(point.theta);
+  const Vector values = gp->parameters().constrain(state.theta);
   const auto covariance = [&](const Matrix& points) {
     Matrix k = cross_matrix(*gp, values, points, points);
     Vector diagonal(points.rows());
@@ -113,7 +113,7 @@ DenseProblem Toy::dense() const {
   DenseProblem dense{covariance(x()),      cross_matrix(*gp, values, z, x()),
                      covariance(z),        Vector::Zero(table.rows()),
                      Vector(table.rows()), gp->spec().design.pep_alpha};
-  dense.kzz.diagonal().array() += point.jitter;
+  dense.kzz.diagonal().array() += state.jitter;
   gp->first().mean.add(values, *tile.x, view(dense.residual));
   dense.residual = *tile.y - dense.residual;
   for (Index i = 0; i < table.rows(); ++i) dense.noise[i] = gp->gaussian()->noise(values, tile, i);

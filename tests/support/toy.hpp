@@ -27,11 +27,11 @@ Specification plain_specification(const Design& design, Index features);
 struct Toy {
   explicit Toy(const Design& design, Index count = 30, Index features = 2, int threads = 1);
 
-  [[nodiscard]] Evaluation evaluate(Point& at, Want want = Want::gradient,
-                                    Precision precision = Precision::float64);
-  [[nodiscard]] double value(Point at) { return evaluate(at, Want::value).value; }
+  [[nodiscard]] ObjectiveValue evaluate(ModelState& at, Derivatives derivatives = Derivatives::all,
+                                        Precision precision = Precision::float64);
+  [[nodiscard]] double value(ModelState at) { return evaluate(at, Derivatives::none).value; }
   [[nodiscard]] Matrix x() const { return table.leftCols(gp->first().d); }
-  /// The dense form of the problem at `point`, through the kernel's `cross` and `diagonal`.
+  /// The dense form of the problem at `state`, through the kernel's `cross` and `diagonal`.
   [[nodiscard]] DenseProblem dense() const;
 
   Reducer alone;
@@ -41,7 +41,7 @@ struct Toy {
   std::shared_ptr<const Gp> gp;
   Setting setting;
   std::unique_ptr<Objective> objective;
-  Point point;
+  ModelState state;
 };
 
 /// k between the rows of `a` and of `b`.

@@ -73,9 +73,9 @@ TEST_F(Commands, EvaluateScoresWhatPredictWritesFromColumnsInAnyOrder) {
   const Matrix test = read_table({"test.csv"});
   const Eigen::ArrayXd error = test.col(5) - p.col(0);
   const Eigen::ArrayXd variance = p.col(1);
-  const Report figures = scores("run", "test.csv");
-  EXPECT_NEAR(figures["/targets/y/rmse"], std::sqrt(error.square().mean()), 1e-12);
-  EXPECT_NEAR(figures["/targets/y/nlpd"],
+  const Report metrics = scores("run", "test.csv");
+  EXPECT_NEAR(metrics["/targets/y/rmse"], std::sqrt(error.square().mean()), 1e-12);
+  EXPECT_NEAR(metrics["/targets/y/nlpd"],
               ((2 * std::numbers::pi * variance).log() + error.square() / variance).mean() / 2,
               1e-12);
   EXPECT_TRUE(is_close(p.col(3) - p.col(0), 1.959963984540054 * variance.sqrt(), 1e-12));

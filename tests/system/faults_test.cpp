@@ -66,22 +66,22 @@ TEST_F(Faults, RandomKillsLoseNothing) {
   const std::string train =
       std::string(svgp) + fmt::format("--steps {} --resume", 200 + 20 * count);
   succeed(train + " --out whole", 2);
-  const Matrix dice = uniform_matrix(10 * count, 2, 1);
+  const Matrix sequence = uniform_matrix(10 * count, 2, 1);
   const auto is_writing = [] { return mentions(join(drafts_in("run")), {".checkpoint.h5."}); };
   int kills = 0;
   int while_writing = 0;
   for (Index i = 0; kills < count; ++i) {
-    ASSERT_LT(i, dice.rows());
+    ASSERT_LT(i, sequence.rows());
     for (const std::string& draft : drafts_in("run")) fs::remove("run/" + draft);
     fs::remove("run/config.ini");
     Process job(shardgp(train + " --out run --checkpoint-every 2", 2));
     job.signal_rank(1, 0);
     if (i % 5 != 4)
       job.wait_until([] { return exists("run/config.ini"); });  // else during start-up
-    std::this_thread::sleep_for(std::chrono::duration<double>(0.08 * dice(i, 0)));
+    std::this_thread::sleep_for(std::chrono::duration<double>(0.08 * sequence(i, 0)));
     if (i % 2 == 1) job.wait_until(is_writing);
-    if (dice(i, 1) < 0.7) job.signal_rank(0, SIGKILL);
-    if (dice(i, 1) > 0.3) job.signal_rank(1, SIGKILL);
+    if (sequence(i, 1) < 0.7) job.signal_rank(0, SIGKILL);
+    if (sequence(i, 1) > 0.3) job.signal_rank(1, SIGKILL);
     const Result result = job.wait();
     ASSERT_FALSE(mentions(result.err, {"shardgp: "})) << result.err;
     if (result.code == 0) {

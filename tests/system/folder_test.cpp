@@ -226,7 +226,7 @@ TEST_F(Folders, AResumedSweepTakesSmallerAndLargerSizes) {
   const std::string both = sweep + "--method sgpr,exact --inducing ";
   succeed(both + "4,8");
   const auto theta = [] {
-    return read_archive("s/sgpr-8/model.h5").blocks.get<Vector>("targets/0/theta");
+    return read_archive("s/sgpr-8/model.h5").entries.get<Vector>("targets/0/theta");
   };
   const Vector before = theta();
   succeed(both + "2,4,6,8,10 --resume", 2);

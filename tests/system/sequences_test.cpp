@@ -93,7 +93,7 @@ class Sequence {
     Age& newest = newest_[folder];
     if (newest.seed < 0 && !holds_model(folder)) return;
     ASSERT_TRUE(predictions(folder, "f/a.csv").allFinite()) << folder;
-    const Blocks state = read_model(folder, [](const std::string&) {}).blocks;
+    const StateDict state = read_model(folder, [](const std::string&) {}).entries;
     const Age age{state.get<Index>("intake/seed"), steps_in(state)};
     // A sweep that is resumed without a seed starts its missing runs with seed 0.
     ASSERT_TRUE(age >= newest || (age.seed == 0 && folder != "f")) << folder;

@@ -63,8 +63,8 @@ TEST_F(Series, AnyNumberOfRanksAgree) {
     EXPECT_NEAR(summary(fmt::format("run{}", ranks))["/objective"], summary("run1")["/objective"],
                 1e-6);
     EXPECT_TRUE(is_close(
-        read_archive(fmt::format("run{}/model.h5", ranks)).blocks.get<Vector>("targets/0/theta"),
-        read_archive("run1/model.h5").blocks.get<Vector>("targets/0/theta"), 1e-7));
+        read_archive(fmt::format("run{}/model.h5", ranks)).entries.get<Vector>("targets/0/theta"),
+        read_archive("run1/model.h5").entries.get<Vector>("targets/0/theta"), 1e-7));
   }
   for (const std::string& command :
        {"impute" + data, "denoise --noise 0.02" + data, std::string("synthesize --seconds 2.5")}) {

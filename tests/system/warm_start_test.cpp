@@ -24,7 +24,7 @@ TEST_F(WarmStarts, InheritTheScalingAndMeasureTheNewData) {
   succeed("train --data wide.csv --out warm --init-from first --steps 20", 2);
   succeed("train --data wide.csv --out fresh --inducing 20 --steps 0");
   const auto entry = [](const std::string& run, const char* name) {
-    return *read_archive(run + "/model.h5").blocks.values().at(std::string("targets/0/") + name);
+    return *read_archive(run + "/model.h5").entries.values().at(std::string("targets/0/") + name);
   };
   for (const char* name : {"features/centre", "features/scale", "target/centre", "target/scale"})
     EXPECT_TRUE(entry("warm", name) == entry("first", name)) << name;

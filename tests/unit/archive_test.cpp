@@ -9,34 +9,34 @@ namespace {
 
 using Archives = InFolder;
 
-Blocks sample() {
-  Blocks blocks;
-  blocks.set("count", Index{-3});
-  blocks.set("a/number", 0.1);
-  blocks.set("a/b/matrix", normal_matrix(4, 3, 1));
-  blocks.set("a/b/nothing", Matrix());
-  blocks.set("vector", Vector(normal_matrix(9, 1, 2)));
-  blocks.set("text", std::string("größe"));
-  blocks.set("blank", std::string());
-  blocks.set("names", Names{"", "long name"});
-  blocks.set("no_names", Names{});
-  return blocks;
+StateDict sample() {
+  StateDict entries;
+  entries.set("count", Index{-3});
+  entries.set("a/number", 0.1);
+  entries.set("a/b/matrix", normal_matrix(4, 3, 1));
+  entries.set("a/b/nothing", Matrix());
+  entries.set("vector", Vector(normal_matrix(9, 1, 2)));
+  entries.set("text", std::string("größe"));
+  entries.set("blank", std::string());
+  entries.set("names", Names{"", "long name"});
+  entries.set("no_names", Names{});
+  return entries;
 }
 
 TEST_F(Archives, GiveBackExactlyWhatWasWritten) {
   write_archive("a.h5", "model", sample());
   EXPECT_EQ(read_archive("a.h5").kind, "model");
-  EXPECT_EQ(read_archive("a.h5").blocks.to_bytes(), sample().to_bytes());
-  EXPECT_EQ(Blocks::from_bytes(sample().to_bytes()).to_bytes(), sample().to_bytes());
+  EXPECT_EQ(read_archive("a.h5").entries.to_bytes(), sample().to_bytes());
+  EXPECT_EQ(StateDict::from_bytes(sample().to_bytes()).to_bytes(), sample().to_bytes());
 }
 
 TEST_F(Archives, KeepTheFileThatTheyReplace) {
   write_archive("a.h5", "checkpoint", sample());
-  Blocks newer;
+  StateDict newer;
   newer.set("count", Index{1});
   write_archive("a.h5", "checkpoint", newer, "before.h5");
-  EXPECT_EQ(read_archive("a.h5").blocks.get<Index>("count"), 1);
-  EXPECT_EQ(read_archive("before.h5").blocks.get<Index>("count"), -3);
+  EXPECT_EQ(read_archive("a.h5").entries.get<Index>("count"), 1);
+  EXPECT_EQ(read_archive("before.h5").entries.get<Index>("count"), -3);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator("."), {}), 2);
 }
 
@@ -48,7 +48,7 @@ TEST_F(Archives, AreNeverReadAsDifferentValuesWhenDamaged) {
   const auto check = [&](const std::string& bytes, std::size_t at) {
     write_text("damaged.h5", bytes);
     try {
-      ASSERT_EQ(read_archive("damaged.h5").blocks.to_bytes(), expected) << "at byte " << at;
+      ASSERT_EQ(read_archive("damaged.h5").entries.to_bytes(), expected) << "at byte " << at;
     } catch (const Damaged&) {
       ++noticed;
     }

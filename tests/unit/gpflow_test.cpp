@@ -29,7 +29,7 @@ void check(const nlohmann::json& expected) {
   const Matrix root = array(expected["values"]["q_root"], m);
   Matrix factor = cholesky(solve(times(root, root.transpose()), Matrix::Identity(m, m)));
   blas::invert_triangle(factor);
-  Point point{gp->parameters().unconstrain(values), {{mean, factor}}, expected["jitter"], {}};
+  ModelState state{gp->parameters().unconstrain(values), {{mean, factor}}, expected["jitter"], {}};
 
   const Matrix x = array(expected["x"], features);
   Matrix table(x.rows(), features + 1);
@@ -37,12 +37,12 @@ void check(const nlohmann::json& expected) {
   OneChunk rows(table, expected["weight"]);
   Reducer alone;
   Team team(alone);
-  Evaluation found;
-  make_svgp(*gp, {&team, {features}})->evaluate(point, rows, {0, Want::gradient}, found);
+  ObjectiveValue found;
+  make_svgp(*gp, {&team, {features}})->evaluate(state, rows, {0, Derivatives::all}, found);
 
   EXPECT_NEAR(found.value / expected["objective"].get<double>(), 1, tolerance);
   Vector by_theta = Vector::Ones(values.size());
-  gp->parameters().pull_back(point.theta, by_theta);
+  gp->parameters().pull_back(state.theta, by_theta);
   const Vector by_values = found.gradient.cwiseQuotient(by_theta);
   for (const auto& entry : gp->parameters().entries()) {
     EXPECT_TRUE(
@@ -57,7 +57,7 @@ void check(const nlohmann::json& expected) {
                        array(expected["gradients"]["q_root"], m).triangularView<Eigen::Lower>(),
                        tolerance));
 
-  const Matrix predicted = Posterior({gp, point})
+  const Matrix predicted = Posterior({gp, state})
                                .predict(OneChunk(array(expected["x_new"], features)).chunk, {})
                                .numbers;
   EXPECT_TRUE(

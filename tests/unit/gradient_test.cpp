@@ -10,37 +10,37 @@ void check_theta(const Design& design, Index rows = 30) {
       fmt::format("{} {} {} {}", design.method, design.bound, design.kernel, design.likelihood));
   Toy toy(design, rows);
   const auto value = [&](const Vector& theta) {
-    Point moved = toy.point;
+    ModelState moved = toy.state;
     moved.theta = theta;
     return toy.value(moved);
   };
-  const Evaluation found = toy.evaluate(toy.point);
-  EXPECT_NEAR(found.value, value(toy.point.theta), 1e-9 * std::abs(found.value));
+  const ObjectiveValue found = toy.evaluate(toy.state);
+  EXPECT_NEAR(found.value, value(toy.state.theta), 1e-9 * std::abs(found.value));
   // The exact GP's Z is its data, and only the hyperparameters are checked.
   const Index count =
-      design.method == "exact" ? toy.gp->first().inducing.offset : toy.point.theta.size();
+      design.method == "exact" ? toy.gp->first().inducing.offset : toy.state.theta.size();
   const auto of_head = [&](const Vector& head) {
-    Vector theta = toy.point.theta;
+    Vector theta = toy.state.theta;
     theta.head(count) = head;
     return value(theta);
   };
-  EXPECT_TRUE(is_gradient_of(found.gradient.head(count), of_head, toy.point.theta.head(count)));
+  EXPECT_TRUE(is_gradient_of(found.gradient.head(count), of_head, toy.state.theta.head(count)));
 }
 
-void check_q(const Design& design, Want want) {
+void check_q(const Design& design, Derivatives derivatives) {
   SCOPED_TRACE(design.likelihood);
   Toy toy(design);
-  const Evaluation found = toy.evaluate(toy.point, want);
-  EXPECT_NEAR(found.value, toy.value(toy.point), 1e-9 * std::abs(found.value));
+  const ObjectiveValue found = toy.evaluate(toy.state, derivatives);
+  EXPECT_NEAR(found.value, toy.value(toy.state), 1e-9 * std::abs(found.value));
   const Index m = design.inducing;
-  for (std::size_t k = 0; k < toy.point.q.size(); ++k) {
+  for (std::size_t k = 0; k < toy.state.q.size(); ++k) {
     const auto value = [&](const Vector& packed) {
-      Point moved = toy.point;
+      ModelState moved = toy.state;
       moved.q[k] = {packed.head(m),
                     packed.tail(m * m).reshaped(m, m).triangularView<Eigen::Lower>()};
       return toy.value(moved);
     };
-    const Whitened& q = toy.point.q[k];
+    const WhitenedGaussian& q = toy.state.q[k];
     Vector at(m + m * m);
     Vector gradient(m + m * m);
     at << q.mean, q.factor.reshaped();
@@ -94,11 +94,11 @@ TEST(Gradients, OfEveryLikelihood) {
   for (const std::string& likelihood : likelihoods()) {
     const Design design{.likelihood = likelihood, .mean = "linear", .inducing = 4};
     check_theta(design);
-    check_q(design, Want::gradient);
-    check_q(design, Want::q_gradient);
+    check_q(design, Derivatives::all);
+    check_q(design, Derivatives::of_q);
   }
-  check_q({.bound = "tight", .inducing = 4}, Want::gradient);
-  check_q({.bound = "tight", .inducing = 4}, Want::q_gradient);
+  check_q({.bound = "tight", .inducing = 4}, Derivatives::all);
+  check_q({.bound = "tight", .inducing = 4}, Derivatives::of_q);
 }
 
 TEST(Gradients, ThroughTwoAndThreeLayers) {
@@ -113,8 +113,8 @@ TEST(Gradients, ThroughTwoAndThreeLayers) {
                     .samples = width};
       design.likelihood = width == 1 ? "gaussian" : width == 2 ? "softmax" : "poisson";
       check_theta(design);
-      check_q(design, Want::gradient);
-      check_q(design, Want::q_gradient);
+      check_q(design, Derivatives::all);
+      check_q(design, Derivatives::of_q);
     }
   }
   for (const std::string& kernel : kernels()) {
@@ -129,8 +129,8 @@ TEST(Gradients, OfTheLayerByItsInputs) {
     Toy toy({.kernel = kernel, .likelihood = "softmax", .mean = "linear", .inducing = 5}, 6);
     SparseLayer layer(toy.gp->first());
     ASSERT_TRUE(
-        layer.set_prior(toy.gp->parameters().constrain(toy.point.theta), {}, toy.point.jitter));
-    layer.set_posterior(toy.point.q, {.grams = true, .gradient = true, .unexplained = true});
+        layer.set_prior(toy.gp->parameters().constrain(toy.state.theta), {}, toy.state.jitter));
+    layer.set_posterior(toy.state.q, {.grams = true, .gradient = true, .unexplained = true});
     Marginals slopes;
     slopes.mean.shape(6, 3) = normal_matrix(6, 3, 31);
     slopes.variance.shape(6, 3) = normal_matrix(6, 3, 32);
@@ -147,7 +147,7 @@ TEST(Gradients, OfTheLayerByItsInputs) {
     LayerSums sums;
     layer.clear(sums);
     value(x);
-    Vector by_values = Vector::Zero(toy.point.theta.size());
+    Vector by_values = Vector::Zero(toy.state.theta.size());
     layer.backward({x.data(), 2, 6}, slopes, work, sums, by_values, {dx.data(), 2, 6});
     EXPECT_TRUE(is_gradient_of(dx, value, x)) << kernel;
   }

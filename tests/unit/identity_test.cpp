@@ -21,24 +21,24 @@ Design design_of(const std::string& name, const std::string& likelihood = "gauss
 
 double objective(const Design& design) {
   Toy toy(design, rows);
-  return toy.value(toy.point);
+  return toy.value(toy.state);
 }
 
 void take_unit_natural_step(Toy& toy) {
-  const Evaluation found = toy.evaluate(toy.point, Want::q_gradient);
-  NaturalGradient().ascend(toy.point.q[0], found.p, found.gram[0], 1, INFINITY);
+  const ObjectiveValue found = toy.evaluate(toy.state, Derivatives::of_q);
+  NaturalGradient().ascend(toy.state.q[0], found.p, found.gram[0], 1, INFINITY);
 }
 
 void set_inducing(Toy& toy, const Matrix& z, double jitter) {
-  toy.gp->first().inducing.of(toy.point.theta) = z.reshaped();
-  toy.point.jitter = jitter;
+  toy.gp->first().inducing.of(toy.state.theta) = z.reshaped();
+  toy.state.jitter = jitter;
 }
 
 TEST(Objectives, EqualTheirDenseFormulas) {
   for (const char* noise : {"gaussian", "gaussian(noise-variance=v)"}) {
     for (const char* name : {"sgpr", "tight", "dtc", "fitc", "pep", "exact"}) {
       Toy toy(design_of(name, noise), rows);
-      EXPECT_NEAR(toy.value(toy.point), toy.dense().objective(name), 1e-9) << name << ' ' << noise;
+      EXPECT_NEAR(toy.value(toy.state), toy.dense().objective(name), 1e-9) << name << ' ' << noise;
     }
   }
 }
@@ -48,24 +48,25 @@ TEST(Objectives, BoundsEqualTheirDenseFormulas) {
     Design design = design_of("svgp", "gaussian(noise-variance=v)");
     design.bound = bound;
     Toy toy(design, rows);
-    const Bounds bounds = assess(*toy.gp, toy.setting, toy.point, toy.rows, rows);
+    const Bounds bounds =
+        marginal_likelihood_bounds(*toy.gp, toy.setting, toy.state, toy.rows, rows);
     EXPECT_NEAR(bounds.lower, toy.dense().objective("sgpr"), 1e-9);
     EXPECT_NEAR(bounds.upper, toy.dense().objective("upper"), 1e-9);
-    EXPECT_NEAR(bounds.at_q, toy.value(toy.point), 1e-9);
+    EXPECT_NEAR(bounds.at_q, toy.value(toy.state), 1e-9);
     EXPECT_NEAR(bounds.at_best_q, toy.dense().objective(design.bound == "tight" ? "tight" : "sgpr"),
                 1e-9);
-    toy.point.q[0] = bounds.best;
-    EXPECT_NEAR(bounds.at_best_q, toy.value(toy.point), 1e-9);
+    toy.state.q[0] = bounds.best;
+    EXPECT_NEAR(bounds.at_best_q, toy.value(toy.state), 1e-9);
   }
 }
 
 TEST(Objectives, AreOrdered) {
   Toy svgp(design_of("svgp"), rows);
-  EXPECT_LT(svgp.value(svgp.point), objective(design_of("sgpr")));
+  EXPECT_LT(svgp.value(svgp.state), objective(design_of("sgpr")));
   EXPECT_LT(objective(design_of("sgpr")), objective(design_of("tight")));
   EXPECT_LT(objective(design_of("tight")), objective(design_of("exact")));
   EXPECT_LT(objective(design_of("exact")),
-            assess(*svgp.gp, svgp.setting, svgp.point, svgp.rows, rows).upper);
+            marginal_likelihood_bounds(*svgp.gp, svgp.setting, svgp.state, svgp.rows, rows).upper);
 }
 
 TEST(Objectives, PowerEpRunsFromTitsiasToFitc) {
@@ -93,7 +94,7 @@ TEST(Objectives, AnotherInducingPointNeverLowersTitsiassBound) {
 TEST(NaturalGradient, OneUnitStepReachesTheCollapsedBound) {
   Toy toy(design_of("svgp"), rows);
   take_unit_natural_step(toy);
-  EXPECT_NEAR(toy.value(toy.point), toy.dense().objective("sgpr"), 1e-9);
+  EXPECT_NEAR(toy.value(toy.state), toy.dense().objective("sgpr"), 1e-9);
 }
 
 TEST(NaturalGradient, WithZAtTheDataThatIsTheExactGp) {
@@ -102,18 +103,18 @@ TEST(NaturalGradient, WithZAtTheDataThatIsTheExactGp) {
   Toy toy(design, rows);
   set_inducing(toy, toy.x(), 0);
   take_unit_natural_step(toy);
-  EXPECT_NEAR(toy.value(toy.point), toy.dense().objective("exact"), 1e-8);
+  EXPECT_NEAR(toy.value(toy.state), toy.dense().objective("exact"), 1e-8);
 
   Toy exact(design_of("exact"), rows);
-  std::ignore = exact.evaluate(exact.point);
+  std::ignore = exact.evaluate(exact.state);
   const OneChunk elsewhere(normal_matrix(9, 2, 50));
-  EXPECT_TRUE(is_close(Posterior({toy.gp, toy.point}).predict(elsewhere.chunk, {}).numbers,
-                       Posterior({exact.gp, exact.point}).predict(elsewhere.chunk, {}).numbers,
+  EXPECT_TRUE(is_close(Posterior({toy.gp, toy.state}).predict(elsewhere.chunk, {}).numbers,
+                       Posterior({exact.gp, exact.state}).predict(elsewhere.chunk, {}).numbers,
                        1e-8));
 }
 
 TEST(NaturalGradient, ShortensAStepThatWouldMakeThePrecisionIndefinite) {
-  Whitened q = Whitened::prior(3);
+  WhitenedGaussian q = WhitenedGaussian::prior(3);
   NaturalGradient optimiser;
   optimiser.ascend(q, Vector(Vector::Ones(3)), 50 * Matrix::Identity(3, 3), 1, INFINITY);
   EXPECT_TRUE(q.factor.allFinite() && q.mean.allFinite());
@@ -124,13 +125,13 @@ TEST(NaturalGradient, ShortensAStepThatWouldMakeThePrecisionIndefinite) {
 // 103 rows in 10 strata of 10 or 11: over 110 steps every stratum runs through whole cycles.
 TEST(Minibatches, TheirExactExpectationIsTheFullObjectiveOnAnyShards) {
   Toy toy(design_of("svgp"), 103);
-  const Evaluation all = toy.evaluate(toy.point);
+  const ObjectiveValue all = toy.evaluate(toy.state);
   const Sampler sampler(103, 10, {5, Stream::batches});
-  const double divergence = toy.point.q[0].divergence();
+  const double divergence = toy.state.q[0].divergence();
   for (Index ranks = 1; ranks <= 4; ++ranks) {
     double value = -divergence;
     Vector gradient = 0 * all.gradient;
-    std::vector<Pick> picks;
+    std::vector<WeightedRow> picks;
     for (Index draw = 0; draw < 110 * ranks; ++draw) {
       sampler.draw(draw / ranks, share_of(103, ranks, draw % ranks), picks);
       OneChunk batch(Matrix(picks.size(), toy.table.cols()));
@@ -138,8 +139,8 @@ TEST(Minibatches, TheirExactExpectationIsTheFullObjectiveOnAnyShards) {
         (*batch.chunk.cells).col(i) = toy.table.row(picks[i].row);
         batch.chunk.weight(i) = picks[i].weight;
       }
-      Evaluation part;
-      toy.objective->evaluate(toy.point, batch, {0, Want::gradient}, part);
+      ObjectiveValue part;
+      toy.objective->evaluate(toy.state, batch, {0, Derivatives::all}, part);
       value += (part.value + divergence) / 110;
       gradient += part.gradient / 110;
     }
@@ -152,11 +153,11 @@ TEST(Minibatches, RowNumbersAre64Bit) {
   constexpr Index many = (Index{1} << 40) + 12'345;
   const RowRange last = share_of(many, 7, 6);
   EXPECT_EQ(last.end(), many);
-  std::vector<Pick> picks;
+  std::vector<WeightedRow> picks;
   Sampler(many, 7000, {1, Stream::batches}).draw(Index{1} << 33, last, picks);
   ASSERT_EQ(picks.size(), 1000U);
   double weight = 0;
-  for (const Pick& pick : picks) weight += pick.weight;
+  for (const WeightedRow& pick : picks) weight += pick.weight;
   EXPECT_EQ(weight, static_cast<double>(last.count));
   EXPECT_GT(picks.back().row, many - many / 7000 - 2);
 }
@@ -164,9 +165,9 @@ TEST(Minibatches, RowNumbersAre64Bit) {
 TEST(RowPass, ThreadsAndFloat32GiveTheSameSums) {
   Toy one(design_of("svgp"), 1500);
   Toy three(design_of("svgp"), 1500, 2, 3);
-  const Evaluation expected = one.evaluate(one.point);
-  EXPECT_TRUE(is_close(three.evaluate(three.point).gradient, expected.gradient, 1e-12));
-  const Evaluation single = one.evaluate(one.point, Want::gradient, Precision::float32);
+  const ObjectiveValue expected = one.evaluate(one.state);
+  EXPECT_TRUE(is_close(three.evaluate(three.state).gradient, expected.gradient, 1e-12));
+  const ObjectiveValue single = one.evaluate(one.state, Derivatives::all, Precision::float32);
   EXPECT_NE(single.value, expected.value);
   EXPECT_NEAR(single.value / expected.value, 1, 1e-5);
   EXPECT_TRUE(is_close(single.gradient, expected.gradient, 1e-3));
@@ -175,9 +176,9 @@ TEST(RowPass, ThreadsAndFloat32GiveTheSameSums) {
 TEST(RowPass, RaisesTheJitterWhenAFactorisationFails) {
   Toy toy({.inducing = 20});
   set_inducing(toy, Matrix::Ones(20, 2), 0);
-  EXPECT_TRUE(toy.evaluate(toy.point).gradient.allFinite());
-  EXPECT_GT(toy.point.jitter, 0);
-  EXPECT_LT(toy.point.jitter, 1e-12);
+  EXPECT_TRUE(toy.evaluate(toy.state).gradient.allFinite());
+  EXPECT_GT(toy.state.jitter, 0);
+  EXPECT_LT(toy.state.jitter, 1e-12);
 }
 
 TEST(HardCases, MaternKernelsAreFiniteAtAndNearDuplicates) {
@@ -189,7 +190,7 @@ TEST(HardCases, MaternKernelsAreFiniteAtAndNearDuplicates) {
           .head(2)
           .setConstant(31.554 + 1e-8 * static_cast<double>(i % 3));
     set_inducing(toy, (*toy.rows.chunk.cells).topLeftCorner(2, 6).transpose(), 1e-6);
-    const Evaluation found = toy.evaluate(toy.point);
+    const ObjectiveValue found = toy.evaluate(toy.state);
     EXPECT_TRUE(std::isfinite(found.value) && found.gradient.allFinite() && found.p.allFinite())
         << kernel;
   }

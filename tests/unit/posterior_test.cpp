@@ -15,19 +15,19 @@ Design deep(Index layers, const std::string& likelihood = "gaussian") {
 }
 
 // The toy's model, for data in other units.
-Fitted rescaled(const Toy& toy, bool log) {
+FittedGp rescaled(const Toy& toy, bool log) {
   Specification spec = toy.gp->spec();
   spec.features.scale << 2, 0.5;
   if (toy.gp->support() == Support::real)
     std::tie(spec.target.centre, spec.target.scale) = std::pair(1, 0.4);
   spec.target.log = log;
-  return {std::make_shared<const Gp>(spec), toy.point};
+  return {std::make_shared<const Gp>(spec), toy.state};
 }
 
 void check_gradients(const Design& design, bool log = false) {
   SCOPED_TRACE(fmt::format("{} {} {}", design.method, design.kernel, design.likelihood));
   Toy toy(design, design.method == "exact" ? design.inducing : 30);
-  if (design.method == "exact") std::ignore = toy.evaluate(toy.point);
+  if (design.method == "exact") std::ignore = toy.evaluate(toy.state);
   const Posterior posterior(rescaled(toy, log));
   const Matrix x = normal_matrix(3, 2, 40);
   const InputGradients found = posterior.gradients(OneChunk(x).chunk);
@@ -74,18 +74,18 @@ TEST(Posterior, InputGradientsPassTheNumericalCheck) {
 TEST(Posterior, MatchesTheDenseFormulaWhetherOrNotQIsWiderThanThePrior) {
   for (const double widening : {1.0, 4.0}) {
     Toy toy({.kernel = "matern32", .inducing = 6}, 9);
-    toy.point.q[0].factor *= widening;
+    toy.state.q[0].factor *= widening;
     const DenseProblem dense = toy.dense();
     const Matrix root = cholesky(dense.kzz);
     const Matrix a = times(root.transpose(), solve(dense.kzz, dense.kzx));
-    const Matrix ta = times(toy.point.q[0].factor, a);
+    const Matrix ta = times(toy.state.q[0].factor, a);
     const Matrix expected = dense.kxx - times(a.transpose(), a) + times(ta.transpose(), ta);
-    const Posterior posterior({toy.gp, toy.point});
+    const Posterior posterior({toy.gp, toy.state});
     const Matrix found = posterior.predict(toy.rows.chunk, {}).numbers;
     EXPECT_TRUE(is_close(posterior.covariance(toy.rows.chunk), expected, 1e-10));
     EXPECT_TRUE(is_close(found.col(Predictions::latent_variance), expected.diagonal(), 1e-10));
     EXPECT_TRUE(
-        is_close(found.col(Predictions::mean), times(a.transpose(), toy.point.q[0].mean), 1e-10));
+        is_close(found.col(Predictions::mean), times(a.transpose(), toy.state.q[0].mean), 1e-10));
   }
 }
 
@@ -96,10 +96,10 @@ TEST(Posterior, DrawsHaveItsMeanAndCovariance) {
     check_draws(Posterior(rescaled(toy, false)), normal_matrix(3, 2, 41), 600);
   }
   Toy exact({.method = "exact", .inducing = 12}, 12);
-  std::ignore = exact.evaluate(exact.point);
-  check_draws(Posterior({exact.gp, exact.point}), exact.x().topRows(3), 600);
+  std::ignore = exact.evaluate(exact.state);
+  check_draws(Posterior({exact.gp, exact.state}), exact.x().topRows(3), 600);
   const Toy layered(deep(2));
-  check_draws(Posterior({layered.gp, layered.point}), normal_matrix(2, 2, 42), 300);
+  check_draws(Posterior({layered.gp, layered.state}), normal_matrix(2, 2, 42), 300);
 }
 
 TEST(Posterior, DrawsStayCalibratedAtVariance1e6AndNoise1e6BelowOne) {
@@ -108,10 +108,10 @@ TEST(Posterior, DrawsStayCalibratedAtVariance1e6AndNoise1e6BelowOne) {
            .likelihood = "gaussian(variance=1e-6)",
            .inducing = 12},
           200, 1);
-  toy.point = toy.gp->start(toy.gp->parameters().starting_values(),
+  toy.state = toy.gp->start(toy.gp->parameters().starting_values(),
                             Vector(Vector::LinSpaced(12, -3, 3)), 1e-6);
-  std::ignore = toy.evaluate(toy.point);
-  const Posterior posterior({toy.gp, toy.point});
+  std::ignore = toy.evaluate(toy.state);
+  const Posterior posterior({toy.gp, toy.state});
   const OneChunk rows(Vector::LinSpaced(5, -2, 2));
   const Matrix moments = posterior.predict(rows.chunk, {}).numbers;
   const Matrix errors = Draws(posterior, {0, 1000}, 0).latent(rows.chunk).colwise() -
@@ -125,7 +125,7 @@ TEST(Posterior, DrawsStayCalibratedAtVariance1e6AndNoise1e6BelowOne) {
 
 TEST(Posterior, ADrawDependsOnlyOnItsSeedAndNumber) {
   const Toy toy(deep(2));
-  const Posterior posterior({toy.gp, toy.point});
+  const Posterior posterior({toy.gp, toy.state});
   const Matrix all = Draws(posterior, {0, 5}, 3).latent(toy.rows.chunk);
   const OneChunk some(toy.x().bottomRows(4));
   EXPECT_TRUE(is_close(Draws(posterior, {3, 2}, 3).latent(some.chunk, 2),
@@ -136,7 +136,7 @@ TEST(Posterior, ADrawDependsOnlyOnItsSeedAndNumber) {
 TEST(Posterior, AMixturesMomentsIntervalAndDensityAreThoseOfItsDistribution) {
   for (const char* likelihood : {"gaussian", "gamma"}) {
     const Toy toy(deep(3, likelihood), 1);
-    const Posterior posterior({toy.gp, toy.point});
+    const Posterior posterior({toy.gp, toy.state});
     const Predictions found = posterior.predict(toy.rows.chunk, {2});
     const auto cdf = [&](const Matrix& y) { return posterior.distribution(toy.rows.chunk, {}, y); };
     EXPECT_TRUE(is_close(cdf(found.numbers.middleCols(Predictions::lower, 2)),
@@ -156,7 +156,7 @@ TEST(Posterior, AMixturesMomentsIntervalAndDensityAreThoseOfItsDistribution) {
 
 TEST(Posterior, ADeepPredictionDoesNotDependOnTheOtherRows) {
   const Toy toy(deep(3), 140);
-  const Posterior posterior({toy.gp, toy.point});
+  const Posterior posterior({toy.gp, toy.state});
   const Matrix all = posterior.predict(toy.rows.chunk, {}).numbers;
   const OneChunk reversed(toy.x().bottomRows(9).colwise().reverse());
   EXPECT_TRUE(is_close(posterior.predict(reversed.chunk, {}).numbers.colwise().reverse(),

@@ -36,19 +36,20 @@ class Pairs final : public Rows {
   bool done_ = false;
 };
 
-Evaluation chain(const Vector& y, const Layout& layout, const Vector& theta, Want want) {
+ObjectiveValue chain(const Vector& y, const Layout& layout, const Vector& theta,
+                     Derivatives derivatives) {
   Reducer alone;
   Team team(alone);
   Pairs pairs(y, layout);
-  Point point{theta, {}, 0, {}};
-  Evaluation found;
-  make_chain(layout, 0, {}, team)->evaluate(point, pairs, {0, want}, found);
+  ModelState point{theta, {}, 0, {}};
+  ObjectiveValue found;
+  make_chain(layout, 0, {}, team)->evaluate(point, pairs, {0, derivatives}, found);
   return found;
 }
 
 double chain_value(const Vector& y, Index block) {
-  const Model model = Tones().model(block);
-  return chain(y, model.layout, model.channels[0].theta, Want::value).value;
+  const SavedSeries model = Tones().model(block);
+  return chain(y, model.layout, model.channels[0].theta, Derivatives::none).value;
 }
 
 double exact_value(const Vector& y) {
@@ -107,14 +108,14 @@ TEST(SeriesChain, ApproachesTheExactGpAsBlocksGrow) {
 }
 
 TEST(SeriesChain, HasTheGradientOfItsValue) {
-  const Model model = Tones().model(16);
+  const SavedSeries model = Tones().model(16);
   const Vector theta = model.channels[0].theta + 0.2 * normal_matrix(7, 1, 3);
   const Vector whole = Tones().draw(107, 4);
   for (const Vector& y : {whole, with_holes(whole, {{0, 2}, {7, 1}, {14, 5}, {40, 37}, {90, 1}})}) {
     const auto value = [&](const Vector& at) {
-      return chain(y, model.layout, at, Want::value).value;
+      return chain(y, model.layout, at, Derivatives::none).value;
     };
-    const Evaluation found = chain(y, model.layout, theta, Want::gradient);
+    const ObjectiveValue found = chain(y, model.layout, theta, Derivatives::all);
     EXPECT_NEAR(found.value, value(theta), 1e-9);
     EXPECT_TRUE(is_gradient_of(found.gradient, value, theta));
   }

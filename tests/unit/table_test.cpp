@@ -78,7 +78,7 @@ TEST_F(Tables, AnyRowCanBeReachedWhereQuotedLinesCrossPieces) {
   table.count_rows(team);
   ASSERT_EQ(table.rows(), rows);
   Chunk chunk;
-  Words words;
+  LabelCodes words;
   for (Index row = rows - 1; row >= 0; row -= 997) {
     table.read(row, 1, std::array{Field{2}}, chunk, words);
     EXPECT_EQ(chunk.cells(0), static_cast<double>(-row));

@@ -1,4 +1,4 @@
-#include "series/survey.hpp"
+#include "series/channel_statistics.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,18 +10,18 @@ namespace shardgp::series {
 namespace {
 
 // Merged without a sum of squares, which an offset would swamp.
-struct Moments {
+struct ColumnStatistics {
   double count = 0;
   double mean = 0;
   double scatter = 0;
 
-  static Moments of(const Vector& y) {
+  static ColumnStatistics of(const Vector& y) {
     const auto count = static_cast<double>(count_present(y));
     if (count == 0) return {};
     const double mean = zero_filled(y).sum() / count;
     return {count, mean, zero_filled(y.array() - mean).squaredNorm()};
   }
-  void merge(const Moments& other) {
+  void merge(const ColumnStatistics& other) {
     if (other.count == 0) return;
     const double distance = other.mean - mean;
     const double share = other.count / (count + other.count);
@@ -39,8 +39,8 @@ class Tally {
       : layout_(layout), window_(hann(layout.pair())), sums_(Matrix::Zero(layout.block + 2, 2)) {}
 
   void add(const Vector& pair, bool is_first) {
-    moments_.merge(Moments::of(is_first ? pair : pair.tail(layout_.block)));
-    const Moments own = Moments::of(pair);
+    moments_.merge(ColumnStatistics::of(is_first ? pair : pair.tail(layout_.block)));
+    const ColumnStatistics own = ColumnStatistics::of(pair);
     if (own.scatter == 0) return;  // digital silence says nothing of the noise
     auto sums = sums_.col(count_present(pair) == pair.size() ? 0 : 1);
     const Vector tapered = zero_filled((pair.array() - own.mean) * window_);
@@ -49,10 +49,10 @@ class Tally {
   }
 
   // Collective.
-  Survey conclude(Team& team) {
-    Moments all;
-    for (const Moments& part :
-         from_bytes<Moments>(team.concatenate(std::string(bytes_of(std::span(&moments_, 1))))))
+  ChannelStatistics conclude(Team& team) {
+    ColumnStatistics all;
+    for (const ColumnStatistics& part : from_bytes<ColumnStatistics>(
+             team.concatenate(std::string(bytes_of(std::span(&moments_, 1))))))
       all.merge(part);
     team.sum(elements(sums_));
 
@@ -76,7 +76,7 @@ class Tally {
  private:
   Layout layout_;
   Eigen::ArrayXd window_;
-  Moments moments_;
+  ColumnStatistics moments_;
   Matrix sums_;  // the last row sums the squared weights of the samples
 };
 
@@ -87,7 +87,7 @@ class Tally {
 
 }  // namespace
 
-std::vector<Survey> survey(Recording& recording, const Layout& layout, Team& team) {
+std::vector<ChannelStatistics> survey(Recording& recording, const Layout& layout, Team& team) {
   std::vector tallies(recording.channels().size(), Tally(layout));
   const Index pairs_at_once = std::max<Index>(1, recording.samples_at_once() / layout.block);
   share_out(layout.pairs_in(recording.length()), pairs_at_once, team, [&](RowRange pairs) {
@@ -99,9 +99,9 @@ std::vector<Survey> survey(Recording& recording, const Layout& layout, Team& tea
                        pairs.first + k == 0);
     }
   });
-  std::vector<Survey> surveys;
+  std::vector<ChannelStatistics> surveys;
   for (const std::string& name : recording.channels()) {
-    const Survey& found = surveys.emplace_back(tallies[surveys.size()].conclude(team));
+    const ChannelStatistics& found = surveys.emplace_back(tallies[surveys.size()].conclude(team));
     if (found.present == 0) refuse_empty(recording, name);
     if (!(found.level.scale < 1e100) || !found.power.allFinite()) {
       fail(Fault::data, "the values of {} in {} are too large; mend them, or list them in --gaps",

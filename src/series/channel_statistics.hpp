@@ -6,9 +6,9 @@
 namespace shardgp::series {
 
 /// What one pass over a channel finds.
-struct Survey {
+struct ChannelStatistics {
   Index present = 0;  ///< the samples that are not missing
-  Level level;
+  Scaling level;
   /// Welch's estimate over the pairs of blocks: the variance of the standardised samples in each
   /// of block + 1 bins, from frequency 0 to ½.
   Eigen::ArrayXd power;
@@ -20,7 +20,7 @@ struct Survey {
 // These two are collective, and refuse a channel that is missing throughout.
 
 /// One for each channel.
-std::vector<Survey> survey(Recording& recording, const Layout& layout, Team& team);
+std::vector<ChannelStatistics> survey(Recording& recording, const Layout& layout, Team& team);
 
 /// Each channel's missing samples.
 std::vector<Gaps> find_missing(Recording& recording, Team& team);

@@ -6,18 +6,18 @@
 namespace shardgp {
 
 /// How a model does on rows whose targets are known. It is the same on all ranks.
-struct Assessment {
+struct TableScores {
   std::string title;  ///< of the table
   Index rows = 0;
   Index dropped = 0;
   std::vector<std::unique_ptr<Scores>> scores;  ///< of each target
   std::string extrapolation;                    ///< a sentence, if some rows are far from the data
-  Selection selection;
+  ColumnSelection selection;
   Chunk sample;  ///< about a thousand of the rows, from all over the table
 };
 
 /// Collective. With `held_out`, `files` must be the training table, and only the rows that
 /// `--holdout` kept from training count.
-Assessment assess(const Surrogate& surrogate, const TableFiles& files, bool held_out);
+TableScores score_table(const Surrogate& surrogate, const TableFiles& files, bool held_out);
 
 }  // namespace shardgp

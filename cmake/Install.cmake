@@ -36,7 +36,8 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/shardgp)
 install(TARGETS shardgp_shared EXPORT shardgp INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/shardgp TYPE INCLUDE)
 install(EXPORT shardgp NAMESPACE shardgp:: FILE shardgp-targets.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(shardgp-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A program that was written for one release works with every later one.
+write_basic_package_version_file(shardgp-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/shardgp-config.cmake ${PROJECT_BINARY_DIR}/shardgp-config-version.cmake
         DESTINATION ${package_folder})
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -96,13 +96,13 @@ StateDict::Value read_value(hid_t dataset, Index file_size) {
 }  // namespace
 
 void write_archive(const Path& path, const std::string& kind, const StateDict& entries,
-                   const Path& keep_as) {
+                   const Path& keep_as, const Format& format) {
   const auto lock = h5::lock();
   Replacement replacement(path);
   try {
     Handle file = h5::create(replacement.draft());
     h5::write_attribute(file, "shardgp_file", kind);
-    h5::write_attribute(file, "format_version", std::to_string(format_version));
+    h5::write_attribute(file, "format_version", std::to_string(format.version()));
     h5::write_attribute(file, "written_by", version());
     h5::write_attribute(file, "checksum", checksum_of(entries));
     write_entries(file, entries);
@@ -142,7 +142,7 @@ std::optional<StateDict> peek_archive(const Path& path, const Names& names) {
   }
 }
 
-Archive read_archive(const Path& path) {
+Archive read_archive(const Path& path, const Format& format) {
   const auto lock = h5::lock();
   const Index file_size = File::for_reading(path).size();
   const auto damaged = [&](const char* cause) {
@@ -154,10 +154,11 @@ Archive read_archive(const Path& path) {
     const auto attribute = [&](const char* name) { return join(h5::text_attribute(file, name)); };
     Archive archive{attribute("shardgp_file"), {}};
     const auto found_version = parse_integer(attribute("format_version"));
-    if (archive.kind.empty() || !found_version) throw damaged("it has no format version");
-    if (*found_version > format_version) {
+    if (archive.kind.empty() || found_version.value_or(0) < 1)
+      throw damaged("it has no format version");
+    if (*found_version > format.version()) {
       fail(Fault::data, "{} has format version {}, and ShardGP {} reads up to {}; upgrade ShardGP",
-           path.string(), *found_version, version(), format_version);
+           path.string(), *found_version, version(), format.version());
     }
     for (const std::string& name : h5::datasets_in(file)) {
       archive.entries.set(name,
@@ -165,6 +166,8 @@ Archive read_archive(const Path& path) {
     }
     if (checksum_of(archive.entries) != attribute("checksum"))
       throw damaged("its checksum is wrong");
+    archive.version = static_cast<int>(*found_version);
+    format.upgrade(archive.entries, archive.version);
     return archive;
   } catch (const h5::Failure&) {
     throw damaged("HDF5 cannot read it");

@@ -1,23 +1,21 @@
 #pragma once
 
+#include "archives/format.hpp"
 #include "core/state_dict.hpp"
 #include "files/file.hpp"
 
 namespace shardgp {
 
-/// Raise this whenever the entries of a model or a checkpoint change, and migrate the older
-/// versions in `read_archive`.
-constexpr int format_version = 1;
-
 /// A model or checkpoint file: `StateDict` as HDF5 datasets, with a checksum of their content.
 struct Archive {
-  std::string kind;  ///< "model" or "checkpoint"
-  StateDict entries;
+  std::string kind;              ///< "model" or "checkpoint"
+  StateDict entries;             ///< in the current format
+  int version = format_version;  ///< of the format in which the file was written
 };
 
 /// Replaces `path` atomically. The file that it replaces lives on as `keep_as`, if that is given.
 void write_archive(const Path& path, const std::string& kind, const StateDict& entries,
-                   const Path& keep_as = {});
+                   const Path& keep_as = {}, const Format& format = current_format());
 
 /// What `read_archive` throws for a file that is not as it was written.
 struct Damaged : Error {
@@ -28,11 +26,12 @@ struct Damaged : Error {
 bool is_archive(const Path& path);
 
 /// Those of the named entries that an archive has. It is quick, because it does not read the rest
-/// to verify the checksum. Empty if `path` is no archive that can be opened.
+/// to verify the checksum. It makes no upgrade, so use it only for entries that all versions have.
+/// Empty if `path` is no archive that can be opened.
 std::optional<StateDict> peek_archive(const Path& path, const Names& names = {});
 
-/// Returns exactly what was written, or throws.
-Archive read_archive(const Path& path);
+/// Verifies the checksum, and upgrades the entries to `format`. Refuses a newer format.
+Archive read_archive(const Path& path, const Format& format = current_format());
 
 std::string hdf5_version();
 

@@ -9,7 +9,7 @@ namespace {
 
 void inspect_model(const Invocation& call, const Path& path) {
   const Archive archive = read_model(path, call.console.warnings());
-  Json json = {{"file", archive.kind}, {"format_version", format_version}};
+  Json json = {{"file", archive.kind}, {"format_version", archive.version}};
   const bool series = is_series(archive.entries);
   json.update(series ? describe(series::SavedSeries::load(archive.entries))
                      : describe(SavedModel::load(archive.entries)));

@@ -1,6 +1,7 @@
 #include "core/parameters.hpp"
 
 #include <algorithm>
+#include "core/errors.hpp"
 
 namespace shardgp {
 
@@ -62,6 +63,19 @@ void Parameters::pull_back(const Vector& theta, Vector& gradient) const {
       e.slice.of(gradient).array() *= e.typical.array();
     }
   }
+}
+
+void Parameters::reconcile(Vector& theta, Slice slice, const Vector& implied, const Vector& saved,
+                           const Vector& unit, const Vector& offset) const {
+  constexpr double rounding = 1e-12;
+  if (saved.size() != slice.size)
+    fail(Fault::data, "the saved hyperparameters have the wrong size");
+  const auto differs = (implied - saved).array().abs() > rounding * saved.array().abs();
+  if (!differs.any()) return;
+  Vector values = constrain(theta);
+  slice.of(values) = (saved - offset).cwiseQuotient(unit);
+  const Vector restored = unconstrain(values);
+  slice.of(theta) = differs.select(slice.of(restored), slice.of(theta));
 }
 
 Vector Parameters::mask(const Names& fixed) const {

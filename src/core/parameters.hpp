@@ -49,6 +49,14 @@ class Parameters {
   /// Turns a gradient by the values into one by θ.
   void pull_back(const Vector& theta, Vector& gradient) const;
 
+  /// For loading a file, which holds both θ and the values in the data's units. What θ means
+  /// depends on floors and typical sizes that a later release may tune, so the values win where the
+  /// two disagree. `implied` is what θ gives for `slice` now, and `saved` is what the file says.
+  /// Both are `offset` + `unit` · value. Where they agree θ keeps its bits, so that a restart is
+  /// exact.
+  void reconcile(Vector& theta, Slice slice, const Vector& implied, const Vector& saved,
+                 const Vector& unit, const Vector& offset) const;
+
   /// 1 for each element of θ that may move, 0 for those in the `fixed` groups.
   [[nodiscard]] Vector mask(const Names& fixed) const;
 

@@ -13,11 +13,11 @@ Index steps_of_checkpoint(const Path& folder) {
 }
 
 // Empty unless the folder has a good checkpoint of more than `steps` steps.
-StateDict checkpoint_after(Index steps, const Path& folder, const Notify& warn) {
+FoundCheckpoint checkpoint_after(Index steps, const Path& folder, const Notify& warn) {
   if (steps_of_checkpoint(folder) <= steps) return {};
   try {
-    const StateDict found = read_checkpoint(folder, warn).entries;
-    return steps_in(found) > steps ? found : StateDict();
+    const FoundCheckpoint found = read_checkpoint(folder, warn);
+    return steps_in(found.entries) > steps ? found : FoundCheckpoint();
   } catch (const Damaged& damage) {
     warn(fmt::format("the run in {} went on after its model was written, but {}", folder.string(),
                      damage.what()));
@@ -34,17 +34,19 @@ StateDict checkpoint_after(Index steps, const Path& folder, const Notify& warn) 
 // `run` is the folder that the user named.
 Archive read_newest(const Path& folder, const Path& run, const Notify& warn) {
   if (!is_there(folder / run_file::model)) {
-    Archive archive{"checkpoint", read_checkpoint(folder, warn).entries};
+    const FoundCheckpoint found = read_checkpoint(folder, warn);
+    Archive archive{"checkpoint", found.entries, found.version};
     if (archive.entries.empty()) refuse_folder_without_run(run);
     warn(fmt::format("the run in {} has not finished; using its checkpoint", run.string()));
     return archive;
   }
   Archive model = read_archive(folder / run_file::model);
-  if (StateDict newer = checkpoint_after(steps_in(model.entries), folder, warn); !newer.empty()) {
+  const FoundCheckpoint newer = checkpoint_after(steps_in(model.entries), folder, warn);
+  if (!newer.entries.empty()) {
     warn(fmt::format(
         "the run in {} has not finished; using its checkpoint of step {}, which is newer than {}",
-        run.string(), newer.get<Index>("run/step"), run_file::model));
-    return {"checkpoint", std::move(newer)};
+        run.string(), newer.entries.get<Index>("run/step"), run_file::model));
+    return {"checkpoint", newer.entries, newer.version};
   }
   if (!model.entries.has("targets/0/findings/objective")) {
     warn(fmt::format("the run in {} has not finished; using its model from the last stop",
@@ -116,7 +118,7 @@ FoundCheckpoint read_checkpoint(const Path& folder, const Notify& warn) {
                          faults.empty() ? newest.string() + " is missing" : faults[0],
                          path.string()));
       }
-      return {std::move(archive.entries), path == newest};
+      return {std::move(archive.entries), path == newest, archive.version};
     } catch (const Damaged& damage) {
       faults.emplace_back(damage.what());
     }

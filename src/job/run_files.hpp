@@ -49,6 +49,7 @@ Index steps_in(const Path& archive);
 struct FoundCheckpoint {
   StateDict entries;  ///< empty if there is none
   bool is_newest = false;
+  int version = format_version;  ///< of the format in which it was written
 };
 FoundCheckpoint read_checkpoint(const Path& folder, const Notify& warn);
 

@@ -147,32 +147,4 @@ Matrix Gp::inducing_inputs(const ModelState& at) const {
          spec_.features.centre.transpose();
 }
 
-StateDict FittedGp::save() const {
-  StateDict entries = state.save();
-  entries.nest("features", save_fields(gp->spec().features));
-  entries.nest("target", save_fields(gp->spec().target));
-  entries.nest("design", save_fields(gp->spec().design));
-  for (auto& [name, value] : gp->hyperparameters(state)) {
-    entries.set("hyperparameters/" + name, std::move(value));
-  }
-  entries.set("inducing_inputs", gp->inducing_inputs(state));
-  return entries;
-}
-
-FittedGp FittedGp::load(const StateDict& entries) {
-  FittedGp fitted{
-      std::make_shared<const Gp>(Specification{load_fields<Features>(entries.part("features")),
-                                               load_fields<Target>(entries.part("target")),
-                                               load_fields<Design>(entries.part("design"))}),
-      ModelState::load(entries)};
-  const Prior& prior = fitted.gp->last();
-  const auto fits = [&](const WhitenedGaussian& q) { return q.mean.size() == prior.m; };
-  if (fitted.state.theta.size() != fitted.gp->parameters().size() ||
-      std::ssize(fitted.state.q) != prior.first_latent + prior.latents ||
-      !std::ranges::all_of(fitted.state.q, fits)) {
-    fail(Fault::data, "the saved parameters do not match the saved kernel and likelihood");
-  }
-  return fitted;
-}
-
 }  // namespace shardgp

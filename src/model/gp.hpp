@@ -69,14 +69,4 @@ class Gp {
   std::vector<Prior> layers_;
 };
 
-/// A model that can predict.
-struct FittedGp {
-  std::shared_ptr<const Gp> gp;
-  ModelState state;
-
-  /// The layout that docs/files.md describes.
-  [[nodiscard]] StateDict save() const;
-  static FittedGp load(const StateDict& entries);
-};
-
 }  // namespace shardgp

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/state_dict.hpp"
-#include "model/gp.hpp"
+#include "model/fitted_gp.hpp"
 #include "model/input.hpp"
 
 namespace shardgp {

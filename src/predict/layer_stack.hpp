@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/fitted_gp.hpp"
 #include "model/hidden.hpp"
 #include "predict/frozen_layer.hpp"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/fitted_gp.hpp"
 #include "predict/mixture.hpp"
 
 namespace shardgp {

@@ -28,6 +28,25 @@ struct Hyperparameters {
   double noise;
 };
 
+// Makes θ agree with the hyperparameters that a file holds by name.
+void restore_named_values(const SavedSeries& model, const StateDict& saved, Channel& channel) {
+  const SpectralMixture mixture(model.layout);
+  const Hyperparameters implied(model, channel);
+  const auto restore = [&](Slice slice, const Vector& now, const Vector& named, double unit) {
+    mixture.parameters().reconcile(channel.theta, slice, now, named,
+                                   Vector::Constant(slice.size, unit), Vector::Zero(slice.size));
+  };
+  const StateDict named = saved.part("hyperparameters");
+  const double squared = channel.level.scale * channel.level.scale;
+  restore(mixture.variance(), implied.variance, named.get<Vector>("kernel.variance"), squared);
+  restore(mixture.lengthscale(), implied.lengthscale, named.get<Vector>("kernel.lengthscale"),
+          1 / model.rate_or_one());
+  restore(mixture.frequency(), implied.frequency, named.get<Vector>("kernel.frequency"),
+          model.rate_or_one());
+  restore({mixture.noise(), 1}, Vector::Constant(1, implied.noise),
+          Vector::Constant(1, named.get<double>("likelihood.variance")), squared);
+}
+
 Channel load_channel(const StateDict& saved) {
   Channel channel{saved.get<std::string>("name"),
                   {saved.get<double>("centre"), saved.get<double>("scale")},
@@ -110,6 +129,8 @@ SavedSeries SavedSeries::load(const StateDict& entries) {
   };
   if (model.channels.empty() || !std::ranges::all_of(model.channels, fits))
     fail(Fault::data, "the saved model of the series is malformed");
+  for (std::size_t c = 0; c < model.channels.size(); ++c)
+    restore_named_values(model, entries.part(fmt::format("targets/{}", c)), model.channels[c]);
   return model;
 }
 

@@ -2,6 +2,7 @@
 
 #include "data/training_data.hpp"
 #include "job/trainee.hpp"
+#include "model/fitted_gp.hpp"
 #include "train/validation.hpp"
 #include "trainers/learner.hpp"
 

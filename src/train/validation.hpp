@@ -3,6 +3,7 @@
 #include "data/model_table.hpp"
 #include "data/shard.hpp"
 #include "metrics/scores.hpp"
+#include "model/fitted_gp.hpp"
 
 namespace shardgp {
 

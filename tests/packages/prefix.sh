@@ -13,6 +13,9 @@ trains_and_predicts "$prefix/bin/shardgp"
 [[ -e $prefix/share/shardgp/jobs/requeue.sbatch && -e $prefix/share/shardgp/configs/regression.ini ]] ||
   fail "the job scripts or configs are missing"
 
+# The examples ask for version 0.1, which a much later release must still satisfy.
+sed -i -E 's/"[0-9]+\.[0-9]+\.[0-9]+"/"3.2.0"/' "$prefix"/lib*/cmake/shardgp/shardgp-config-version.cmake
+
 # With other vector instructions than the library's, Eigen allocates in another way.
 cmake -S "$prefix/share/doc/shardgp/examples" -B examples -DCMAKE_PREFIX_PATH="$prefix" \
   -DCMAKE_CXX_FLAGS=-march=native -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON >/dev/null

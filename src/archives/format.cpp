@@ -1,0 +1,25 @@
+#include "archives/format.hpp"
+#include <cassert>
+
+namespace shardgp {
+
+// To add, rename or reinterpret an entry: append an upgrade here, raise `format_version`, and run
+// tests/formats/make.sh. The code that loads a model then only ever sees the newest form.
+const Format& current_format() {
+  static const Format format{.upgrades = {}};
+  assert(format.version() == format_version);
+  return format;
+}
+
+void Format::upgrade(StateDict& entries, int from) const {
+  assert(from >= 1 && from <= version());
+  for (int old = from; old < version(); ++old) upgrades[old - 1](entries);
+}
+
+void add_to_each_target(StateDict& entries, const std::string& name,
+                        const StateDict::Value& value) {
+  for (Index i = 0; entries.has(fmt::format("targets/{}/design/method", i)); ++i)
+    entries.set(fmt::format("targets/{}/{}", i, name), value);
+}
+
+}  // namespace shardgp

@@ -1,0 +1,72 @@
+#include "model/fitted_gp.hpp"
+#include <algorithm>
+#include <map>
+
+namespace shardgp {
+namespace {
+
+// Makes θ agree with the hyperparameters and the inducing inputs that a file holds by name.
+void restore_named_values(const Gp& gp, const StateDict& entries, ModelState& state) {
+  const Parameters& parameters = gp.parameters();
+  std::vector<Parameters::Entry> named = parameters.entries();
+  std::erase_if(named, [](const auto& entry) { return entry.name.starts_with("inducing"); });
+  // The intercept depends on the slope, so it comes last.
+  const auto is_intercept = [](const Parameters::Entry& entry) {
+    return entry.name == "mean.constant";
+  };
+  std::stable_partition(named.begin(), named.end(), std::not_fn(is_intercept));
+  auto all = gp.hyperparameters(state);
+  for (const Parameters::Entry& entry : named) {
+    Vector offset = Vector::Zero(entry.slice.size);
+    if (is_intercept(entry)) all = gp.hyperparameters(state);
+    const Vector& implied =
+        std::ranges::find(all, entry.name, &decltype(all)::value_type::first)->second;
+    if (is_intercept(entry)) {
+      const Vector values = parameters.constrain(state.theta);
+      offset = implied - entry.slice.of(values).cwiseProduct(entry.unit);
+    }
+    parameters.reconcile(state.theta, entry.slice, implied,
+                         entries.get<Vector>("hyperparameters/" + entry.name), entry.unit, offset);
+  }
+
+  const auto for_each_point = [&](const Vector& row) -> Vector {
+    return row.transpose().replicate(gp.first().m, 1).eval().reshaped();
+  };
+  const Features& features = gp.spec().features;
+  parameters.reconcile(state.theta, gp.first().inducing, gp.inducing_inputs(state).reshaped(),
+                       entries.get<Matrix>("inducing_inputs").reshaped(),
+                       for_each_point(features.scale), for_each_point(features.centre));
+}
+
+}  // namespace
+
+StateDict FittedGp::save() const {
+  StateDict entries = state.save();
+  entries.nest("features", save_fields(gp->spec().features));
+  entries.nest("target", save_fields(gp->spec().target));
+  entries.nest("design", save_fields(gp->spec().design));
+  for (auto& [name, value] : gp->hyperparameters(state)) {
+    entries.set("hyperparameters/" + name, std::move(value));
+  }
+  entries.set("inducing_inputs", gp->inducing_inputs(state));
+  return entries;
+}
+
+FittedGp FittedGp::load(const StateDict& entries) {
+  FittedGp fitted{
+      std::make_shared<const Gp>(Specification{load_fields<Features>(entries.part("features")),
+                                               load_fields<Target>(entries.part("target")),
+                                               load_fields<Design>(entries.part("design"))}),
+      ModelState::load(entries)};
+  const Prior& prior = fitted.gp->last();
+  const auto fits = [&](const WhitenedGaussian& q) { return q.mean.size() == prior.m; };
+  if (fitted.state.theta.size() != fitted.gp->parameters().size() ||
+      std::ssize(fitted.state.q) != prior.first_latent + prior.latents ||
+      !std::ranges::all_of(fitted.state.q, fits)) {
+    fail(Fault::data, "the saved parameters do not match the saved kernel and likelihood");
+  }
+  restore_named_values(*fitted.gp, entries, fitted.state);
+  return fitted;
+}
+
+}  // namespace shardgp

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/rows.hpp"
+#include "core/tile.hpp"
 
 namespace shardgp {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/matrix.hpp"
+#include "linalg/precision.hpp"
 
 /// Matrix products on operands that are packed once and used many times.
 ///
@@ -8,9 +9,6 @@
 /// one precision. A step multiplies the same m × m matrices into every tile, and most of its m³
 /// products have two or three triangles. docs/performance.md compares the two.
 namespace shardgp {
-
-/// Of the arithmetic inside a product. Operands and results are always doubles.
-enum class Precision { float64, float32 };
 
 /// Which elements of a matrix count. The others are taken as 0, whatever their memory holds.
 enum class Shape { full, lower, upper };

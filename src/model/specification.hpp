@@ -5,6 +5,7 @@
 #include "core/matrix.hpp"
 #include "core/rows.hpp"
 #include "core/text.hpp"
+#include "core/tile.hpp"
 
 namespace shardgp {
 

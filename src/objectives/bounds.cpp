@@ -15,8 +15,8 @@ enum Tally { log_noise, misfit, unexplained, unexplained_to_noise, prior_varianc
 // With Σ = diag σ², Φ = A Σ⁻¹Aᵀ and t = Σᵢ dᵢ/σᵢ², the true covariance of y lies between
 // AᵀA + Σ and AᵀA + (1 + t) Σ. Both bounds take the first's determinant. The lower one takes its
 // quadratic form and subtracts t/2; the upper one takes the second's quadratic form.
-Bounds marginal_likelihood_bounds(const Gp& gp, const Setting& setting, ModelState at, Rows& rows,
-                                  Index count) {
+Bounds marginal_likelihood_bounds(const Gp& gp, TargetColumns columns, const Context& context,
+                                  ModelState at, Rows& rows, Index count) {
   const Vector values = gp.parameters().constrain(at.theta);
   const auto tally = [&](RowPass::Worker& worker) {
     RowPass::Stage& stage = worker.last();
@@ -33,7 +33,7 @@ Bounds marginal_likelihood_bounds(const Gp& gp, const Setting& setting, ModelSta
       stage.slopes.variance(i) = -0.5 / noise;
     }
   };
-  RowPass pass(gp, setting);
+  RowPass pass(gp, columns, context);
   const WhitenedGaussian& q = at.q[0];
   const RowPass::Worker& total =
       pass.run(at, rows, 0, {.variances = false, .grams = true}, -q.divergence(), tally);

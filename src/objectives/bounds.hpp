@@ -16,7 +16,7 @@ struct Bounds {
 };
 
 /// One pass over all `count` rows. Collective.
-Bounds marginal_likelihood_bounds(const Gp& gp, const Setting& setting, ModelState at, Rows& rows,
-                                  Index count);
+Bounds marginal_likelihood_bounds(const Gp& gp, TargetColumns columns, const Context& context,
+                                  ModelState at, Rows& rows, Index count);
 
 }  // namespace shardgp

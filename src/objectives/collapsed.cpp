@@ -11,7 +11,8 @@ namespace {
 // on q, so the second pass does not sum it again.
 class Collapsed final : public Objective {
  public:
-  Collapsed(const Gp& gp, const Setting& setting) : team_(*setting.team), pass_(gp, setting) {}
+  Collapsed(const Gp& gp, TargetColumns columns, const Context& context)
+      : team_(context.team), pass_(gp, columns, context) {}
 
   void evaluate(ModelState& at, Rows& rows, EvaluationRequest request,
                 ObjectiveValue& out) override {
@@ -44,8 +45,9 @@ class Collapsed final : public Objective {
 
 }  // namespace
 
-std::unique_ptr<Objective> make_collapsed(const Gp& gp, const Setting& setting) {
-  return std::make_unique<Collapsed>(gp, setting);
+std::unique_ptr<Objective> make_collapsed(const Gp& gp, TargetColumns columns,
+                                          const Context& context) {
+  return std::make_unique<Collapsed>(gp, columns, context);
 }
 
 }  // namespace shardgp

@@ -16,9 +16,9 @@ using blas::Op;
 // Every rank does all of the work.
 class Exact final : public Objective {
  public:
-  Exact(const Gp& gp, const Setting& setting, const Chunk& all)
-      : gp_(gp), team_(*setting.team), covariance_(gp.first()) {
-    encode_tile(gp.spec(), setting.placement, all, 0, all.count(), all_);
+  Exact(const Gp& gp, TargetColumns columns, const Context& context, const Chunk& all)
+      : gp_(gp), team_(context.team), covariance_(gp.first()) {
+    encode_tile(gp.spec(), columns, all, 0, all.count(), all_);
   }
 
   void evaluate(ModelState& at, Rows& /*rows*/, EvaluationRequest request,
@@ -70,8 +70,9 @@ class Exact final : public Objective {
 
 }  // namespace
 
-std::unique_ptr<Objective> make_exact(const Gp& gp, const Setting& setting, const Chunk& all) {
-  return std::make_unique<Exact>(gp, setting, all);
+std::unique_ptr<Objective> make_exact(const Gp& gp, TargetColumns columns, const Context& context,
+                                      const Chunk& all) {
+  return std::make_unique<Exact>(gp, columns, context, all);
 }
 
 }  // namespace shardgp

@@ -1,20 +1,17 @@
 #pragma once
 
-#include "core/team.hpp"
-#include "linalg/packed.hpp"
+#include "core/context.hpp"
+#include "linalg/precision.hpp"
 #include "model/gp.hpp"
 
 namespace shardgp {
 
-/// Where and how a model's passes run.
-struct Setting {
-  Team* team = nullptr;
-  TargetColumns placement;
-  int threads = 1;
-  std::uint64_t seed = 0;
+/// Which derivatives of the objective an evaluation computes.
+enum class Derivatives {
+  none,
+  of_q,  ///< those with respect to the variational parameters
+  all    ///< those with respect to θ as well
 };
-
-enum class Derivatives { none, of_q, all };
 
 struct EvaluationRequest {
   Index step = 0;  ///< the key of any Monte Carlo draws
@@ -44,13 +41,15 @@ class Objective {
 };
 
 /// Σ wᵢ ℓᵢ − KL, on a batch of weighted rows.
-std::unique_ptr<Objective> make_svgp(const Gp& gp, const Setting& setting);
+std::unique_ptr<Objective> make_svgp(const Gp& gp, TargetColumns columns, const Context& context);
 
 /// The same at the best q, for Gaussian noise: Titsias's bound, the tight bound, DTC, Power EP
 /// and FITC.
-std::unique_ptr<Objective> make_collapsed(const Gp& gp, const Setting& setting);
+std::unique_ptr<Objective> make_collapsed(const Gp& gp, TargetColumns columns,
+                                          const Context& context);
 
 /// The log marginal likelihood of `all`, whose inputs are also the model's Z.
-std::unique_ptr<Objective> make_exact(const Gp& gp, const Setting& setting, const Chunk& all);
+std::unique_ptr<Objective> make_exact(const Gp& gp, TargetColumns columns, const Context& context,
+                                      const Chunk& all);
 
 }  // namespace shardgp

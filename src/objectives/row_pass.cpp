@@ -20,6 +20,7 @@ void for_each_run(RowPass::Worker& worker, const auto& visit) {
   visit(Vector::Map(worker.gradient.data(), worker.gradient.size()));
   for (RowPass::Stage& stage : worker.stages) {
     visit(Vector::Map(stage.sums.p.data(), stage.sums.p.size()));
+    visit(Vector::Map(stage.sums.k_g.data(), stage.sums.k_g.size()));
     for (Matrix& gram : stage.sums.gram) triangle(gram);
     triangle(stage.sums.gram_c);
   }
@@ -27,18 +28,19 @@ void for_each_run(RowPass::Worker& worker, const auto& visit) {
 
 }  // namespace
 
-RowPass::RowPass(const Gp& gp, const Setting& setting)
+RowPass::RowPass(const Gp& gp, TargetColumns columns, const Context& context)
     : gp_(gp),
-      setting_(setting),
+      columns_(columns),
+      context_(context),
       layers_(gp.layers().begin(), gp.layers().end()),
       samples_(gp.is_deep() ? gp.spec().design.samples : 1),
-      workers_(setting.threads) {
+      workers_(context.threads) {
   for (Worker& worker : workers_) worker.stages.resize(layers_.size());
 }
 
 RowPass::Worker& RowPass::run(ModelState& at, Rows& rows, Index step, PassRequest request,
                               double offset, const Extra& extra) {
-  Team& team = *setting_.team;
+  Team& team = context_.team;
   const simd::FlushSubnormals flush;
   request.unexplained = gp_.likelihood().uses_unexplained();
   backward_ = request.grams || request.gradient;
@@ -52,11 +54,11 @@ RowPass::Worker& RowPass::run(ModelState& at, Rows& rows, Index step, PassReques
       return run(at, rows, step, request, offset, extra);
   }
   for (Worker& worker : workers_) {
-    for (std::size_t l = 0; l < layers_.size(); ++l) layers_[l].clear(worker.stages[l].sums);
+    for (std::size_t l = 0; l < layers_.size(); ++l) layers_[l].pass().clear(worker.stages[l].sums);
     worker.gradient.setZero(values_.size());
     worker.value = 0;
     worker.tallies = {};
-    worker.tile.seed = setting_.seed;
+    worker.tile.seed = context_.seed;
     worker.tile.step = step;
   }
   Worker& first = workers_.front();
@@ -75,7 +77,7 @@ RowPass::Worker& RowPass::run(ModelState& at, Rows& rows, Index step, PassReques
 // Gives each thread a few tiles of the current chunk.
 bool RowPass::advance(Rows& rows, const Extra& extra) {
   constexpr Index tiles_per_thread = 16;
-  Profile& profile = setting_.team->profile();
+  Profile& profile = context_.team.profile();
   if (chunk_ == nullptr || done_ == chunk_->count()) {
     const Profile::Scope scope(profile, Phase::read);
     chunk_ = rows.next();
@@ -83,15 +85,15 @@ bool RowPass::advance(Rows& rows, const Extra& extra) {
     return chunk_ != nullptr;
   }
   const Profile::Scope scope(profile, Phase::row_pass);
-  const Index threads = setting_.threads;
+  const Index threads = context_.threads;
 
   const Index count = std::min(chunk_->count() - done_, tiles_per_thread * threads * tile_rows);
-  on_threads(setting_.threads, [&](int thread) {
+  on_threads(context_.threads, [&](int thread) {
     const simd::FlushSubnormals flush;
     Worker& worker = workers_[thread];
     const Index end = done_ + count * (thread + 1) / threads;
     for (Index first = done_ + count * thread / threads; first < end; first += tile_rows) {
-      encode_tile(gp_.spec(), setting_.placement, *chunk_, first, std::min(tile_rows, end - first),
+      encode_tile(gp_.spec(), columns_, *chunk_, first, std::min(tile_rows, end - first),
                   worker.tile);
       process(worker, extra);
     }
@@ -100,8 +102,9 @@ bool RowPass::advance(Rows& rows, const Extra& extra) {
   for (std::size_t l = 0; l < layers_.size(); ++l) {
     profile.reassign(std::exchange(workers_[0].stages[l].work.kernel_seconds, 0), Phase::row_pass,
                      Phase::kernel);
-    profile.count_flops(static_cast<double>(count * (l > 0 ? samples_ : 1)) *
-                        layers_[l].flops_per_row());
+    profile.count_flops(
+        static_cast<double>(count * (l > 0 ? samples_ : 1)) *
+        static_cast<double>(layers_[l].pass().products_per_row() * gp_.last().m * gp_.last().m));
   }
   return true;
 }
@@ -111,12 +114,13 @@ void RowPass::process(Worker& worker, const Extra& extra) const {
   std::vector<Stage>& stages = worker.stages;
   const auto input = [&](std::size_t l) { return l == 0 ? *tile.x : *stages[l - 1].hidden.output; };
   const auto forward = [&](std::size_t l) {
-    layers_[l].forward(input(l), stages[l].work);
+    layers_[l].pass().forward(input(l), stages[l].work);
     stages[l].slopes.clear(tile.count(), gp_.layers()[l].latents);
   };
   const auto backward = [&](std::size_t l) {
-    layers_[l].backward(input(l), stages[l].slopes, stages[l].work, stages[l].sums, worker.gradient,
-                        l == 0 ? no_gradient() : *stages[l - 1].hidden.gradient);
+    const KernelGradient out{worker.gradient, gp_.layers()[l].z(worker.gradient),
+                             l == 0 ? no_gradient() : *stages[l - 1].hidden.gradient};
+    layers_[l].pass().backward(input(l), stages[l].slopes, stages[l].work, stages[l].sums, out);
     if (l > 0) stages[l - 1].hidden.pull_back(stages[l - 1].slopes);
   };
 
@@ -175,7 +179,7 @@ void RowPass::finish(const ModelState& at, Vector& gradient) {
   Worker& total = workers_.front();
   gradient = total.gradient;
   for (std::size_t l = 0; l < layers_.size(); ++l)
-    layers_[l].finish(total.stages[l].sums, gradient);
+    layers_[l].pass().finish(total.stages[l].sums, gradient);
   gp_.parameters().pull_back(at.theta, gradient);
 }
 

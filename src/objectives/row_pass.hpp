@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <deque>
 #include "model/hidden.hpp"
 #include "objectives/objective.hpp"
 #include "objectives/sparse_layer.hpp"
@@ -17,7 +18,7 @@ class RowPass {
  public:
   /// A thread's memory and sums for one layer.
   struct Stage {
-    SparseLayer::Workspace work;
+    LayerWorkspace work;
     Marginals slopes;
     LayerSums sums;
     HiddenSample hidden;
@@ -35,7 +36,7 @@ class RowPass {
   };
   using Extra = std::function<void(Worker&)>;
 
-  RowPass(const Gp& gp, const Setting& setting);
+  RowPass(const Gp& gp, TargetColumns columns, const Context& context);
 
   /// Prepares the layers, and sums the row terms of `rows` and as much as `request` asks for. It
   /// adds `offset` from rank 0 alone, so that all ranks get the same value to the last bit. The
@@ -55,8 +56,9 @@ class RowPass {
   void unpack();
 
   const Gp& gp_;
-  Setting setting_;
-  std::vector<SparseLayer> layers_;
+  TargetColumns columns_;
+  Context context_;
+  std::deque<SparseLayer> layers_;
   Index samples_;
   std::vector<Worker> workers_;
   Vector values_, wire_;

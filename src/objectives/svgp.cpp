@@ -8,7 +8,8 @@ namespace {
 
 class Svgp final : public Objective {
  public:
-  Svgp(const Gp& gp, const Setting& setting) : team_(*setting.team), gp_(gp), pass_(gp, setting) {}
+  Svgp(const Gp& gp, TargetColumns columns, const Context& context)
+      : team_(context.team), gp_(gp), pass_(gp, columns, context) {}
 
   void evaluate(ModelState& at, Rows& rows, EvaluationRequest request,
                 ObjectiveValue& out) override {
@@ -55,8 +56,8 @@ class Svgp final : public Objective {
 
 }  // namespace
 
-std::unique_ptr<Objective> make_svgp(const Gp& gp, const Setting& setting) {
-  return std::make_unique<Svgp>(gp, setting);
+std::unique_ptr<Objective> make_svgp(const Gp& gp, TargetColumns columns, const Context& context) {
+  return std::make_unique<Svgp>(gp, columns, context);
 }
 
 }  // namespace shardgp

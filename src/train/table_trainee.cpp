@@ -24,17 +24,18 @@ TableTrainee::TableTrainee(const Classroom& room, std::size_t target, const Fitt
     : room_(room),
       target_(target),
       gp_(start.gp),
-      setting_{&room.team, room.data.selection.placement(target), room.options.threads,
-               room.options.seed},
+      columns_(room.data.selection.placement(target)),
+      context_{room.team, room.options.threads, room.options.seed},
       to_data_units_(-static_cast<double>(room.data.rows()) *
                      (std::log(gp_->spec().target.scale) + room.data.mean_logs[target])) {
   Names fixed = room.options.fix;
   if (gp_->spec().design.method == "exact") {
     fixed.emplace_back("inducing");
-    objective_ =
-        make_exact(*gp_, setting_, subsample(*room.data.shard, room.data.rows(), 0, room.team));
+    objective_ = make_exact(*gp_, columns_, context_,
+                            subsample(*room.data.shard, room.data.rows(), 0, room.team));
   } else {
-    objective_ = is_minibatch() ? make_svgp(*gp_, setting_) : make_collapsed(*gp_, setting_);
+    objective_ = is_minibatch() ? make_svgp(*gp_, columns_, context_)
+                                : make_collapsed(*gp_, columns_, context_);
   }
   Lesson lesson{room.options,    *objective_,
                 room.batches,    room.team,
@@ -93,7 +94,8 @@ SavedModel::Entry TableTrainee::measure(ModelState point, Index step, bool polis
   ObjectiveValue found;
   if (!has_bounds || !is_minibatch()) objective_->evaluate(point, rows, {}, found);
   if (has_bounds) {
-    Bounds bounds = marginal_likelihood_bounds(*gp_, setting_, point, rows, room_.data.rows());
+    Bounds bounds =
+        marginal_likelihood_bounds(*gp_, columns_, context_, point, rows, room_.data.rows());
     findings = {{"lower_bound", bounds.lower + to_data_units_},
                 {"upper_bound", bounds.upper + to_data_units_},
                 {"unexplained_share", bounds.unexplained_share},

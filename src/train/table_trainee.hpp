@@ -46,7 +46,8 @@ class TableTrainee final : public Trainee {
   const Classroom& room_;
   std::size_t target_;
   std::shared_ptr<const Gp> gp_;
-  Setting setting_;
+  TargetColumns columns_;
+  Context context_;
   double to_data_units_;  // the log Jacobian of the target's scaling and transform
   std::unique_ptr<Objective> objective_;
   std::unique_ptr<Learner> learner_;

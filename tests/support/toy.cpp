@@ -65,11 +65,12 @@ Toy::Toy(const Design& design, Index count, Index features, int threads)
     : table(random_table(design, count, features)),
       rows(table),
       gp(std::make_shared<const Gp>(plain_specification(design, features))),
-      setting{&team, {features, features + 1}, threads, 0} {
+      columns{features, features + 1},
+      context{team, threads, 0} {
   const Index m = design.inducing;
   const bool exact = design.method == "exact";
-  objective = exact ? make_exact(*gp, setting, rows.chunk)
-                    : (design.takes_batches() ? make_svgp : make_collapsed)(*gp, setting);
+  objective = exact ? make_exact(*gp, columns, context, rows.chunk)
+                    : (design.takes_batches() ? make_svgp : make_collapsed)(*gp, columns, context);
   state = gp->start(gp->parameters().starting_values(), exact ? x() : normal_matrix(m, features, 4),
                     exact ? 0 : 1e-4);
   const Index hyperparameters = gp->first().inducing.offset;
@@ -108,7 +109,7 @@ DenseProblem Toy::dense() const {
     return k;
   };
   Tile tile;
-  encode_tile(gp->spec(), setting.placement, rows.chunk, 0, table.rows(), tile);
+  encode_tile(gp->spec(), columns, rows.chunk, 0, table.rows(), tile);
   const Matrix z = gp->first().z(values);
   DenseProblem dense{covariance(x()),      cross_matrix(*gp, values, z, x()),
                      covariance(z),        Vector::Zero(table.rows()),

@@ -39,7 +39,8 @@ struct Toy {
   Matrix table;
   OneChunk rows;
   std::shared_ptr<const Gp> gp;
-  Setting setting;
+  TargetColumns columns;
+  Context context;
   std::unique_ptr<Objective> objective;
   ModelState state;
 };

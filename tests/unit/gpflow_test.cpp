@@ -38,7 +38,7 @@ void check(const nlohmann::json& expected) {
   Reducer alone;
   Team team(alone);
   ObjectiveValue found;
-  make_svgp(*gp, {&team, {features}})->evaluate(state, rows, {0, Derivatives::all}, found);
+  make_svgp(*gp, {features}, {team})->evaluate(state, rows, {0, Derivatives::all}, found);
 
   EXPECT_NEAR(found.value / expected["objective"].get<double>(), 1, tolerance);
   Vector by_theta = Vector::Ones(values.size());

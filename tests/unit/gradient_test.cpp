@@ -135,9 +135,9 @@ TEST(Gradients, OfTheLayerByItsInputs) {
     slopes.mean.shape(6, 3) = normal_matrix(6, 3, 31);
     slopes.variance.shape(6, 3) = normal_matrix(6, 3, 32);
     slopes.unexplained.shape(6) = normal_matrix(6, 1, 33);
-    SparseLayer::Workspace work;
+    LayerWorkspace work;
     const auto value = [&](const Vector& x) {
-      layer.forward({x.data(), 2, 6}, work);
+      layer.pass().forward({x.data(), 2, 6}, work);
       return (*work.q.mean).cwiseProduct(*slopes.mean).sum() +
              (*work.q.variance).cwiseProduct(*slopes.variance).sum() +
              (*work.q.unexplained).cwiseProduct(*slopes.unexplained).sum();
@@ -145,10 +145,11 @@ TEST(Gradients, OfTheLayerByItsInputs) {
     const Vector x = normal_matrix(12, 1, 34);
     Vector dx = Vector::Zero(12);
     LayerSums sums;
-    layer.clear(sums);
+    layer.pass().clear(sums);
     value(x);
     Vector by_values = Vector::Zero(toy.state.theta.size());
-    layer.backward({x.data(), 2, 6}, slopes, work, sums, by_values, {dx.data(), 2, 6});
+    layer.pass().backward({x.data(), 2, 6}, slopes, work, sums,
+                          {by_values, toy.gp->first().z(by_values), {dx.data(), 2, 6}});
     EXPECT_TRUE(is_gradient_of(dx, value, x)) << kernel;
   }
 }

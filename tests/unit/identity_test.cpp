@@ -49,7 +49,7 @@ TEST(Objectives, BoundsEqualTheirDenseFormulas) {
     design.bound = bound;
     Toy toy(design, rows);
     const Bounds bounds =
-        marginal_likelihood_bounds(*toy.gp, toy.setting, toy.state, toy.rows, rows);
+        marginal_likelihood_bounds(*toy.gp, toy.columns, toy.context, toy.state, toy.rows, rows);
     EXPECT_NEAR(bounds.lower, toy.dense().objective("sgpr"), 1e-9);
     EXPECT_NEAR(bounds.upper, toy.dense().objective("upper"), 1e-9);
     EXPECT_NEAR(bounds.at_q, toy.value(toy.state), 1e-9);
@@ -65,8 +65,10 @@ TEST(Objectives, AreOrdered) {
   EXPECT_LT(svgp.value(svgp.state), objective(design_of("sgpr")));
   EXPECT_LT(objective(design_of("sgpr")), objective(design_of("tight")));
   EXPECT_LT(objective(design_of("tight")), objective(design_of("exact")));
-  EXPECT_LT(objective(design_of("exact")),
-            marginal_likelihood_bounds(*svgp.gp, svgp.setting, svgp.state, svgp.rows, rows).upper);
+  EXPECT_LT(
+      objective(design_of("exact")),
+      marginal_likelihood_bounds(*svgp.gp, svgp.columns, svgp.context, svgp.state, svgp.rows, rows)
+          .upper);
 }
 
 TEST(Objectives, PowerEpRunsFromTitsiasToFitc) {

@@ -9,6 +9,11 @@ class Pair final : public Kernel {
   Pair(KernelPtr left, KernelPtr right, bool product)
       : parts_{std::move(left), std::move(right)}, product_(product) {}
 
+  [[nodiscard]] KernelDescription describe() const override {
+    return {.kind = product_ ? KernelDescription::Kind::product : KernelDescription::Kind::sum,
+            .parts = {parts_[0]->describe(), parts_[1]->describe()}};
+  }
+
   void cross(const KernelInputs& in, View k, KernelScratch& scratch) const override {
     combine(&Kernel::cross, in, k, scratch, cross_at);
   }
@@ -73,6 +78,12 @@ class OnColumns final : public Kernel {
  public:
   OnColumns(KernelPtr inner, std::vector<Index> chosen)
       : inner_(std::move(inner)), chosen_(std::move(chosen)) {}
+
+  [[nodiscard]] KernelDescription describe() const override {
+    return {.kind = KernelDescription::Kind::on_columns,
+            .columns = chosen_,
+            .parts = {inner_->describe()}};
+  }
 
   void cross(const KernelInputs& in, View k, KernelScratch& scratch) const override {
     const KernelInputs narrowed = narrow(in, scratch);

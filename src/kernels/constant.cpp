@@ -8,6 +8,11 @@ class Flat final : public ConstantDiagonal {
  public:
   Flat(Slice variance, bool shared) : ConstantDiagonal(variance), shared_(shared) {}
 
+  [[nodiscard]] KernelDescription describe() const override {
+    return {shared_ ? KernelDescription::Kind::constant : KernelDescription::Kind::white,
+            variance_slice()};
+  }
+
   void cross(const KernelInputs& in, View k, KernelScratch& /*scratch*/) const override {
     k.setConstant(shared_ ? variance(in.values) : 0);
   }

@@ -49,6 +49,8 @@ class ConstantDiagonal : public Kernel {
   explicit ConstantDiagonal(Slice variance) : variance_(variance) {}
 
   [[nodiscard]] double variance(const Vector& values) const { return variance_.of(values).prod(); }
+  [[nodiscard]] Slice variance_slice() const { return variance_; }
+
   /// The variance's part of `cross_backward`.
   void variance_backward(const KernelInputs& in, const ConstView& k, const ConstView& dk,
                          KernelGradient& out) const;

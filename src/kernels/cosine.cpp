@@ -16,6 +16,12 @@ class Cosine final : public ConstantDiagonal {
  public:
   Cosine(Slice variance, Slice frequency) : ConstantDiagonal(variance), frequency_(frequency) {}
 
+  [[nodiscard]] KernelDescription describe() const override {
+    return {.kind = KernelDescription::Kind::cosine,
+            .variance = variance_slice(),
+            .frequency = frequency_};
+  }
+
   void cross(const KernelInputs& in, View k, KernelScratch& scratch) const override {
     const View u = phasors(in.values, in.z, scratch.arrays[u_at]);
     const View v = phasors(in.values, in.x.transpose(), scratch.arrays[v_at]);

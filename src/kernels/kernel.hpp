@@ -7,6 +7,7 @@
 
 #include "core/matrix.hpp"
 #include "core/random.hpp"
+#include "kernels/description.hpp"
 
 namespace shardgp {
 
@@ -48,6 +49,8 @@ class Kernel {
   Kernel(const Kernel&) = delete;
   Kernel& operator=(const Kernel&) = delete;
   virtual ~Kernel() = default;
+
+  [[nodiscard]] virtual KernelDescription describe() const = 0;
 
   /// k(j, i) = k(zⱼ, xᵢ), for two different draws: white noise adds nothing here.
   virtual void cross(const KernelInputs& in, View k, KernelScratch& scratch) const = 0;

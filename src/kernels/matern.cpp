@@ -14,6 +14,10 @@ class Matern final : public Stationary {
  public:
   using Stationary::Stationary;
 
+  [[nodiscard]] KernelDescription describe() const override {
+    return described_as(KernelDescription::Kind::matern, TwiceNu);
+  }
+
  private:
   void profile(Strip strip) const override {
     simd::scaled_sqrt(strip.slope, TwiceNu, strip.slope);

@@ -24,6 +24,10 @@ class Periodic final : public ConstantDiagonal {
     frequency_ = add_frequency(context, starting_frequencies(call, context));
   }
 
+  [[nodiscard]] KernelDescription describe() const override {
+    return {KernelDescription::Kind::periodic, variance_slice(), lengthscale_, frequency_};
+  }
+
   void cross(const KernelInputs& in, View k, KernelScratch& scratch) const override {
     View z = scratch.arrays[z_at].shape(k.rows(), 2 * frequency_.size);
     View x = scratch.arrays[x_at].shape(2 * frequency_.size, k.cols());

@@ -15,6 +15,13 @@ class Polynomial final : public Kernel {
   Polynomial(Slice variance, Slice offset, int degree)
       : variance_(variance), offset_(offset), degree_(degree) {}
 
+  [[nodiscard]] KernelDescription describe() const override {
+    return {.kind = KernelDescription::Kind::polynomial,
+            .variance = variance_,
+            .shape = offset_,
+            .order = degree_};
+  }
+
   void cross(const KernelInputs& in, View k, KernelScratch& scratch) const override {
     blas::gemm(1, in.z, Op::plain, in.x, Op::plain, 0, k);
     raise(in.values, k, scratch.arrays[slope_at]);

@@ -15,6 +15,10 @@ class RationalQuadratic final : public Stationary {
                                                call.positive("alpha").value_or(1)));
   }
 
+  [[nodiscard]] KernelDescription describe() const override {
+    return described_as(KernelDescription::Kind::rational_quadratic);
+  }
+
  private:
   void profile(Strip strip) const override {
     const double alpha = strip.shape;

@@ -11,6 +11,10 @@ class Rbf final : public Stationary {
  public:
   using Stationary::Stationary;
 
+  [[nodiscard]] KernelDescription describe() const override {
+    return described_as(KernelDescription::Kind::rbf);
+  }
+
  private:
   void profile(Strip strip) const override {
     simd::scaled_exp(strip.slope, -0.5, strip.variance, strip.k);

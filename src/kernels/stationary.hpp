@@ -40,6 +40,10 @@ class Stationary : public ConstantDiagonal {
   /// `k`, and a tile has one array less.
   [[nodiscard]] virtual double slope_per_value() const { return 0; }
 
+  [[nodiscard]] KernelDescription described_as(KernelDescription::Kind kind, int order = 0) const {
+    return {kind, variance_slice(), lengthscale_, {}, shape_, order};
+  }
+
   void set_shape(Slice shape) { shape_ = shape; }
 
  private:

@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "kernels/catalogue.hpp"
+#include "support/described_kernel.hpp"
 #include "support/folder.hpp"
 #include "support/toy.hpp"
 
@@ -53,6 +54,21 @@ TEST(Kernels, MatchTheirFormulasInTheDatasUnits) {
   EXPECT_NEAR(between("linear(variance=2)", false), 2 * (0.33 - 0.5), 1e-14);
   EXPECT_NEAR(between("polynomial(variance=2, degree=3, offset=4)", false), 2 * std::pow(3.83, 3),
               1e-12);
+}
+
+TEST(Kernels, TheirDescriptionsAreEnoughToEvaluateThem) {
+  for (const std::string& text : kernels()) {
+    const Toy toy({.kernel = text, .inducing = 4}, 7);
+    const Vector values = toy.gp->parameters().constrain(toy.state.theta);
+    const KernelDescription kernel = toy.gp->first().kernel->describe();
+    const DenseProblem dense = toy.dense();
+    EXPECT_TRUE(is_close(
+        dense.kzx, described_matrix(kernel, values, toy.gp->first().z(values), toy.x()), 1e-13))
+        << text;
+    EXPECT_TRUE(
+        is_close(dense.kxx, described_matrix(kernel, values, toy.x(), toy.x(), true), 1e-13))
+        << text;
+  }
 }
 
 TEST(KernelParser, PointsAtTheError) {

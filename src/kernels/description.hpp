@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+#include "core/parameters.hpp"
+
+namespace shardgp {
+
+/// A kernel as plain data, from which an engine can evaluate it without calling our code. The
+/// slices point into the values of all parameters. r² is Σₖ (zₖ − xₖ)² / lengthscaleₖ².
+struct KernelDescription {
+  enum class Kind {
+    sum,                 ///< of the `parts`
+    product,             ///< of the `parts`
+    on_columns,          ///< the one part, applied to the features in `columns`
+    rbf,                 ///< variance · exp(−r²/2)
+    matern,              ///< with ν = `order`/2
+    rational_quadratic,  ///< variance · (1 + r²/2α)^−α, with α in `shape`
+    periodic,  ///< variance · exp(−2 Σₖ sin²(π frequencyₖ (zₖ − xₖ)) / lengthscaleₖ²)
+    cosine,      ///< variance · cos(2π frequencyᵀ(z − x))
+    polynomial,  ///< variance · (zᵀx + offset)^`order`, with any offset in `shape`
+    constant,    ///< variance
+    white        ///< variance on the diagonal, and otherwise 0
+  };
+
+  Kind kind = Kind::constant;
+  Slice variance = {};     ///< An empty slice means 1.
+  Slice lengthscale = {};  ///< One for each feature, or one for all.
+  Slice frequency = {};
+  Slice shape = {};
+  int order = 0;
+  std::vector<Index> columns = {};
+  std::vector<KernelDescription> parts = {};
+};
+
+}  // namespace shardgp

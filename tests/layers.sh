@@ -2,7 +2,7 @@
 # A folder of src/ includes only folders before it, and each library stays in its one folder.
 set -euo pipefail
 cd "$(dirname "$0")/../src"
-rows=(core linalg "kernels likelihoods" model "optim objectives predict" metrics
+rows=(core linalg "kernels likelihoods" model "optim objectives predict" "engine metrics"
   files "archives tables" sound options data job trainers train
   plot analysis "report sweep tools series" mpi api cli)
 
@@ -19,6 +19,9 @@ for row in "${rows[@]}"; do
     done
     [[ $folder == mpi ]] || refuse "$folder" 'mpi\.h'
     [[ $folder =~ ^(files|archives|tables)$ ]] || refuse "$folder" 'hdf5\.h|files/hdf5\.hpp'
+    # Above the engine, nothing knows how the CPU packs its matrices or cuts rows into tiles.
+    [[ $later == *engine* ]] || refuse "$folder" 'linalg/(packed|products)\.hpp'
+    [[ $later == *engine* ]] || ! grep -rnw tile_rows "$folder" || status=1
     [[ $folder == cli ]] || refuse "$folder" 'boost/program_options'
   done
   for folder in $row; do later=$(tr ' ' '\n' <<<"$later" | grep -vx "$folder" || true); done

@@ -4,6 +4,7 @@
 
 #include "likelihoods/special.hpp"
 #include "model/conjugate.hpp"
+#include "objectives/row_pass.hpp"
 
 namespace shardgp {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "objectives/row_pass.hpp"
+#include "objectives/objective.hpp"
 
 namespace shardgp {
 

@@ -1,23 +1,10 @@
 #pragma once
 
 #include "core/context.hpp"
-#include "linalg/precision.hpp"
 #include "model/gp.hpp"
+#include "objectives/request.hpp"
 
 namespace shardgp {
-
-/// Which derivatives of the objective an evaluation computes.
-enum class Derivatives {
-  none,
-  of_q,  ///< those with respect to the variational parameters
-  all    ///< those with respect to θ as well
-};
-
-struct EvaluationRequest {
-  Index step = 0;  ///< the key of any Monte Carlo draws
-  Derivatives derivatives = Derivatives::none;
-  Precision precision = Precision::float64;  ///< only an objective that is noisy anyway heeds it
-};
 
 struct ObjectiveValue {
   double value = 0;  ///< in the model's units; NaN if the point is numerically unusable

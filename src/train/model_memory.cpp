@@ -1,5 +1,6 @@
 #include "train/model_memory.hpp"
 
+#include "engine/device.hpp"
 #include "likelihoods/catalogue.hpp"
 #include "optim/lbfgs.hpp"
 #include "options/option_value.hpp"
@@ -68,8 +69,8 @@ MemoryNeed memory_need(const TrainOptions& options, const ColumnSelection& selec
   const double tiles =
       design.method == "exact" ? 0 : options.threads * (latents + inner_latents + 6 * layers);
   const double numbers =
-      matrices * m * m +
-      targets * (count_parameter_vectors(options) * parameters + tiles * m * tile_rows);
+      matrices * m * m + targets * (count_parameter_vectors(options) * parameters +
+                                    tiles * m * real(cpu_device().rows_at_a_time()));
 
   // The default batch grows to four times its first size.
   const double batch =

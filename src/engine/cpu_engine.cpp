@@ -1,0 +1,126 @@
+#include "engine/cpu_engine.hpp"
+#include <cassert>
+#include "optim/variational.hpp"
+
+namespace shardgp {
+namespace {
+
+// What a snapshot holds.
+struct VariationalState {
+  ModelState model;
+  std::vector<NaturalGradient> natural;
+  std::vector<Adam> adam;
+
+  explicit VariationalState(ModelState start)
+      : model(std::move(start)), natural(model.q.size()), adam(model.q.size()) {}
+
+  VariationalState(ModelState state, const StateDict& saved) : VariationalState(std::move(state)) {
+    for (std::size_t k = 0; k < natural.size(); ++k) {
+      natural[k] = load_fields<NaturalGradient>(saved.part(fmt::format("natural/{}", k)));
+      adam[k] = load_fields<Adam>(saved.part(fmt::format("q_adam/{}", k)));
+    }
+  }
+
+  [[nodiscard]] StateDict save_optimizers() const {
+    StateDict entries;
+    for (std::size_t k = 0; k < natural.size(); ++k) {
+      entries.nest(fmt::format("natural/{}", k), save_fields(natural[k]));
+      entries.nest(fmt::format("q_adam/{}", k), save_fields(adam[k]));
+    }
+    return entries;
+  }
+};
+
+class CpuEngine final : public Engine {
+ public:
+  CpuEngine(std::unique_ptr<Objective> objective, ModelState start)
+      : objective_(std::move(objective)), current_(std::move(start)), snapshot_(current_) {}
+
+  [[nodiscard]] const Vector& theta() const override { return current_.model.theta; }
+  void set_theta(const Vector& theta) override {
+    assert(theta.size() == current_.model.theta.size());
+    current_.model.theta = theta;
+  }
+  [[nodiscard]] double jitter() const override { return current_.model.jitter; }
+  void set_jitter(double jitter) override { current_.model.jitter = jitter; }
+  [[nodiscard]] Index latents() const override { return std::ssize(current_.model.q); }
+
+  Evaluated evaluate(Rows& rows, EvaluationRequest request) override {
+    return evaluate_at(current_.model, rows, request, at_current_);
+  }
+
+  void natural_step(Index latent, double gamma, double reach) override {
+    current_.natural[latent].ascend(current_.model.q[latent], p(latent), at_current_.gram[latent],
+                                    gamma, reach);
+  }
+
+  void adam_step(Index latent, double learning_rate) override {
+    ascend_by_adam(current_.adam[latent], current_.model.q[latent], p(latent),
+                   at_current_.gram[latent], learning_rate);
+  }
+
+  void take_snapshot() override { snapshot_ = current_; }
+
+  Evaluated evaluate_snapshot(Rows& rows, EvaluationRequest request) override {
+    return evaluate_at(snapshot_.model, rows, request, at_snapshot_);
+  }
+
+  void restore_snapshot() override {
+    current_ = snapshot_;
+    std::swap(at_current_, at_snapshot_);
+  }
+
+  [[nodiscard]] const ModelState& export_state() const override { return current_.model; }
+
+  [[nodiscard]] StateDict save() const override {
+    StateDict entries;
+    entries.nest("now", current_.save_optimizers());
+    entries.nest("before", snapshot_.save_optimizers());
+    entries.nest("before/point", snapshot_.model.save());
+    return entries;
+  }
+
+  void load(ModelState state, const StateDict& saved) override {
+    current_ = VariationalState(std::move(state), saved.part("now"));
+    snapshot_ =
+        VariationalState(ModelState::load(saved.part("before/point")), saved.part("before"));
+  }
+
+  double value_at(ModelState& state, Rows& rows) override {
+    ObjectiveValue found;
+    return evaluate_at(state, rows, {}, found).value;
+  }
+
+ private:
+  [[nodiscard]] ConstView p(Index latent) const {
+    assert(latent < at_current_.p.cols());
+    return columns(ConstView(at_current_.p), latent, 1);
+  }
+
+  Evaluated evaluate_at(ModelState& state, Rows& rows, EvaluationRequest request,
+                        ObjectiveValue& found) {
+    const double jitter = state.jitter;
+    try {
+      objective_->evaluate(state, rows, request, found);
+    } catch (const Stopped&) {
+      state.jitter = jitter;
+      throw;
+    }
+    return {found.value, request.derivatives == Derivatives::all ? found.gradient : Vector(),
+            state.jitter > jitter ? std::optional(state.jitter) : std::nullopt};
+  }
+
+  std::unique_ptr<Objective> objective_;
+  VariationalState current_;
+  VariationalState snapshot_;
+  ObjectiveValue at_current_;
+  ObjectiveValue at_snapshot_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_cpu_engine(std::unique_ptr<Objective> objective, ModelState start) {
+  return std::make_unique<CpuEngine>(std::move(objective), std::move(start));
+}
+
+}  // namespace shardgp

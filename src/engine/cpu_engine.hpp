@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/engine.hpp"
+#include "objectives/objective.hpp"
+
+namespace shardgp {
+
+/// The engine that works in host memory, with any `Objective`.
+std::unique_ptr<Engine> make_cpu_engine(std::unique_ptr<Objective> objective, ModelState start);
+
+}  // namespace shardgp

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include "core/rows.hpp"
+#include "model/state.hpp"
+#include "objectives/request.hpp"
+
+namespace shardgp {
+
+/// What an engine returns from an evaluation. The derivatives with respect to q stay inside it.
+struct Evaluated {
+  double value = 0;  ///< The objective in the model's units, or NaN if it cannot be computed.
+  Vector gradient;   ///< With respect to θ, if that was asked for.
+  std::optional<double> raised_jitter;  ///< The new jitter, if a factorisation needed more.
+};
+
+/// Does all the m² and m³ work of training one target, and owns every m × m matrix: L⁻¹, q, Λ, G,
+/// and a snapshot for undoing a step. During a step only θ, its gradient and scalars cross this
+/// interface, so an engine may keep its matrices on another device.
+///
+/// Evaluations are collective, and give all ranks the same value. One that throws `Stopped` leaves
+/// θ and the jitter as they were.
+class Engine {
+ public:
+  Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  virtual ~Engine() = default;
+
+  [[nodiscard]] virtual const Vector& theta() const = 0;
+  virtual void set_theta(const Vector& theta) = 0;
+  [[nodiscard]] virtual double jitter() const = 0;
+  virtual void set_jitter(double jitter) = 0;
+  /// The number of latent functions, in all layers together.
+  [[nodiscard]] virtual Index latents() const = 0;
+
+  /// Evaluates the objective at the current state. A collapsed objective first sets q to its
+  /// optimum.
+  virtual Evaluated evaluate(Rows& rows, EvaluationRequest request) = 0;
+
+  /// These two move one latent function's q along the derivatives of the last evaluation. A natural
+  /// step moves μ by at most `reach` prior standard deviations.
+  virtual void natural_step(Index latent, double gamma, double reach) = 0;
+  virtual void adam_step(Index latent, double learning_rate) = 0;
+
+  /// Copies θ, the jitter, q and the state of q's optimisers. The first snapshot is the start.
+  virtual void take_snapshot() = 0;
+  /// Evaluates the objective at the snapshot, and leaves the current state alone.
+  virtual Evaluated evaluate_snapshot(Rows& rows, EvaluationRequest request) = 0;
+  /// Returns to the snapshot, with the derivatives of the last `evaluate_snapshot`.
+  virtual void restore_snapshot() = 0;
+
+  // The rest moves whole matrices, and is for checkpoints, validation and the end of a run.
+
+  /// The current state in host memory. It is valid until the next call of any other method.
+  [[nodiscard]] virtual const ModelState& export_state() const = 0;
+  /// The snapshot and the state of q's optimisers, in a form that every engine can `load`.
+  [[nodiscard]] virtual StateDict save() const = 0;
+  virtual void load(ModelState state, const StateDict& saved) = 0;
+  /// The objective at some other `state`, which is updated as in `evaluate`.
+  virtual double value_at(ModelState& state, Rows& rows) = 0;
+};
+
+}  // namespace shardgp

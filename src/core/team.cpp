@@ -98,6 +98,12 @@ void Team::stop_if_asked() {
   if (stopping_) throw Stopped();
 }
 
+bool Team::all_equal(std::uint64_t mine) {
+  std::string leaders(bytes_of(std::span(&mine, 1)));
+  reducer_.broadcast(leaders, 0);
+  return !any(from_bytes<std::uint64_t>(leaders)[0] != mine);
+}
+
 void Team::share(std::span<double> values) {
   if (!leads()) std::ranges::fill(values, 0);
   reducer_.sum(values);

@@ -63,6 +63,10 @@ class Team {
     sum({&all, 1});
     return static_cast<Index>(all);
   }
+  /// Whether `mine` is true on any rank.
+  [[nodiscard]] bool any(bool mine) { return total(mine ? 1 : 0) > 0; }
+  /// Whether all ranks pass the same value.
+  [[nodiscard]] bool all_equal(std::uint64_t mine);
   /// Gives every rank the values of rank 0.
   void share(std::span<double> values);
   /// Every rank's bytes, on rank 0.

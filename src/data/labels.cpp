@@ -46,20 +46,34 @@ bool LabelTally::add(const Chunk& rows, Index field, const LabelCodes& words) {
 }
 
 std::vector<Label> LabelTally::gather(Team& team) const {
-  StateDict mine;
+  struct Count {
+    Index first_row;
+    Index rows;
+    std::size_t length;  // of the label's text
+  };
+  std::vector<Count> counts;
+  std::string texts;
   for (const auto& [code, label] : labels_) {
-    mine.set(fmt::format("{:020}", label.first_row), Names{label.text, std::to_string(label.rows)});
+    counts.push_back({label.first_row, label.rows, label.text.size()});
+    texts += label.text;
   }
-  const StateDict all = StateDict::from_bytes(team.concatenate(mine.to_bytes()));
-  std::vector<Label> found;
-  std::map<std::string, std::size_t> places;
+  counts = from_bytes<Count>(team.concatenate(std::string(bytes_of(counts))));
+  texts = team.concatenate(texts);
+
+  std::map<std::string, Label> merged;
   LabelCodes words;
-  for (const auto& [row, value] : all.values()) {
-    const auto& parts = std::get<Names>(*value);
-    const auto [at, is_new] = places.try_emplace(parts[0], found.size());
-    if (is_new) found.push_back({parts[0], words.is_word(words.code(parts[0])), std::stoll(row)});
-    found[at->second].rows += std::stoll(parts[1]);
+  std::size_t start = 0;
+  for (const Count& count : counts) {
+    const std::string text = texts.substr(std::exchange(start, start + count.length), count.length);
+    Label& label =
+        merged.try_emplace(text, Label{text, words.is_word(words.code(text)), count.first_row})
+            .first->second;
+    label.first_row = std::min(label.first_row, count.first_row);
+    label.rows += count.rows;
   }
+  std::vector<Label> found;
+  for (const auto& [text, label] : merged) found.push_back(label);
+  std::ranges::sort(found, {}, &Label::first_row);
   return found;
 }
 

@@ -64,21 +64,21 @@ void RowReader::encode() {
   out.setZero();
   out.bottomRows(rest) = (*raw_.cells).bottomRows(rest);
   for (Index k = 0; k < std::ssize(inputs); ++k) {
-    if (!inputs[k].is_category()) {
-      out.row(inputs[k].first) = (*raw_.cells).row(k);
-      continue;
-    }
-    const std::map<double, Index>& levels = levels_[k];
-    for (Index i = 0; i < raw_.count(); ++i) {
-      const auto level = levels.find(raw_.cells(k, i));
-      if (level == levels.end()) {
-        refuse(
-            selection_.fields[k], raw_.number[i], raw_.cells(k, i),
-            "is not one of the levels that the model was trained on: " + some_of(inputs[k].levels));
-      }
-      out(inputs[k].first + level->second, i) = 1;
-    }
+    for (Index i = 0; i < raw_.count(); ++i)
+      inputs[k].encode(inputs[k].is_category() ? level_of(k, i) : raw_.cells(k, i),
+                       out.col(i).data());
   }
+}
+
+double RowReader::level_of(Index input, Index row) {
+  const std::map<double, Index>& levels = levels_[input];
+  const auto level = levels.find(raw_.cells(input, row));
+  if (level == levels.end()) {
+    refuse(selection_.fields[input], raw_.number[row], raw_.cells(input, row),
+           "is not one of the levels that the model was trained on: " +
+               some_of(selection_.inputs[input].levels));
+  }
+  return static_cast<double>(level->second);
 }
 
 void RowReader::check_targets(const Chunk& rows) {

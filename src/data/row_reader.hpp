@@ -23,6 +23,7 @@ class RowReader {
 
  private:
   void encode();
+  double level_of(Index input, Index row);
   void check_targets(const Chunk& rows);
   [[noreturn]] void refuse(const Field& field, Index row, double value, const std::string& cause);
 

@@ -51,12 +51,7 @@ bool Loop::checkpoint_is_due(Index step) {
 
 // Ranks with different processors round differently, and their copies of the model drift apart.
 void Loop::align_replicas(Trainee& trainee) {
-  if (team_.size() == 1) return;
-  const std::string mine = std::to_string(trainee.point().checksum());
-  const std::string verdict = team_.combine(mine, [](const auto& all) {
-    return std::ranges::count(all, all[0]) == std::ssize(all) ? "same" : "different";
-  });
-  if (verdict == "same") return;
+  if (team_.size() == 1 || team_.all_equal(trainee.point().checksum())) return;
   const StateDict leaders = team_.from_leader([&] {
     StateDict entries = trainee.save();
     entries.nest("point", trainee.point().save());

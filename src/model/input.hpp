@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include "core/matrix.hpp"
 #include "core/text.hpp"
 
@@ -16,6 +17,17 @@ struct Input {
 
   [[nodiscard]] bool is_category() const { return kind == Kind::category; }
   [[nodiscard]] Index width() const { return is_category() ? std::ssize(levels) : 1; }
+
+  /// Writes one row's value of this input into that row's `features`, which start as zeros. The
+  /// value of a category is the position of its level.
+  void encode(double value, double* features) const {
+    assert(!is_category() || (value >= 0 && value < static_cast<double>(width())));
+    if (is_category()) {
+      features[first + static_cast<Index>(value)] = 1;
+    } else {
+      features[first] = value;
+    }
+  }
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "analysis/surrogate.hpp"
+#include "analysis/loaded_model.hpp"
+#include "core/context.hpp"
+#include "data/model_table.hpp"
 
 namespace shardgp {
 

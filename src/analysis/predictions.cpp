@@ -3,7 +3,6 @@
 #include "analysis/extrapolation.hpp"
 #include "job/run_files.hpp"
 #include "metrics/scores.hpp"
-#include "predict/draws.hpp"
 #include "tables/parallel_writer.hpp"
 
 namespace shardgp {
@@ -16,16 +15,15 @@ struct OutputGroup {
   std::function<Matrix(const Chunk&, TargetColumns)> make;
 };
 
-Index write_groups(const Surrogate& surrogate, const TableFiles& files, const Path& output,
-                   const std::vector<OutputGroup>& groups) {
-  Team& team = surrogate.team;
+Index write_groups(const LoadedModel& model, const TableFiles& files, const Path& output,
+                   const std::vector<OutputGroup>& groups, Team& team, const Notify& warn) {
   team.leader([&] { check_output(output, files.all()); });
-  ModelTable table(files, surrogate.model, false, team, surrogate.warn);
+  ModelTable table(files, model, false, team, warn);
   std::vector<OutputColumn> columns;
   for (const OutputGroup& group : groups)
     columns.insert(columns.end(), group.columns.begin(), group.columns.end());
 
-  ExtrapolationCheck extrapolation(surrogate.model);
+  ExtrapolationCheck extrapolation(model);
   const auto produce = [&](RowRange range) {
     const Chunk& rows = table.reader().read(range);
     extrapolation.add(rows);
@@ -42,57 +40,56 @@ Index write_groups(const Surrogate& surrogate, const TableFiles& files, const Pa
   write_in_rounds(table.table().rows(),
                   rows_per_chunk(table.selection().width() + std::ssize(columns)), team,
                   *TableWriter::to(output, columns), produce);
-  table.count_dropped(team, surrogate.warn);
+  table.count_dropped(team, warn);
   if (const std::string finding = extrapolation.conclude(table.table(), team); !finding.empty())
-    surrogate.warn(finding);
+    warn(finding);
   return table.table().rows();
 }
 
-OutputGroup numbers_of(const Surrogate& surrogate, std::size_t t) {
-  OutputGroup group{
-      t, {}, [&surrogate, t](const Chunk& rows, TargetColumns placement) {
-        return surrogate.posteriors[t].predict(rows, placement, true, surrogate.threads).numbers;
-      }};
+OutputGroup numbers_of(const LoadedModel& model, std::size_t t, int threads) {
+  OutputGroup group{t, {}, [&model, t, threads](const Chunk& rows, TargetColumns placement) {
+                      return model.predictor(t).predict(rows, placement, true, threads).numbers;
+                    }};
   for (const char* name : {"mean", "variance", "lower", "upper", "latent_mean", "latent_variance"})
-    group.columns.push_back({surrogate.prefix(t) + name});
+    group.columns.push_back({model.prefix(t) + name});
   return group;
 }
 
 // `words` receives the labels.
-OutputGroup classes_of(const Surrogate& surrogate, std::size_t t, LabelCodes& words) {
-  const Target& target = surrogate.model.spec(t).target;
-  OutputGroup group{t, {}, [&surrogate, &target, t](const Chunk& rows, TargetColumns placement) {
-                      const Predictions found =
-                          surrogate.posteriors[t].predict(rows, placement, true, surrogate.threads);
-                      Matrix cells(rows.count(), 1 + found.numbers.cols());
-                      cells.rightCols(found.numbers.cols()) = found.numbers;
-                      for (Index i = 0; i < rows.count(); ++i)
-                        cells(i, 0) = target.codes[most_probable(found, i)];
-                      return cells;
-                    }};
+OutputGroup classes_of(const LoadedModel& model, std::size_t t, int threads, LabelCodes& words) {
+  const Target& target = model.spec(t).target;
+  OutputGroup group{
+      t, {}, [&model, &target, t, threads](const Chunk& rows, TargetColumns placement) {
+        const Predictions found = model.predictor(t).predict(rows, placement, true, threads);
+        Matrix cells(rows.count(), 1 + found.numbers.cols());
+        cells.rightCols(found.numbers.cols()) = found.numbers;
+        for (Index i = 0; i < rows.count(); ++i)
+          cells(i, 0) = target.codes[most_probable(found, i)];
+        return cells;
+      }};
   const auto is_word = [&](const std::string& label) { return words.is_word(words.code(label)); };
   const bool has_words = std::ranges::count_if(target.labels, is_word) > 0;
-  group.columns.push_back({surrogate.prefix(t) + "label", has_words ? &words : nullptr});
+  group.columns.push_back({model.prefix(t) + "label", has_words ? &words : nullptr});
   for (const std::string& label : target.labels)
-    group.columns.push_back({surrogate.prefix(t) + "p_" + label});
+    group.columns.push_back({model.prefix(t) + "p_" + label});
   return group;
 }
 
-OutputGroup gradients_of(const Surrogate& surrogate, std::size_t t) {
-  surrogate.posteriors[t].require_numbers("--gradient");
+OutputGroup gradients_of(const LoadedModel& model, std::size_t t, int threads) {
+  model.predictor(t).require_numbers("--gradient");
   OutputGroup group{t, {}, {}};
   std::vector<Index> features;
   for (const char* moment : {"mean", "variance"}) {
     features.clear();
-    for (const Input& input : surrogate.model.inputs) {
+    for (const Input& input : model.inputs) {
       if (input.is_category()) continue;
       features.push_back(input.first);
       group.columns.push_back(
-          {fmt::format("{}{}_gradient_{}", surrogate.prefix(t), moment, input.column)});
+          {fmt::format("{}{}_gradient_{}", model.prefix(t), moment, input.column)});
     }
   }
-  group.make = [&surrogate, t, features](const Chunk& rows, TargetColumns /*placement*/) {
-    const InputGradients found = surrogate.posteriors[t].gradients(rows, surrogate.threads);
+  group.make = [&model, t, features, threads](const Chunk& rows, TargetColumns /*placement*/) {
+    const InputGradients found = model.predictor(t).gradients(rows, threads);
     Matrix cells(rows.count(), 2 * features.size());
     cells << found.mean(Eigen::indexing::all, features),
         found.variance(Eigen::indexing::all, features);
@@ -101,51 +98,53 @@ OutputGroup gradients_of(const Surrogate& surrogate, std::size_t t) {
   return group;
 }
 
-OutputGroup draws_of(const Surrogate& surrogate, std::size_t t, const Sampling& sampling) {
-  if (sampling.latent) surrogate.posteriors[t].require_numbers("--latent");
-  const Draws draws(surrogate.posteriors[t], {0, sampling.draws}, sampling.seed, t);
+OutputGroup draws_of(const LoadedModel& model, std::size_t t, const Sampling& sampling,
+                     const Context& context) {
+  if (sampling.latent) model.predictor(t).require_numbers("--latent");
+  const std::shared_ptr<const FunctionDraws> draws =
+      model.predictor(t).draw({0, sampling.draws}, context.seed, t);
   OutputGroup group{
-      t, {}, [=, threads = surrogate.threads](const Chunk& rows, TargetColumns /*placement*/) {
-        if (sampling.latent) return draws.latent(rows, threads);
-        const std::vector<Matrix> parts = draws.response(rows, threads);
+      t, {}, [=, threads = context.threads](const Chunk& rows, TargetColumns /*placement*/) {
+        if (sampling.latent) return draws->latent(rows, threads);
+        const std::vector<Matrix> parts = draws->response(rows, threads);
         Matrix cells(rows.count(), sampling.draws * std::ssize(parts));
         for (Index c = 0; c < std::ssize(parts); ++c)
           cells.middleCols(c * sampling.draws, sampling.draws) = parts[c];
         return cells;
       }};
   Names kinds;
-  for (const std::string& label : surrogate.model.spec(t).target.labels)
-    kinds.push_back("p_" + label + '_');
+  for (const std::string& label : model.spec(t).target.labels) kinds.push_back("p_" + label + '_');
   if (kinds.empty()) kinds.emplace_back();
   for (const std::string& kind : kinds) {
     for (Index j = 1; j <= sampling.draws; ++j)
-      group.columns.push_back({fmt::format("{}{}draw{}", surrogate.prefix(t), kind, j)});
+      group.columns.push_back({fmt::format("{}{}draw{}", model.prefix(t), kind, j)});
   }
   return group;
 }
 
 }  // namespace
 
-Index write_predictions(const Surrogate& surrogate, const TableFiles& files, const Path& output,
-                        bool gradient) {
+Index write_predictions(const LoadedModel& model, const TableFiles& files, const Path& output,
+                        bool gradient, const Context& context, const Notify& warn) {
   LabelCodes labels;
   std::vector<OutputGroup> groups;
-  for (std::size_t t = 0; t < surrogate.posteriors.size(); ++t) {
-    const bool is_classifier = !surrogate.model.spec(t).target.labels.empty();
-    groups.push_back(is_classifier ? classes_of(surrogate, t, labels) : numbers_of(surrogate, t));
-    if (gradient) groups.push_back(gradients_of(surrogate, t));
+  for (std::size_t t = 0; t < model.targets.size(); ++t) {
+    const bool is_classifier = !model.spec(t).target.labels.empty();
+    groups.push_back(is_classifier ? classes_of(model, t, context.threads, labels)
+                                   : numbers_of(model, t, context.threads));
+    if (gradient) groups.push_back(gradients_of(model, t, context.threads));
   }
-  return write_groups(surrogate, files, output, groups);
+  return write_groups(model, files, output, groups, context.team, warn);
 }
 
-Index write_draws(const Surrogate& surrogate, const TableFiles& files, const Path& output,
-                  const Sampling& sampling) {
+Index write_draws(const LoadedModel& model, const TableFiles& files, const Path& output,
+                  const Sampling& sampling, const Context& context, const Notify& warn) {
   std::vector<OutputGroup> groups;
-  surrogate.team.each([&] {
-    for (std::size_t t = 0; t < surrogate.posteriors.size(); ++t)
-      groups.push_back(draws_of(surrogate, t, sampling));
+  context.team.each([&] {
+    for (std::size_t t = 0; t < model.targets.size(); ++t)
+      groups.push_back(draws_of(model, t, sampling, context));
   });
-  return write_groups(surrogate, files, output, groups);
+  return write_groups(model, files, output, groups, context.team, warn);
 }
 
 }  // namespace shardgp

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "analysis/extrapolation.hpp"
-#include "predict/draws.hpp"
 
 namespace shardgp {
 namespace {
@@ -32,13 +31,10 @@ std::array<Chunk, 2> make_block(const std::vector<Input>& inputs, const Box& box
           (i == 0 ? 0 : net()) ^ random.bits(block, k)[0];  // Boost skips the origin
       const double u = static_cast<double>(bits >> 11U) * 0x1p-53;
       const Input& input = inputs[k / 2];
-      if (input.is_category()) {
-        sets[k % 2].cells(input.first + static_cast<Index>(u * static_cast<double>(input.width())),
-                          i) = 1;
-      } else {
-        sets[k % 2].cells(input.first, i) =
-            std::lerp(box.lowest[input.first], box.highest[input.first], u);
-      }
+      input.encode(input.is_category()
+                       ? std::floor(u * static_cast<double>(input.width()))
+                       : std::lerp(box.lowest[input.first], box.highest[input.first], u),
+                   &sets[k % 2].cells(0, i));
     }
   }
   return sets;
@@ -48,7 +44,7 @@ std::array<Chunk, 2> make_block(const std::vector<Input>& inputs, const Box& box
 // total variance of each input. A classifier's are summed over its classes' probabilities.
 class BlockSums {
  public:
-  BlockSums(std::array<Chunk, 2> sets, const Draws& draws, int threads, View out)
+  BlockSums(std::array<Chunk, 2> sets, const FunctionDraws& draws, int threads, View out)
       : sets_(std::move(sets)),
         draws_(draws),
         threads_(threads),
@@ -78,7 +74,7 @@ class BlockSums {
 
  private:
   std::array<Chunk, 2> sets_;
-  const Draws& draws_;
+  const FunctionDraws& draws_;
   int threads_;
   View out_;
   std::vector<Matrix> a_;
@@ -113,9 +109,9 @@ SobolIndex summarise(const Matrix& sums, Index stride, Index column, const Keyed
   return {bounded(mean), bounded(spread[tail]), bounded(spread[spread.size() - 1 - tail])};
 }
 
-void set_bounds(const Surrogate& surrogate, const std::string& place, const Names& cells,
-                Box& box) {
-  const std::vector<Input>& inputs = surrogate.model.inputs;
+void set_bounds(const LoadedModel& model, const std::string& place, const Names& cells, Box& box,
+                const Notify& warn) {
+  const std::vector<Input>& inputs = model.inputs;
   const auto found = find_name(names_of(inputs), cells[0], false);
   if (!found)
     fail(Fault::data, "{}: {} is not an input; they are {}", place, shown(cells[0]),
@@ -130,12 +126,12 @@ void set_bounds(const Surrogate& surrogate, const std::string& place, const Name
     fail(Fault::data, "{}: {} and {} are not a lower and an upper bound of {}", place,
          shown(cells[1]), shown(cells[2]), shown(cells[0]));
   }
-  const Features& seen = surrogate.model.spec().features;
+  const Features& seen = model.spec().features;
   const double margin = (seen.highest[input.first] - seen.lowest[input.first]) / 20;
   if (*lower < seen.lowest[input.first] - margin || *upper > seen.highest[input.first] + margin) {
-    surrogate.warn(fmt::format("the bounds of {} reach beyond its training range, {} to {}",
-                               shown(cells[0]), value_text(input, seen.lowest[input.first]),
-                               value_text(input, seen.highest[input.first])));
+    warn(fmt::format("the bounds of {} reach beyond its training range, {} to {}", shown(cells[0]),
+                     value_text(input, seen.lowest[input.first]),
+                     value_text(input, seen.highest[input.first])));
   }
   box.lowest[input.first] = *lower;
   box.highest[input.first] = *upper;
@@ -143,11 +139,12 @@ void set_bounds(const Surrogate& surrogate, const std::string& place, const Name
 
 }  // namespace
 
-Box read_box(const Surrogate& surrogate, const std::string& path) {
-  Box box{surrogate.model.spec().features.lowest, surrogate.model.spec().features.highest};
+Box read_box(const LoadedModel& model, const std::string& path, const Context& context,
+             const Notify& warn) {
+  Box box{model.spec().features.lowest, model.spec().features.highest};
   if (path.empty()) return box;
-  Table table(TableFiles{{path}}, surrogate.team);
-  table.count_rows(surrogate.team);
+  Table table(TableFiles{{path}}, context.team);
+  table.count_rows(context.team);
   std::vector<Field> fields;
   for (const char* name : {"input", "lower", "upper"}) {
     if (const auto found = find_name(table.names(), name, false))
@@ -165,42 +162,41 @@ Box read_box(const Surrogate& surrogate, const std::string& path) {
          "{} must have the columns input,lower,upper, or else a column for each input and two rows",
          path);
   }
-  surrogate.team.each([&] {
+  context.team.each([&] {
     Chunk rows;
     LabelCodes words;
     table.read(0, table.rows(), fields, rows, words);
     const auto text = [&](Index c, Index i) { return words.text(rows.cells(c, i)); };
     for (Index i = 0; by_rows && i < rows.count(); ++i)
-      set_bounds(surrogate, table.locate(i), {text(0, i), text(1, i), text(2, i)}, box);
+      set_bounds(model, table.locate(i), {text(0, i), text(1, i), text(2, i)}, box, warn);
     for (Index c = 0; !by_rows && c < std::ssize(fields); ++c)
-      set_bounds(surrogate, path, {table.names()[c], text(c, 0), text(c, 1)}, box);
+      set_bounds(model, path, {table.names()[c], text(c, 0), text(c, 1)}, box, warn);
   });
   return box;
 }
 
-Sensitivity sobol_indices(const Surrogate& surrogate, std::size_t target, const Box& box,
-                          const SobolDesign& design) {
-  const std::vector<Input>& inputs = surrogate.model.inputs;
+Sensitivity sobol_indices(const LoadedModel& model, std::size_t target, const Box& box,
+                          const SobolDesign& design, const Context& context) {
+  const std::vector<Input>& inputs = model.inputs;
   const Index count = std::ssize(inputs);
   if (count > most_inputs)
     fail(Fault::options, "sensitivity takes up to {} inputs, and the model has {}", most_inputs,
          count);
-  Team& team = surrogate.team;
-  const KeyedRandom random(design.seed, Stream::sensitivity);
+  Team& team = context.team;
+  const KeyedRandom random(context.seed, Stream::sensitivity);
   const Index stride = 1 + 2 * count;
   Matrix sums = Matrix::Zero(design.draws, blocks * stride);
 
-  std::optional<Draws> draws;
+  std::unique_ptr<FunctionDraws> draws;
   std::optional<BlockSums> block;
   const RowRange mine = share_of(blocks, team.size(), team.rank());
   work_in_parts({mine.first * count, mine.count * count}, 1, team, [&](RowRange task) {
     const Index b = task.first / count;
     const Index k = task.first % count;
-    if (!draws)
-      draws.emplace(surrogate.posteriors[target], RowRange{0, design.draws}, design.seed, target);
+    if (!draws) draws = model.predictor(target).draw({0, design.draws}, context.seed, target);
     if (k == 0) {
       block.emplace(make_block(inputs, box, design.points / blocks, random, b), *draws,
-                    surrogate.threads, columns(view(sums), b * stride, stride));
+                    context.threads, columns(view(sums), b * stride, stride));
     }
     block->add_input(inputs[k], k);
     return true;

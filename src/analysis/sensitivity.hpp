@@ -1,6 +1,8 @@
 #pragma once
 
-#include "analysis/surrogate.hpp"
+#include "analysis/loaded_model.hpp"
+#include "core/context.hpp"
+#include "data/model_table.hpp"
 
 namespace shardgp {
 
@@ -25,18 +27,18 @@ struct Box {
 
 /// The training ranges, but for the inputs that the table at `path` names, if there is one.
 /// Collective.
-Box read_box(const Surrogate& surrogate, const std::string& path);
+Box read_box(const LoadedModel& model, const std::string& path, const Context& context,
+             const Notify& warn);
 
 struct SobolDesign {
   Index points = 8192;
   Index draws = 100;
-  std::uint64_t seed = 0;
 };
 
 /// Finds the indices of each of some functions drawn from the posterior, by quasi-Monte Carlo with
 /// the estimators of Saltelli (first order) and Jansen (total). An index is their mean. Its
 /// interval spans both the functions and the error of the integration. Collective.
-Sensitivity sobol_indices(const Surrogate& surrogate, std::size_t target, const Box& box,
-                          const SobolDesign& design);
+Sensitivity sobol_indices(const LoadedModel& model, std::size_t target, const Box& box,
+                          const SobolDesign& design, const Context& context);
 
 }  // namespace shardgp

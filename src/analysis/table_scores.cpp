@@ -7,8 +7,9 @@
 namespace shardgp {
 namespace {
 
-void check_holdout(const Surrogate& surrogate, const Table& table, bool held_out) {
-  const RowUsage& usage = surrogate.model.usage;
+void check_holdout(const LoadedModel& model, const Table& table, bool held_out,
+                   const Notify& warn) {
+  const RowUsage& usage = model.usage;
   if (held_out && usage.held_out == 0)
     fail(Fault::options, "--held-out needs a model that was trained with --holdout");
   if (held_out && table.rows() != usage.table_rows) {
@@ -16,7 +17,7 @@ void check_holdout(const Surrogate& surrogate, const Table& table, bool held_out
          usage.table_rows, table.title(), table.rows());
   }
   if (!held_out && usage.held_out > 0 && table.rows() == usage.table_rows) {
-    surrogate.warn(
+    warn(
         fmt::format("if {} is the training table, add --held-out to score only the rows that "
                     "training never saw",
                     table.title()));
@@ -25,22 +26,22 @@ void check_holdout(const Surrogate& surrogate, const Table& table, bool held_out
 
 }  // namespace
 
-TableScores score_table(const Surrogate& surrogate, const TableFiles& files, bool held_out) {
-  Team& team = surrogate.team;
-  const RowUsage& usage = surrogate.model.usage;
-  ModelTable table(files, surrogate.model, true, team, surrogate.warn);
-  check_holdout(surrogate, table.table(), held_out);
+TableScores score_table(const LoadedModel& model, ModelTable& table, bool held_out,
+                        const Context& context, const Notify& warn) {
+  Team& team = context.team;
+  const RowUsage& usage = model.usage;
+  check_holdout(model, table.table(), held_out, warn);
   TableScores result;
   result.title = table.table().title();
   result.selection = table.selection();
-  for (const Posterior& posterior : surrogate.posteriors)
-    result.scores.push_back(Scores::of(posterior, ScoreSet::full));
+  for (const auto& predictor : model.predictors)
+    result.scores.push_back(Scores::of(*predictor, ScoreSet::full));
 
   constexpr Index sample_rows = 1000;
   const Index rows = table.table().rows();
   const Sampler sampler(rows, held_out ? sample_rows * rows / usage.held_out : sample_rows,
                         {0, Stream::report});
-  ExtrapolationCheck extrapolation(surrogate.model);
+  ExtrapolationCheck extrapolation(model);
   std::string cells;
   std::string numbers;
   table.reader().read_share(team, [&](Chunk& chunk) {
@@ -48,7 +49,7 @@ TableScores score_table(const Surrogate& surrogate, const TableFiles& files, boo
     result.rows += chunk.count();
     extrapolation.add(chunk);
     for (std::size_t t = 0; t < result.scores.size(); ++t)
-      result.scores[t]->add(chunk, result.selection.placement(t), surrogate.threads);
+      result.scores[t]->add(chunk, result.selection.placement(t), context.threads);
     keep_sample(chunk, sampler);
     cells += bytes_of(*chunk.cells);
     numbers += bytes_of(chunk.number);
@@ -56,7 +57,7 @@ TableScores score_table(const Surrogate& surrogate, const TableFiles& files, boo
   });
 
   result.rows = team.total(result.rows);
-  result.dropped = table.count_dropped(team, surrogate.warn);
+  result.dropped = table.count_dropped(team, warn);
   result.extrapolation = extrapolation.conclude(table.table(), team);
   for (const auto& scores : result.scores) scores->sum_over(team);
   Chunk& sample = result.sample;

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "analysis/surrogate.hpp"
+#include "analysis/loaded_model.hpp"
+#include "core/context.hpp"
+#include "data/model_table.hpp"
 #include "metrics/scores.hpp"
 
 namespace shardgp {
@@ -16,8 +18,9 @@ struct TableScores {
   Chunk sample;  ///< about a thousand of the rows, from all over the table
 };
 
-/// Collective. With `held_out`, `files` must be the training table, and only the rows that
+/// Collective. With `held_out`, `table` must be the training table, and only the rows that
 /// `--holdout` kept from training count.
-TableScores score_table(const Surrogate& surrogate, const TableFiles& files, bool held_out);
+TableScores score_table(const LoadedModel& model, ModelTable& table, bool held_out,
+                        const Context& context, const Notify& warn);
 
 }  // namespace shardgp

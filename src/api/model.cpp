@@ -4,10 +4,8 @@
 
 #include "api/parts.hpp"
 #include "job/run_files.hpp"
-#include "linalg/blas_threads.hpp"
 #include "linalg/simd.hpp"
 #include "model/description.hpp"
-#include "predict/draws.hpp"
 #include "tables/cells.hpp"
 
 namespace shardgp {
@@ -18,9 +16,13 @@ namespace {
        std::isnan(cell) ? "NaN" : fmt::format("{}", cell), rule);
 }
 
+const Predictor& predictor_of(const Model::Parts& parts, const Column& target) {
+  return parts.predictor(&target - parts.target_columns.data());
+}
+
 // Calls visit(some rows, their chunk) over all of `x`.
 void in_parts(const Model::Parts& parts, const MatrixRef& x, const auto& visit) {
-  constexpr Index size = 16 * tile_rows;
+  constexpr Index size = 2048;
   Index first = 0;
   do {  // even for no rows, so that a wrong shape is refused
     const RowRange rows{first, std::min(size, x.rows() - first)};
@@ -30,28 +32,24 @@ void in_parts(const Model::Parts& parts, const MatrixRef& x, const auto& visit) 
 
 }  // namespace
 
-Model::Parts::Parts(SavedModel model) : saved(std::move(model)) {
-  simd::limit_target_from_environment();
-  const blas::OneThread one_thread;
-  for (const Input& input : saved.inputs)
-    inputs.push_back({input.column, input.levels, input.kind == Input::Kind::date});
-  for (const SavedModel::Entry& entry : saved.targets) {
-    const Target& target = posteriors.emplace_back(entry.fitted).spec().target;
-    targets.push_back({target.name, target.labels});
-  }
+Model::Parts::Parts(SavedModel model, Path path) : LoadedModel(std::move(model), std::move(path)) {
+  for (const Input& input : inputs)
+    input_columns.push_back({input.column, input.levels, input.kind == Input::Kind::date});
+  for (std::size_t t = 0; t < targets.size(); ++t)
+    target_columns.push_back({spec(t).target.name, spec(t).target.labels});
 }
 
 TargetColumns Model::Parts::placement(const MatrixRef& x) const {
   if (x.cols() == std::ssize(inputs)) return {};
-  if (x.cols() != std::ssize(inputs) + 1 || saved.spec().target.noise_column.empty()) {
+  if (x.cols() != std::ssize(inputs) + 1 || spec().target.noise_column.empty()) {
     fail(Fault::data, "x has {} columns, but the model has {} inputs: {}", x.cols(), inputs.size(),
-         some_of(names_of(saved.inputs)));
+         some_of(names_of(inputs)));
   }
-  return {.noise = saved.spec().features.scale.size()};
+  return {.noise = spec().features.scale.size()};
 }
 
 const Chunk& Model::Parts::encode(const MatrixRef& x, RowRange rows) const {
-  const Index features = saved.spec().features.scale.size();
+  const Index features = spec().features.scale.size();
   const bool has_noise = placement(x).noise != TargetColumns::absent;
   thread_local Chunk chunk;
   chunk.shape(features + 1, rows.count);
@@ -60,7 +58,7 @@ const Chunk& Model::Parts::encode(const MatrixRef& x, RowRange rows) const {
   std::iota(chunk.number.begin(), chunk.number.end(), rows.first);
   for (Index k = 0; k < x.cols(); ++k) {
     const bool is_noise = has_noise && k + 1 == x.cols();
-    const Input* input = is_noise ? nullptr : &saved.inputs[k];
+    const Input* input = is_noise ? nullptr : &inputs[k];
     for (Index i = 0; i < rows.count; ++i) {
       const double cell = x(rows.first + i, k);
       const auto require = [&](bool holds, const char* rule) {
@@ -73,9 +71,9 @@ const Chunk& Model::Parts::encode(const MatrixRef& x, RowRange rows) const {
       } else if (input->is_category()) {
         require(cell >= 0 && cell < static_cast<double>(input->width()) && cell == std::floor(cell),
                 "the position of one of its column's levels");
-        chunk.cells(input->first + static_cast<Index>(cell), i) = 1;
+        input->encode(cell, &chunk.cells(0, i));
       } else {
-        chunk.cells(input->first, i) = inputs[k].is_date ? cell / seconds_a_day : cell;
+        input->encode(input_columns[k].is_date ? cell / seconds_a_day : cell, &chunk.cells(0, i));
       }
     }
   }
@@ -83,18 +81,19 @@ const Chunk& Model::Parts::encode(const MatrixRef& x, RowRange rows) const {
 }
 
 Model Model::load(const std::filesystem::path& path) {
+  simd::limit_target_from_environment();
   return Model(std::make_shared<const Parts>(
-      SavedModel::load(read_model(path, [](const std::string&) {}).entries)));
+      SavedModel::load(read_model(path, [](const std::string&) {}).entries), path));
 }
 
 void Model::save(const std::filesystem::path& path) const {
-  write_archive(path, "model", parts_->saved.save());
+  write_archive(path, "model", parts_->save());
 }
 
-const std::vector<Column>& Model::inputs() const { return parts_->inputs; }
-const std::vector<Column>& Model::targets() const { return parts_->targets; }
-const std::string& Model::noise_column() const { return parts_->saved.spec().target.noise_column; }
-std::string Model::description() const { return json_text(describe(parts_->saved)); }
+const std::vector<Column>& Model::inputs() const { return parts_->input_columns; }
+const std::vector<Column>& Model::targets() const { return parts_->target_columns; }
+const std::string& Model::noise_column() const { return parts_->spec().target.noise_column; }
+std::string Model::description() const { return json_text(describe(*parts_)); }
 
 const Column& Model::target_at(std::size_t target) const {
   if (target >= targets().size()) {
@@ -104,20 +103,16 @@ const Column& Model::target_at(std::size_t target) const {
   return targets()[target];
 }
 
-const Posterior& Model::Parts::posterior(const Column& target) const {
-  return posteriors[&target - targets.data()];
-}
-
 void Model::fill_prediction(const MatrixRef& x, std::size_t target, Prediction& out) const {
-  const Posterior& posterior = parts_->posterior(target_at(target));
+  const Predictor& predictor = predictor_of(*parts_, target_at(target));
   in_parts(*parts_, x, [&](auto rows, const Chunk& chunk) {
     const Matrix found =
-        posterior.predict(chunk, parts_->placement(x), out.lower.size() > 0).numbers;
+        predictor.predict(chunk, parts_->placement(x), out.lower.size() > 0).numbers;
     if (out.probabilities.cols() > 0) {
       out.probabilities(rows, Eigen::indexing::all) = found;
       return;
     }
-    Index column = 0;  // in the order of Mixture::Column
+    Index column = 0;  // in the order of Predictions::Column
     for (Vector* part : {&out.mean, &out.variance, &out.lower, &out.upper, &out.latent_mean,
                          &out.latent_variance}) {
       if (part->size() > 0) (*part)(rows) = found.col(column);
@@ -132,15 +127,15 @@ void Model::fill_covariance(const MatrixRef& x, std::size_t target, Matrix& out)
          "a joint covariance takes up to {} rows, and x has {}; draw samples instead",
          most_joint_rows, x.rows());
   }
-  view(out) = parts_->posterior(target_at(target)).covariance(parts_->encode(x, {0, x.rows()}));
+  view(out) = predictor_of(*parts_, target_at(target)).covariance(parts_->encode(x, {0, x.rows()}));
 }
 
 void Model::fill_gradients(const MatrixRef& x, std::size_t target, Gradients& out) const {
-  const Posterior& posterior = parts_->posterior(target_at(target));
+  const Predictor& predictor = predictor_of(*parts_, target_at(target));
   in_parts(*parts_, x, [&](auto rows, const Chunk& chunk) {
-    const InputGradients found = posterior.gradients(chunk);
+    const InputGradients found = predictor.gradients(chunk);
     for (Index k = 0; k < out.mean.cols(); ++k) {
-      const Input& input = parts_->saved.inputs[k];
+      const Input& input = parts_->inputs[k];
       const double unit = input.is_category() ? 0 : inputs()[k].is_date ? 1 / seconds_a_day : 1;
       out.mean(rows, k) = unit * found.mean.col(input.first);
       out.variance(rows, k) = unit * found.variance.col(input.first);
@@ -150,11 +145,11 @@ void Model::fill_gradients(const MatrixRef& x, std::size_t target, Gradients& ou
 
 void Model::fill_sample(const MatrixRef& x, std::uint64_t seed, std::size_t target,
                         Matrix& out) const {
-  const Posterior& posterior = parts_->posterior(target_at(target));
-  posterior.require_numbers("a draw");
-  const Draws draws(posterior, {0, out.cols()}, seed, target);
+  const Predictor& predictor = predictor_of(*parts_, target_at(target));
+  predictor.require_numbers("a draw");
+  const auto draws = predictor.draw({0, out.cols()}, seed, target);
   in_parts(*parts_, x, [&](auto rows, const Chunk& chunk) {
-    out(rows, Eigen::indexing::all) = draws.latent(chunk);
+    out(rows, Eigen::indexing::all) = draws->latent(chunk);
   });
 }
 

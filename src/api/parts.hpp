@@ -1,25 +1,21 @@
 #pragma once
 
-#include "model/saved_model.hpp"
-#include "predict/posterior.hpp"
+#include "analysis/loaded_model.hpp"
 #include "shardgp/model.hpp"
 
 namespace shardgp {
 
-struct Model::Parts {
-  explicit Parts(SavedModel model);
+struct Model::Parts : LoadedModel {
+  explicit Parts(SavedModel model, Path path = {});
 
-  /// Some rows of `x` as a chunk of features, which lasts until this thread's next call. Refuses a
-  /// wrong shape or cell.
+  /// Some rows of `x` as a chunk of features, which is valid until this thread's next call. Refuses
+  /// a wrong shape or a bad cell.
   const Chunk& encode(const MatrixRef& x, RowRange rows) const;
-  /// Of one of `targets`.
-  [[nodiscard]] const Posterior& posterior(const Column& target) const;
+  /// Where that chunk has the known noise, if `x` has it.
   [[nodiscard]] TargetColumns placement(const MatrixRef& x) const;
 
-  SavedModel saved;
-  std::vector<Posterior> posteriors;
-  std::vector<Column> inputs;
-  std::vector<Column> targets;
+  std::vector<Column> input_columns;
+  std::vector<Column> target_columns;
 };
 
 }  // namespace shardgp

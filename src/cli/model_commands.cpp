@@ -21,45 +21,53 @@ Argument data_argument() {
 Argument threads_argument() { return {"threads", "T", "threads a rank", "1"}; }
 Argument seed_argument() { return {"seed", "S", "another seed gives other draws", "0"}; }
 
-std::uint64_t seed_of(const Invocation& call) { return call.value("seed", "0").integer(0); }
-
-Surrogate open_surrogate(const Invocation& call) {
+Context context_of(const Invocation& call) {
   const auto threads = static_cast<int>(call.value("threads", "1").integer(1, 1024));
   check_launch(call, threads);
-  return {call.given.at("model"), threads, call.team, call.console.warnings()};
+  return {call.team, threads, static_cast<std::uint64_t>(call.value("seed", "0").integer(0))};
+}
+
+LoadedModel open_model(const Invocation& call) {
+  return LoadedModel::open(call.given.at("model"), call.team, call.console.warnings());
 }
 
 int predict(const Invocation& call) {
   const TableFiles files = table_files(call);
-  say_written(
-      call,
-      write_predictions(open_surrogate(call), files, call.given.at("out"), call.has("gradient")),
-      "predictions");
+  const Context context = context_of(call);
+  say_written(call,
+              write_predictions(open_model(call), files, call.given.at("out"), call.has("gradient"),
+                                context, call.console.warnings()),
+              "predictions");
   return 0;
 }
 
 int sample(const Invocation& call) {
   const TableFiles files = table_files(call);
-  const Sampling sampling{call.value("draws").integer(1, Sampling::most_draws), seed_of(call),
-                          call.has("latent")};
-  say_written(call, write_draws(open_surrogate(call), files, call.given.at("out"), sampling),
+  const Sampling sampling{call.value("draws").integer(1, Sampling::most_draws), call.has("latent")};
+  const Context context = context_of(call);
+  say_written(call,
+              write_draws(open_model(call), files, call.given.at("out"), sampling, context,
+                          call.console.warnings()),
               "rows of draws");
   return 0;
 }
 
 int evaluate(const Invocation& call) {
   const TableFiles files = table_files(call);
-  const Surrogate surrogate = open_surrogate(call);
+  const Context context = context_of(call);
+  const LoadedModel model = open_model(call);
   const std::string page = call.value("report").text();
   call.team.leader([&] { check_output(page, files.all()); });
-  const TableScores result = score_table(surrogate, files, call.has("held-out"));
+  ModelTable table(files, model, true, call.team, call.console.warnings());
+  const TableScores result =
+      score_table(model, table, call.has("held-out"), context, call.console.warnings());
   if (!result.extrapolation.empty()) call.console.warn(result.extrapolation);
 
   Json json = {{"rows", result.rows}};
   if (result.dropped > 0) json["dropped_rows"] = result.dropped;
   std::string text;
   for (std::size_t t = 0; t < result.scores.size(); ++t) {
-    const Target& target = surrogate.model.spec(t).target;
+    const Target& target = model.spec(t).target;
     Json& own = json["targets"][target.name];
     text += fmt::format("{} on {} rows\n", shown(target.name), result.rows);
     for (const auto& [name, value] : result.scores[t]->metrics()) {
@@ -79,7 +87,7 @@ int evaluate(const Invocation& call) {
     text += "  " + verdict(*result.scores[t], static_cast<double>(result.rows)).text + '\n';
   }
   if (!page.empty()) {
-    call.team.leader([&] { replace_text(page, report(surrogate, result)); });
+    call.team.leader([&] { replace_text(page, report(model, result, context.threads)); });
     text += fmt::format("The report is in {}.\n", page);
   }
   call.console.print(call.has("json") ? json_text(json) : text);
@@ -88,15 +96,16 @@ int evaluate(const Invocation& call) {
 
 int sensitivity(const Invocation& call) {
   const SobolDesign design{call.value("points", "8192").integer(256, 1 << 20),
-                           call.value("draws", "100").integer(2, 1000), seed_of(call)};
-  const Surrogate surrogate = open_surrogate(call);
-  const Box box = read_box(surrogate, call.value("bounds").text());
-  const Names inputs = names_of(surrogate.model.inputs);
+                           call.value("draws", "100").integer(2, 1000)};
+  const Context context = context_of(call);
+  const LoadedModel model = open_model(call);
+  const Box box = read_box(model, call.value("bounds").text(), context, call.console.warnings());
+  const Names inputs = names_of(model.inputs);
   Json json;
   std::string text;
-  for (std::size_t t = 0; t < surrogate.posteriors.size(); ++t) {
-    const std::string& target = surrogate.model.spec(t).target.name;
-    const Sensitivity found = sobol_indices(surrogate, t, box, design);
+  for (std::size_t t = 0; t < model.targets.size(); ++t) {
+    const std::string& target = model.spec(t).target.name;
+    const Sensitivity found = sobol_indices(model, t, box, design, context);
     text += fmt::format("Sobol indices of {}, with 95% intervals\n  {:<28} {:<24} total\n",
                         shown(target), "input", "first order");
     std::vector<std::pair<double, std::string>> lines;

@@ -4,15 +4,15 @@
 
 namespace shardgp {
 
-ClassScores::ClassScores(const Posterior& posterior, ScoreSet score_set)
-    : posterior_(&posterior), score_set_(score_set) {
-  const Index classes = posterior.spec().target.codes.size();
+ClassScores::ClassScores(const Predictor& predictor, ScoreSet score_set)
+    : predictor_(&predictor), score_set_(score_set) {
+  const Index classes = predictor.spec().target.codes.size();
   confusion_.setZero(classes, classes);
 }
 
 void ClassScores::add(const Chunk& rows, TargetColumns placement, int threads) {
-  const Target& target = posterior_->spec().target;
-  const Predictions predicted = posterior_->predict(rows, placement, false, threads);
+  const Target& target = predictor_->spec().target;
+  const Predictions predicted = predictor_->predict(rows, placement, false, threads);
   sums_[surprise] -= predicted.log_density.sum();
   for (Index i = 0; i < rows.count(); ++i) {
     const auto p = predicted.numbers.row(i);

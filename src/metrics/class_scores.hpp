@@ -14,7 +14,7 @@ class ClassScores final : public Scores {
     double accuracy;
   };
 
-  ClassScores(const Posterior& posterior, ScoreSet score_set);
+  ClassScores(const Predictor& predictor, ScoreSet score_set);
 
   void add(const Chunk& rows, TargetColumns placement, int threads) override;
   void sum_over(Team& team) override;
@@ -29,7 +29,7 @@ class ClassScores final : public Scores {
   static constexpr Index band_count = 10;
   enum Sum { surprise, squared_error, sum_count };
 
-  const Posterior* posterior_;
+  const Predictor* predictor_;
   ScoreSet score_set_;
   std::array<double, sum_count> sums_{};
   Matrix confusion_;

@@ -41,8 +41,8 @@ std::vector<ErrorHistogram::Quantile> ErrorHistogram::quantiles() const {
 }
 
 void NumberScores::add(const Chunk& rows, TargetColumns placement, int threads) {
-  const Target& target = posterior_->spec().target;
-  const Predictions predicted = posterior_->predict(rows, placement, false, threads);
+  const Target& target = predictor_->spec().target;
+  const Predictions predicted = predictor_->predict(rows, placement, false, threads);
   sums_[rows_seen] += static_cast<double>(rows.count());
   sums_[surprise] -= predicted.log_density.sum();
   const Vector errors =
@@ -50,7 +50,7 @@ void NumberScores::add(const Chunk& rows, TargetColumns placement, int threads) 
   sums_[squared_error] += errors.squaredNorm();
   if (score_set_ == ScoreSet::brief) return;
 
-  const Residuals found = residuals(*posterior_, rows, placement, predicted, threads);
+  const Residuals found = residuals(*predictor_, rows, placement, predicted, threads);
   const double shift = target.log ? std::exp(target.mean) : target.mean;
   sums_[absolute_error] += errors.cwiseAbs().sum();
   sums_[crps] += found.crps.sum();

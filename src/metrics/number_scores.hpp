@@ -37,8 +37,8 @@ class ErrorHistogram {
 /// Of a numeric target.
 class NumberScores final : public Scores {
  public:
-  NumberScores(const Posterior& posterior, ScoreSet score_set)
-      : posterior_(&posterior), score_set_(score_set) {}
+  NumberScores(const Predictor& predictor, ScoreSet score_set)
+      : predictor_(&predictor), score_set_(score_set) {}
 
   void add(const Chunk& rows, TargetColumns placement, int threads) override;
   void sum_over(Team& team) override;
@@ -62,7 +62,7 @@ class NumberScores final : public Scores {
     covered  // one for each level
   };
 
-  const Posterior* posterior_;
+  const Predictor* predictor_;
   ScoreSet score_set_;
   std::array<double, covered + levels.size()> sums_{};
   ErrorHistogram errors_;

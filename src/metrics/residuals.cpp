@@ -76,14 +76,13 @@ void fill_for_normal(const Vector& y, const Predictions& predicted, Residuals& o
 
 }  // namespace
 
-Residuals residuals(const Posterior& posterior, const Chunk& rows, TargetColumns placement,
+Residuals residuals(const Predictor& predictor, const Chunk& rows, TargetColumns placement,
                     const Predictions& predicted, int threads) {
   const Index count = rows.count();
   const Vector y = (*rows.cells).row(placement.target);
-  const Gp& gp = *posterior.fitted().gp;
-  const Support support = gp.spec().target.log ? Support::positive : gp.support();
+  const Support support = predictor.support();
   Residuals out{Vector(count), Vector(count), Vector(count), Vector(count)};
-  if (gp.gaussian() != nullptr && support == Support::real && !gp.is_deep()) {
+  if (predictor.is_normal()) {
     fill_for_normal(y, predicted, out);
     return out;
   }
@@ -106,7 +105,7 @@ Residuals residuals(const Posterior& posterior, const Chunk& rows, TargetColumns
     }
   }
 
-  const Matrix f = posterior.distribution(rows, placement, points, threads);
+  const Matrix f = predictor.distribution(rows, placement, points, threads);
   const KeyedRandom random(0, Stream::report);
   out.up_to = f.col(node_count);
   out.below = f.col(node_count + 1);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "predict/posterior.hpp"
+#include "predict/predictor.hpp"
 
 namespace shardgp {
 
@@ -15,7 +15,7 @@ struct Residuals {
 };
 
 /// `predicted` is of the same rows, and needs no intervals.
-Residuals residuals(const Posterior& posterior, const Chunk& rows, TargetColumns placement,
+Residuals residuals(const Predictor& predictor, const Chunk& rows, TargetColumns placement,
                     const Predictions& predicted, int threads = 1);
 
 }  // namespace shardgp

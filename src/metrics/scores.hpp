@@ -1,15 +1,10 @@
 #pragma once
 
+#include "core/metrics.hpp"
 #include "core/team.hpp"
-#include "predict/posterior.hpp"
+#include "predict/predictor.hpp"
 
 namespace shardgp {
-
-/// Named figures, in the order in which they are shown.
-using Metrics = std::vector<std::pair<std::string, double>>;
-
-/// NaN if there is none of that name.
-double metric(const Metrics& metrics, const std::string& name);
 
 enum class ScoreSet {
   brief,  ///< `rmse` or `accuracy`, and `nlpd`
@@ -20,8 +15,8 @@ enum class ScoreSet {
 /// not grow with the rows.
 class Scores {
  public:
-  /// `posterior` must outlive them.
-  static std::unique_ptr<Scores> of(const Posterior& posterior, ScoreSet score_set);
+  /// `predictor` must outlive them.
+  static std::unique_ptr<Scores> of(const Predictor& predictor, ScoreSet score_set);
 
   Scores() = default;
   Scores(const Scores&) = delete;

@@ -27,6 +27,12 @@ struct SavedModel {
   [[nodiscard]] const Specification& spec(std::size_t target = 0) const {
     return targets[target].fitted.gp->spec();
   }
+  [[nodiscard]] Names target_names() const {
+    Names names;
+    for (const Entry& entry : targets) names.push_back(entry.fitted.gp->spec().target.name);
+    return names;
+  }
+
   [[nodiscard]] StateDict save() const;
   static SavedModel load(const StateDict& entries);
 };

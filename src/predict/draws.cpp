@@ -5,8 +5,11 @@
 #include "linalg/blas.hpp"
 #include "model/tiles.hpp"
 #include "predict/layer_stack.hpp"
+#include "predict/mixture.hpp"
 
 namespace shardgp {
+
+namespace {
 
 using blas::Op;
 
@@ -73,59 +76,66 @@ class LayerPaths {
   Matrix weights_;  // L⁻ᵀ(v − L⁻¹g(Z))
 };
 
-struct Draws::Paths {
-  const LayerStack& stack;
-  Index count;
-  std::vector<LayerPaths> layers;
+class PathwiseDraws final : public FunctionDraws {
+ public:
+  PathwiseDraws(const LayerStack& stack, RowRange numbers, const KeyedRandom& random)
+      : stack_(stack), count_(numbers.count) {
+    const simd::FlushSubnormals flush;
+    for (const Prior& prior : stack.gp().layers())
+      layers_.emplace_back(prior, stack, numbers, random);
+  }
 
+  [[nodiscard]] Matrix latent(const Chunk& rows, int threads) const override {
+    const Target& target = stack_.gp().spec().target;
+    Matrix out(rows.count(), count_);
+    for_each_draw(rows, threads, [&](Index first, const Tile& tile, Index j, const Matrix& f) {
+      out.col(j).segment(first, tile.count()) = target.centre + target.scale * f.col(0).array();
+    });
+    return out;
+  }
+
+  [[nodiscard]] std::vector<Matrix> response(const Chunk& rows, int threads) const override {
+    const Index classes = std::ssize(stack_.gp().spec().target.labels);
+    std::vector out(std::max<Index>(classes, 1), Matrix(rows.count(), count_));
+    for_each_draw(rows, threads, [&](Index first, const Tile& tile, Index j, const Matrix& f) {
+      Marginals certain;
+      certain.clear(f.rows(), f.cols());
+      *certain.mean = f;
+      Matrix numbers(f.rows(), classes > 0 ? classes : Index{Predictions::column_count});
+      PredictiveMixture(stack_.gp(), stack_.values(), tile, {&certain, 1}).describe(false, numbers);
+      for (Index c = 0; c < std::ssize(out); ++c)
+        out[c].col(j).segment(first, f.rows()) = numbers.col(c);
+    });
+    return out;
+  }
+
+ private:
   // Calls visit(first row, tile, draw, the last layer's values there).
-  void for_each(const Chunk& rows, int threads, const auto& visit) const {
-    const Index width = stack.gp().first().latents;
-    for_each_tile(stack.gp().spec(), rows, {}, threads, [&](Index first, const Tile& tile) {
-      const Matrix all = layers[0].at(*tile.x, tile.number, {0, count});
-      for (Index j = 0; j < count; ++j) {
+  void for_each_draw(
+      const Chunk& rows, int threads,
+      const std::function<void(Index, const Tile&, Index, const Matrix&)>& visit) const {
+    const Index width = stack_.gp().first().latents;
+    for_each_tile(stack_.gp().spec(), rows, {}, threads, [&](Index first, const Tile& tile) {
+      const Matrix all = layers_[0].at(*tile.x, tile.number, {0, count_});
+      for (Index j = 0; j < count_; ++j) {
         Matrix f = all.middleCols(j * width, width);
-        for (const LayerPaths& layer : std::span(layers).subspan(1))
+        for (const LayerPaths& layer : std::span(layers_).subspan(1))
           f = layer.at(Matrix(f.transpose()), tile.number, {j, 1});
         visit(first, tile, j, f);
       }
     });
   }
+
+  const LayerStack& stack_;
+  Index count_;
+  std::vector<LayerPaths> layers_;
 };
 
-Draws::Draws(const Posterior& posterior, RowRange numbers, std::uint64_t seed,
-             std::uint64_t substream) {
-  const simd::FlushSubnormals flush;
-  Paths paths{posterior.stack(), numbers.count, {}};
-  for (const Prior& prior : paths.stack.gp().layers())
-    paths.layers.emplace_back(prior, paths.stack, numbers,
-                              KeyedRandom(seed, Stream::draws, substream));
-  paths_ = std::make_shared<const Paths>(std::move(paths));
-}
+}  // namespace
 
-Matrix Draws::latent(const Chunk& rows, int threads) const {
-  const Target& target = paths_->stack.gp().spec().target;
-  Matrix out(rows.count(), paths_->count);
-  paths_->for_each(rows, threads, [&](Index first, const Tile& tile, Index j, const Matrix& f) {
-    out.col(j).segment(first, tile.count()) = target.centre + target.scale * f.col(0).array();
-  });
-  return out;
-}
-
-std::vector<Matrix> Draws::response(const Chunk& rows, int threads) const {
-  const Gp& gp = paths_->stack.gp();
-  const Index classes = std::ssize(gp.spec().target.labels);
-  std::vector out(std::max<Index>(classes, 1), Matrix(rows.count(), paths_->count));
-  paths_->for_each(rows, threads, [&](Index first, const Tile& tile, Index j, const Matrix& f) {
-    Marginals certain;
-    certain.clear(f.rows(), f.cols());
-    *certain.mean = f;
-    Matrix numbers(f.rows(), classes > 0 ? classes : Index{PredictiveMixture::column_count});
-    PredictiveMixture(gp, paths_->stack.values(), tile, {&certain, 1}).describe(false, numbers);
-    for (Index c = 0; c < std::ssize(out); ++c)
-      out[c].col(j).segment(first, f.rows()) = numbers.col(c);
-  });
-  return out;
+std::unique_ptr<FunctionDraws> pathwise_draws(const LayerStack& stack, RowRange numbers,
+                                              const KeyedRandom& random) {
+  return std::make_unique<PathwiseDraws>(stack, numbers, random);
 }
 
 }  // namespace shardgp

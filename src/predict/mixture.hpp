@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/gp.hpp"
+#include "predict/predictor.hpp"
 
 namespace shardgp {
 
@@ -8,14 +9,14 @@ namespace shardgp {
 /// `LayerStack` gives.
 class PredictiveMixture {
  public:
-  enum Column { mean, variance, lower, upper, latent_mean, latent_variance, column_count };
+  using enum Predictions::Column;
 
   PredictiveMixture(const Gp& gp, const Vector& values, const Tile& tile,
                     std::span<const Marginals> parts)
       : gp_(gp), target_(gp.spec().target), values_(values), tile_(tile), parts_(parts) {}
 
-  /// Rows × the columns above or, for a classifier, rows × classes. Without `intervals`, `lower`
-  /// and `upper` may be left unset.
+  /// Rows × the columns of `Predictions` or, for a classifier, rows × classes. Without `intervals`,
+  /// `lower` and `upper` may be left unset.
   void describe(bool intervals, Eigen::Ref<Matrix> out) const;
   /// Of the tile's targets.
   void log_density(View out) const;

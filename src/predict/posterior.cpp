@@ -5,14 +5,15 @@
 #include "model/tiles.hpp"
 #include "predict/draws.hpp"
 #include "predict/layer_stack.hpp"
+#include "predict/mixture.hpp"
 
 namespace shardgp {
 namespace {
 
 // Calls visit(first row, tile, mixture, workspace) for each tile.
-void for_each_mixture(const LayerStack& stack, const Chunk& rows, TargetColumns placement,
+void for_each_mixture(const LayerStack& stack, const Chunk& rows, TargetColumns columns,
                       int threads, const auto& visit) {
-  for_each_tile(stack.gp().spec(), rows, placement, threads, [&](Index first, const Tile& tile) {
+  for_each_tile(stack.gp().spec(), rows, columns, threads, [&](Index first, const Tile& tile) {
     thread_local LayerStack::Workspace work;
     stack.forward(*tile.x, work);
     visit(first, tile, PredictiveMixture(stack.gp(), stack.values(), tile, work.components), work);
@@ -24,18 +25,27 @@ void for_each_mixture(const LayerStack& stack, const Chunk& rows, TargetColumns 
 Posterior::Posterior(FittedGp fitted)
     : stack_(std::make_shared<const LayerStack>(std::move(fitted))) {}
 
-const FittedGp& Posterior::fitted() const { return stack_->fitted(); }
+const Specification& Posterior::spec() const { return stack_->gp().spec(); }
 
-Predictions Posterior::predict(const Chunk& rows, TargetColumns placement, bool intervals,
+Support Posterior::support() const {
+  return spec().target.log ? Support::positive : stack_->gp().support();
+}
+
+bool Posterior::is_normal() const {
+  return stack_->gp().gaussian() != nullptr && support() == Support::real &&
+         !stack_->gp().is_deep();
+}
+
+Predictions Posterior::predict(const Chunk& rows, TargetColumns columns, bool intervals,
                                int threads) const {
   const Names& labels = spec().target.labels;
-  const bool observed = placement.target != TargetColumns::absent;
+  const bool observed = columns.target != TargetColumns::absent;
   Predictions out;
   out.numbers.resize(rows.count(),
-                     labels.empty() ? Index{PredictiveMixture::column_count} : std::ssize(labels));
+                     labels.empty() ? Index{Predictions::column_count} : std::ssize(labels));
   out.log_density.resize(observed ? rows.count() : 0);
   for_each_mixture(
-      *stack_, rows, placement, threads,
+      *stack_, rows, columns, threads,
       [&](Index first, const Tile& tile, const PredictiveMixture& mixture, auto& /*work*/) {
         mixture.describe(intervals, out.numbers.middleRows(first, tile.count()));
         if (observed) mixture.log_density({&out.log_density[first], tile.count(), 1});
@@ -43,11 +53,11 @@ Predictions Posterior::predict(const Chunk& rows, TargetColumns placement, bool 
   return out;
 }
 
-Matrix Posterior::distribution(const Chunk& rows, TargetColumns placement, const Matrix& points,
+Matrix Posterior::distribution(const Chunk& rows, TargetColumns columns, const Matrix& points,
                                int threads) const {
   Matrix out(points.rows(), points.cols());
   for_each_mixture(
-      *stack_, rows, placement, threads,
+      *stack_, rows, columns, threads,
       [&](Index first, const Tile& tile, const PredictiveMixture& mixture, auto& /*work*/) {
         for (Index i = 0; i < tile.count(); ++i) {
           for (Index j = 0; j < out.cols(); ++j)
@@ -57,9 +67,9 @@ Matrix Posterior::distribution(const Chunk& rows, TargetColumns placement, const
   return out;
 }
 
-void Posterior::require_numbers(const char* what) const {
-  if (spec().target.labels.empty()) return;
-  fail(Fault::options, "{} is for numbers, and {} holds classes", what, shown(spec().target.name));
+std::unique_ptr<FunctionDraws> Posterior::draw(RowRange numbers, std::uint64_t seed,
+                                               std::uint64_t substream) const {
+  return pathwise_draws(*stack_, numbers, KeyedRandom(seed, Stream::draws, substream));
 }
 
 InputGradients Posterior::gradients(const Chunk& rows, int threads) const {
@@ -87,11 +97,11 @@ Matrix Posterior::covariance(const Chunk& rows) const {
     return spec().target.scale * spec().target.scale * stack_->last().covariance(*tile.x);
   }
   constexpr Index draws = 1024;
-  Matrix f = Draws(*this, {0, draws}, 0).latent(rows);
+  Matrix f = draw({0, draws}, 0)->latent(rows);
   const Matrix moments = predict(rows, {}, false).numbers;
   for (Index i = 0; i < f.rows(); ++i) {
     f.row(i).array() -= f.row(i).mean();
-    f.row(i) = std::sqrt(moments(i, PredictiveMixture::latent_variance)) * f.row(i).normalized();
+    f.row(i) = std::sqrt(moments(i, Predictions::latent_variance)) * f.row(i).normalized();
   }
   Matrix result(f.rows(), f.rows());
   product(1, full(f), full(f).transposed(), into(result, Shape::lower));

@@ -22,15 +22,14 @@ struct Relevance {
 
 // The mean or, for a classifier, the probabilities.
 Matrix expected(const ReportTarget& subject, const Chunk& rows) {
-  const Matrix numbers =
-      subject.posterior().predict(rows, {}, false, subject.surrogate.threads).numbers;
+  const Matrix numbers = subject.predictor().predict(rows, {}, false, subject.threads).numbers;
   return subject.target().labels.empty() ? Matrix(numbers.col(Predictions::mean)) : numbers;
 }
 
 // How far predictions move when one input is taken from another row, as a share of their variance:
 // a total Sobol index, over the table's own rows.
 std::vector<Relevance> rank_inputs(const ReportTarget& subject) {
-  const std::vector<Input>& inputs = subject.surrogate.model.inputs;
+  const std::vector<Input>& inputs = subject.model.inputs;
   Chunk rows = subject.scored.sample;
   const Index every = 1 + rows.count() / std::max<Index>(16, 20'000 / std::ssize(inputs));
   rows.keep([&](Index i) { return i % every == 0; });
@@ -78,7 +77,7 @@ void add_relevance(plot::Page& page, const std::vector<Relevance>& ranked) {
 Vector typical_row(const ReportTarget& subject) {
   const ConstView cells = *subject.scored.sample.cells;
   Vector row = Vector::Zero(cells.rows());
-  for (const Input& input : subject.surrogate.model.inputs) {
+  for (const Input& input : subject.model.inputs) {
     Vector all = cells.row(input.first);
     std::ranges::sort(all);
     Index level = 0;
@@ -89,7 +88,7 @@ Vector typical_row(const ReportTarget& subject) {
 }
 
 Chart slice(const ReportTarget& subject, const Input& input, const Vector& typical) {
-  const Features& features = subject.posterior().spec().features;
+  const Features& features = subject.predictor().spec().features;
   const double low = features.lowest[input.first];
   const double high = features.highest[input.first];
   const Index count = input.is_category() ? std::min(input.width(), most_shown_levels) : 60;
@@ -113,7 +112,7 @@ Chart slice(const ReportTarget& subject, const Input& input, const Vector& typic
       axis.ticks.push_back({day, time_text(high - low > 10 ? std::round(day) : day)});
   }
 
-  const Matrix found = subject.posterior().predict(rows, {}).numbers;
+  const Matrix found = subject.predictor().predict(rows, {}).numbers;
   const auto column = [&](Index which) { return values(found.col(which)); };
   const Names& labels = subject.target().labels;
   const auto draw = input.is_category() ? &Chart::points : &Chart::line;

@@ -77,7 +77,7 @@ Sentence on_residuals(const ReportTarget& subject, const Vector& predicted, cons
 }
 
 void add_residuals(plot::Page& page, const ReportTarget& subject, const Predictions& found) {
-  const Vector z = residuals(subject.posterior(), subject.scored.sample, subject.placement(), found)
+  const Vector z = residuals(subject.predictor(), subject.scored.sample, subject.placement(), found)
                        .standardised;
   const Vector predicted = found.numbers.col(Predictions::mean);
   const Values ends = {predicted.minCoeff(), predicted.maxCoeff()};
@@ -170,7 +170,7 @@ Sentence verdict_on_intervals(const NumberScores& scores, double rows) {
 }
 
 void add_number_figures(plot::Page& page, const ReportTarget& subject, const NumberScores& scores) {
-  const Predictions found = subject.posterior().predict(subject.scored.sample, subject.placement());
+  const Predictions found = subject.predictor().predict(subject.scored.sample, subject.placement());
   add_observed(page, subject, found, scores.metrics());
   add_residuals(page, subject, found);
   add_quantiles(page, scores.errors(), subject.rows());

@@ -9,12 +9,13 @@ namespace shardgp {
 
 /// One target, as the parts of a report see it.
 struct ReportTarget {
-  const Surrogate& surrogate;
+  const LoadedModel& model;
   const TableScores& scored;
   std::size_t index;
+  int threads;
 
-  [[nodiscard]] const Posterior& posterior() const { return surrogate.posteriors[index]; }
-  [[nodiscard]] const Target& target() const { return posterior().spec().target; }
+  [[nodiscard]] const Predictor& predictor() const { return model.predictor(index); }
+  [[nodiscard]] const Target& target() const { return predictor().spec().target; }
   [[nodiscard]] TargetColumns placement() const { return scored.selection.placement(index); }
   [[nodiscard]] double rows() const { return static_cast<double>(scored.rows); }
 };

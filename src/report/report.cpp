@@ -16,11 +16,11 @@ Metrics headline(const Scores& scores) {
   return metrics;
 }
 
-plot::Grid grid_of(const Surrogate& surrogate, const TableScores& scored) {
+plot::Grid grid_of(const LoadedModel& model, const TableScores& scored) {
   plot::Grid grid{{"target"}, {}};
   for (const auto& [name, value] : headline(*scored.scores[0])) grid.header.push_back(name);
   for (std::size_t t = 0; t < scored.scores.size(); ++t) {
-    Names& row = grid.rows.emplace_back(Names{surrogate.model.spec(t).target.name});
+    Names& row = grid.rows.emplace_back(Names{model.spec(t).target.name});
     for (const auto& [name, value] : headline(*scored.scores[t]))
       row.push_back(fmt::format("{:.4g}", value));
   }
@@ -35,8 +35,7 @@ plot::Sentence verdict(const Scores& scores, double rows) {
   return verdict_on_probabilities(dynamic_cast<const ClassScores&>(scores), rows);
 }
 
-std::string report(const Surrogate& surrogate, const TableScores& scored) {
-  const SavedModel& model = surrogate.model;
+std::string report(const LoadedModel& model, const TableScores& scored, int threads) {
   const Design& design = model.spec().design;
   plot::Page page("The model on " + Path(scored.title).filename().string());
   page.paragraph({fmt::format(
@@ -48,11 +47,11 @@ std::string report(const Surrogate& surrogate, const TableScores& scored) {
     page.paragraph({fmt::format("{} rows have missing values, and are left out.", scored.dropped),
                     plot::Tone::note});
   if (!scored.extrapolation.empty()) page.paragraph({scored.extrapolation + '.', plot::Tone::note});
-  page.table(grid_of(surrogate, scored));
+  page.table(grid_of(model, scored));
 
   const Json targets = describe(model)["targets"];
   for (std::size_t t = 0; t < model.targets.size(); ++t) {
-    const ReportTarget subject{surrogate, scored, t};
+    const ReportTarget subject{model, scored, t, threads};
     const Scores& scores = *scored.scores[t];
     page.section(subject.target().name);
     page.paragraph(verdict(scores, subject.rows()));

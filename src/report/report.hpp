@@ -5,6 +5,6 @@
 namespace shardgp {
 
 /// The HTML of `evaluate --report`. Its size does not depend on the number of rows.
-std::string report(const Surrogate& surrogate, const TableScores& scored);
+std::string report(const LoadedModel& model, const TableScores& scored, int threads);
 
 }  // namespace shardgp

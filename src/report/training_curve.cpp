@@ -45,15 +45,16 @@ Curve read_history(const Path& path, const std::string& target, Index last_step,
 }  // namespace
 
 void add_training_curve(plot::Page& page, const ReportTarget& subject) {
-  const Surrogate& surrogate = subject.surrogate;
-  const Path folder = is_there(surrogate.source / run_file::history)
-                          ? surrogate.source
-                          : surrogate.source.parent_path();
-  const Index steps = std::max<Index>(1, surrogate.model.targets[subject.index].steps);
+  const LoadedModel& model = subject.model;
+  if (model.source.empty())
+    return page.paragraph(
+        {"There is no training curve, because this model was not opened from a run's folder."});
+  const Path folder =
+      is_there(model.source / run_file::history) ? model.source : model.source.parent_path();
+  const Index steps = std::max<Index>(1, model.targets[subject.index].steps);
   Curve curve;
   try {
-    curve = read_history(folder / run_file::history, subject.target().name, steps,
-                         surrogate.model.rows);
+    curve = read_history(folder / run_file::history, subject.target().name, steps, model.rows);
   } catch (const Error& error) {
     return page.paragraph({fmt::format("There is no training curve: {}.", error.what())});
   }

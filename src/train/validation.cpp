@@ -1,6 +1,7 @@
 #include "train/validation.hpp"
 
 #include <cmath>
+#include "predict/posterior.hpp"
 
 namespace shardgp {
 

@@ -1,5 +1,6 @@
 #include "train/warm_start.hpp"
 
+#include "model/fitted_gp.hpp"
 #include "predict/posterior.hpp"
 
 namespace shardgp {

@@ -1,4 +1,4 @@
-#include "predict/draws.hpp"
+#include "predict/posterior.hpp"
 #include "support/toy.hpp"
 
 namespace shardgp::test {
@@ -45,7 +45,7 @@ void check_gradients(const Design& design, bool log = false) {
 // Each sample mean and covariance is within five of its own standard errors.
 void check_draws(const Posterior& posterior, const Matrix& x, Index count) {
   const OneChunk rows(x);
-  const Matrix errors = Draws(posterior, {0, count}, 1).latent(rows.chunk).colwise() -
+  const Matrix errors = posterior.draw({0, count}, 1)->latent(rows.chunk).colwise() -
                         posterior.predict(rows.chunk, {}).numbers.col(Predictions::latent_mean);
   const Matrix covariance = posterior.covariance(rows.chunk);
   const auto expect_mean = [&](const Eigen::ArrayXd& sample, double mean) {
@@ -114,7 +114,7 @@ TEST(Posterior, DrawsStayCalibratedAtVariance1e6AndNoise1e6BelowOne) {
   const Posterior posterior({toy.gp, toy.state});
   const OneChunk rows(Vector::LinSpaced(5, -2, 2));
   const Matrix moments = posterior.predict(rows.chunk, {}).numbers;
-  const Matrix errors = Draws(posterior, {0, 1000}, 0).latent(rows.chunk).colwise() -
+  const Matrix errors = posterior.draw({0, 1000}, 0)->latent(rows.chunk).colwise() -
                         moments.col(Predictions::latent_mean);
   for (Index i = 0; i < errors.rows(); ++i) {
     const double sd = std::sqrt(moments(i, Predictions::latent_variance));
@@ -126,11 +126,11 @@ TEST(Posterior, DrawsStayCalibratedAtVariance1e6AndNoise1e6BelowOne) {
 TEST(Posterior, ADrawDependsOnlyOnItsSeedAndNumber) {
   const Toy toy(deep(2));
   const Posterior posterior({toy.gp, toy.state});
-  const Matrix all = Draws(posterior, {0, 5}, 3).latent(toy.rows.chunk);
+  const Matrix all = posterior.draw({0, 5}, 3)->latent(toy.rows.chunk);
   const OneChunk some(toy.x().bottomRows(4));
-  EXPECT_TRUE(is_close(Draws(posterior, {3, 2}, 3).latent(some.chunk, 2),
+  EXPECT_TRUE(is_close(posterior.draw({3, 2}, 3)->latent(some.chunk, 2),
                        all.bottomRightCorner(4, 2), 1e-10));
-  EXPECT_FALSE(is_close(Draws(posterior, {0, 5}, 4).latent(toy.rows.chunk), all, 0.01));
+  EXPECT_FALSE(is_close(posterior.draw({0, 5}, 4)->latent(toy.rows.chunk), all, 0.01));
 }
 
 TEST(Posterior, AMixturesMomentsIntervalAndDensityAreThoseOfItsDistribution) {

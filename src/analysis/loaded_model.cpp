@@ -1,0 +1,38 @@
+#include "analysis/loaded_model.hpp"
+#include "job/run_files.hpp"
+#include "linalg/blas_threads.hpp"
+#include "predict/posterior.hpp"
+
+namespace shardgp {
+
+LoadedModel::LoadedModel(SavedModel saved, Path path)
+    : SavedModel(std::move(saved)), source(std::move(path)) {
+  const blas::OneThread one_thread;
+  for (const Entry& entry : targets)
+    predictors.push_back(std::make_shared<Posterior>(entry.fitted));
+}
+
+LoadedModel LoadedModel::open(const Path& path, Team& team, const Notify& warn) {
+  SavedModel saved =
+      SavedModel::load(team.from_leader([&] { return read_model(path, warn).entries; }));
+  std::unique_ptr<LoadedModel> model;
+  team.each([&] { model = std::make_unique<LoadedModel>(std::move(saved), path); });
+  return std::move(*model);
+}
+
+LoadedModel LoadedModel::only(const Names& names) const {
+  LoadedModel part = *this;
+  part.targets.clear();
+  part.predictors.clear();
+  for (const std::string& name : names) {
+    const auto found = find_name(target_names(), name, false);
+    if (!found)
+      fail(Fault::options, "the model has no target {}; its targets are {}", shown(name),
+           some_of(target_names()));
+    part.targets.push_back(targets[*found]);
+    part.predictors.push_back(predictors[*found]);
+  }
+  return part;
+}
+
+}  // namespace shardgp

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/team.hpp"
+#include "files/file.hpp"
+#include "model/saved_model.hpp"
+#include "predict/predictor.hpp"
+
+namespace shardgp {
+
+/// A saved model with a predictor for each of its targets. Copies share the predictors.
+struct LoadedModel : SavedModel {
+  explicit LoadedModel(SavedModel saved, Path path = {});
+
+  /// Opens a run's folder, a model file or a checkpoint on all ranks. Collective.
+  static LoadedModel open(const Path& path, Team& team, const Notify& warn);
+
+  [[nodiscard]] const Predictor& predictor(std::size_t target) const { return *predictors[target]; }
+
+  /// The start of the names of a target's output columns. It is empty if there is only one target.
+  [[nodiscard]] std::string prefix(std::size_t target) const {
+    return targets.size() > 1 ? spec(target).target.name + '_' : "";
+  }
+
+  /// The same model with only the named targets, in that order.
+  [[nodiscard]] LoadedModel only(const Names& names) const;
+
+  std::vector<std::shared_ptr<const Predictor>> predictors;
+  Path source;  ///< Where the model was read from. It is empty for one that was just trained.
+};
+
+}  // namespace shardgp

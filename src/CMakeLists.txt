@@ -7,14 +7,15 @@ endfunction()
 
 function(shardgp_configure target)
   shardgp_warnings(${target})
-  target_precompile_headers(${target} PRIVATE <Eigen/Core> <fmt/format.h> <filesystem> <map> <variant>)
+  target_precompile_headers(${target} PRIVATE <Eigen/Core> <fmt/format.h> <nlohmann/json.hpp>
+                            <filesystem> <map> <variant>)
 endfunction()
 
 # Everything but MPI and the command line.
 add_library(shardgp_library STATIC)
 shardgp_sources(shardgp_library
   core linalg kernels likelihoods model optim objectives predict engine metrics files archives tables sound
-  options data job trainers train plot analysis report sweep tools series api)
+  options data job trainers methods train plot analysis report sweep tools series api)
 target_include_directories(shardgp_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_include_directories(shardgp_library SYSTEM PRIVATE
   ${HIGHWAY_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR}
@@ -33,7 +34,8 @@ set_source_files_properties(core/version.cpp PROPERTIES
 # What the program, the tests and the benchmarks need in order to see inside the library.
 add_library(shardgp_internals INTERFACE)
 target_include_directories(shardgp_internals INTERFACE .)
-target_link_libraries(shardgp_internals INTERFACE shardgp_library fmt::fmt Boost::headers)
+target_link_libraries(shardgp_internals INTERFACE shardgp_library fmt::fmt Boost::headers
+                      nlohmann_json::nlohmann_json)
 
 # The library as users link it. It shows only the public API, so they need only Eigen to build.
 add_library(shardgp_shared SHARED $<TARGET_OBJECTS:shardgp_library>)

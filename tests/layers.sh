@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../src"
 rows=(core linalg "kernels likelihoods" model "optim objectives predict" "engine metrics"
-  files "archives tables" sound options data job trainers train
+  files "archives tables" sound options data job trainers methods train
   plot analysis "report sweep tools series" mpi api cli)
 
 status=0
@@ -28,4 +28,6 @@ for row in "${rows[@]}"; do
 done
 [[ -z $later ]] || { echo "not placed in any row: $later"; status=1; }
 refuse ../include "($(echo */ | tr -d / | tr ' ' '|'))/"
+# Only src/methods knows the methods by name.
+! grep -rnE '"(svgp|sgpr|fitc|dtc|pep|exact|deep)"' . --exclude-dir=methods | grep -v 'method = "svgp"' || status=1
 exit $status

@@ -101,7 +101,9 @@ class Model {
     return out;
   }
 
+  // These three are for the library's own use.
   struct Parts;
+  [[nodiscard]] const Parts& parts() const { return *parts_; }
   explicit Model(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
 
  private:

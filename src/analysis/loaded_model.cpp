@@ -1,20 +1,18 @@
 #include "analysis/loaded_model.hpp"
 #include "job/run_files.hpp"
 #include "linalg/blas_threads.hpp"
-#include "predict/posterior.hpp"
+#include "methods/catalogue.hpp"
 
 namespace shardgp {
 
 LoadedModel::LoadedModel(SavedModel saved, Path path)
     : SavedModel(std::move(saved)), source(std::move(path)) {
   const blas::OneThread one_thread;
-  for (const Entry& entry : targets)
-    predictors.push_back(std::make_shared<Posterior>(entry.fitted));
+  for (const Entry& entry : targets) predictors.push_back(make_predictor(entry.fitted));
 }
 
 LoadedModel LoadedModel::open(const Path& path, Team& team, const Notify& warn) {
-  SavedModel saved =
-      SavedModel::load(team.from_leader([&] { return read_model(path, warn).entries; }));
+  SavedModel saved = load_model(team.from_leader([&] { return read_model(path, warn).entries; }));
   std::unique_ptr<LoadedModel> model;
   team.each([&] { model = std::make_unique<LoadedModel>(std::move(saved), path); });
   return std::move(*model);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "analysis/extrapolation.hpp"
+#include "options/job_options.hpp"
 
 namespace shardgp {
 namespace {
@@ -109,42 +110,76 @@ SobolIndex summarise(const Matrix& sums, Index stride, Index column, const Keyed
   return {bounded(mean), bounded(spread[tail]), bounded(spread[spread.size() - 1 - tail])};
 }
 
-void set_bounds(const LoadedModel& model, const std::string& place, const Names& cells, Box& box,
-                const Notify& warn) {
-  const std::vector<Input>& inputs = model.inputs;
-  const auto found = find_name(names_of(inputs), cells[0], false);
+const Input& bounded_input(const LoadedModel& model, const std::string& place,
+                           const std::string& name) {
+  const Names names = names_of(model.inputs);
+  const auto found = find_name(names, name, false);
   if (!found)
-    fail(Fault::data, "{}: {} is not an input; they are {}", place, shown(cells[0]),
-         some_of(names_of(inputs)));
-  const Input& input = inputs[*found];
-  if (input.is_category())
-    fail(Fault::data, "{}: {} is a category, and has no bounds", place, shown(cells[0]));
-  const auto read = input.kind == Input::Kind::date ? parse_time : parse_number;
+    fail(Fault::data, "{}: {} is not an input{}; the inputs are {}", place, shown(name),
+         did_you_mean(name, names), some_of(names));
+  if (model.inputs[*found].is_category())
+    fail(Fault::data, "{}: {} is a category, and has no bounds", place, shown(name));
+  return model.inputs[*found];
+}
+
+// `cells` are an input's name and its two bounds.
+void read_bounds(const LoadedModel& model, const std::string& place, const Names& cells, Box& box,
+                 const Notify& warn) {
+  const auto read =
+      bounded_input(model, place, cells[0]).kind == Input::Kind::date ? parse_time : parse_number;
   const auto lower = read(cells[1]);
   const auto upper = read(cells[2]);
   if (!lower || !upper || *lower > *upper) {
     fail(Fault::data, "{}: {} and {} are not a lower and an upper bound of {}", place,
          shown(cells[1]), shown(cells[2]), shown(cells[0]));
   }
-  const Features& seen = model.spec().features;
-  const double margin = (seen.highest[input.first] - seen.lowest[input.first]) / 20;
-  if (*lower < seen.lowest[input.first] - margin || *upper > seen.highest[input.first] + margin) {
-    warn(fmt::format("the bounds of {} reach beyond its training range, {} to {}", shown(cells[0]),
-                     value_text(input, seen.lowest[input.first]),
-                     value_text(input, seen.highest[input.first])));
-  }
-  box.lowest[input.first] = *lower;
-  box.highest[input.first] = *upper;
+  set_bounds(model, place, cells[0], *lower, *upper, box, warn);
 }
 
 }  // namespace
 
-Box read_box(const LoadedModel& model, const std::string& path, const Context& context,
-             const Notify& warn) {
+OptionTable sensitivity_options() {
+  using enum Option::Scope;
+  using enum Option::Form;
+  return {
+      {"bounds", "FILE", "", launch, path,
+       "A table with the columns input,lower,upper. Inputs that it does not list keep their "
+       "training ranges."},
+      {"points", "N", "8192", launch, value,
+       "The number of quasi-Monte Carlo points at which each function is evaluated. A power of 2 "
+       "is best."},
+      {"draws", "N", "100", launch, value, "The number of functions to sample from the posterior."},
+      seed_option(),
+      threads_option()};
+}
+
+SensitivityOptions read_sensitivity_options(const OptionReader& given) {
+  return {given("bounds").text(), given("points").integer(256, 1 << 20),
+          given("draws").integer(2, 1000)};
+}
+
+void set_bounds(const LoadedModel& model, const std::string& place, const std::string& name,
+                double lower, double upper, Box& box, const Notify& warn) {
+  const Input& input = bounded_input(model, place, name);
+  if (!std::isfinite(lower) || !std::isfinite(upper) || lower > upper)
+    fail(Fault::data, "{}: the bounds of {} must be finite, with the lower one first", place,
+         shown(name));
+  const Features& seen = model.spec().features;
+  const double margin = (seen.highest[input.first] - seen.lowest[input.first]) / 20;
+  if (lower < seen.lowest[input.first] - margin || upper > seen.highest[input.first] + margin) {
+    warn(fmt::format("the bounds of {} reach beyond its training range, {} to {}", shown(name),
+                     value_text(input, seen.lowest[input.first]),
+                     value_text(input, seen.highest[input.first])));
+  }
+  box.lowest[input.first] = lower;
+  box.highest[input.first] = upper;
+}
+
+Box read_box(const LoadedModel& model, const std::string& path, Team& team, const Notify& warn) {
   Box box{model.spec().features.lowest, model.spec().features.highest};
   if (path.empty()) return box;
-  Table table(TableFiles{{path}}, context.team);
-  table.count_rows(context.team);
+  Table table(TableFiles{{path}}, team);
+  table.count_rows(team);
   std::vector<Field> fields;
   for (const char* name : {"input", "lower", "upper"}) {
     if (const auto found = find_name(table.names(), name, false))
@@ -162,21 +197,21 @@ Box read_box(const LoadedModel& model, const std::string& path, const Context& c
          "{} must have the columns input,lower,upper, or else a column for each input and two rows",
          path);
   }
-  context.team.each([&] {
+  team.each([&] {
     Chunk rows;
     LabelCodes words;
     table.read(0, table.rows(), fields, rows, words);
     const auto text = [&](Index c, Index i) { return words.text(rows.cells(c, i)); };
     for (Index i = 0; by_rows && i < rows.count(); ++i)
-      set_bounds(model, table.locate(i), {text(0, i), text(1, i), text(2, i)}, box, warn);
+      read_bounds(model, table.locate(i), {text(0, i), text(1, i), text(2, i)}, box, warn);
     for (Index c = 0; !by_rows && c < std::ssize(fields); ++c)
-      set_bounds(model, path, {table.names()[c], text(c, 0), text(c, 1)}, box, warn);
+      read_bounds(model, path, {table.names()[c], text(c, 0), text(c, 1)}, box, warn);
   });
   return box;
 }
 
 Sensitivity sobol_indices(const LoadedModel& model, std::size_t target, const Box& box,
-                          const SobolDesign& design, const Context& context) {
+                          const SensitivityOptions& options, const Context& context) {
   const std::vector<Input>& inputs = model.inputs;
   const Index count = std::ssize(inputs);
   if (count > most_inputs)
@@ -185,7 +220,7 @@ Sensitivity sobol_indices(const LoadedModel& model, std::size_t target, const Bo
   Team& team = context.team;
   const KeyedRandom random(context.seed, Stream::sensitivity);
   const Index stride = 1 + 2 * count;
-  Matrix sums = Matrix::Zero(design.draws, blocks * stride);
+  Matrix sums = Matrix::Zero(options.draws, blocks * stride);
 
   std::unique_ptr<FunctionDraws> draws;
   std::optional<BlockSums> block;
@@ -193,9 +228,9 @@ Sensitivity sobol_indices(const LoadedModel& model, std::size_t target, const Bo
   work_in_parts({mine.first * count, mine.count * count}, 1, team, [&](RowRange task) {
     const Index b = task.first / count;
     const Index k = task.first % count;
-    if (!draws) draws = model.predictor(target).draw({0, design.draws}, context.seed, target);
+    if (!draws) draws = model.predictor(target).draw({0, options.draws}, context.seed, target);
     if (k == 0) {
-      block.emplace(make_block(inputs, box, design.points / blocks, random, b), *draws,
+      block.emplace(make_block(inputs, box, options.points / blocks, random, b), *draws,
                     context.threads, columns(view(sums), b * stride, stride));
     }
     block->add_input(inputs[k], k);

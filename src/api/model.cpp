@@ -5,7 +5,8 @@
 #include "api/parts.hpp"
 #include "job/run_files.hpp"
 #include "linalg/simd.hpp"
-#include "model/description.hpp"
+#include "methods/catalogue.hpp"
+#include "methods/description.hpp"
 #include "tables/cells.hpp"
 
 namespace shardgp {
@@ -16,8 +17,9 @@ namespace {
        std::isnan(cell) ? "NaN" : fmt::format("{}", cell), rule);
 }
 
-const Predictor& predictor_of(const Model::Parts& parts, const Column& target) {
-  return parts.predictor(&target - parts.target_columns.data());
+const Predictor& predictor_of(const Model::Parts& parts, std::size_t target) {
+  parts.require_target(target);
+  return parts.predictor(target);
 }
 
 // Calls visit(some rows, their chunk) over all of `x`.
@@ -83,7 +85,7 @@ const Chunk& Model::Parts::encode(const MatrixRef& x, RowRange rows) const {
 Model Model::load(const std::filesystem::path& path) {
   simd::limit_target_from_environment();
   return Model(std::make_shared<const Parts>(
-      SavedModel::load(read_model(path, [](const std::string&) {}).entries), path));
+      load_model(read_model(path, [](const std::string&) {}).entries), path));
 }
 
 void Model::save(const std::filesystem::path& path) const {
@@ -95,16 +97,19 @@ const std::vector<Column>& Model::targets() const { return parts_->target_column
 const std::string& Model::noise_column() const { return parts_->spec().target.noise_column; }
 std::string Model::description() const { return json_text(describe(*parts_)); }
 
+void Model::Parts::require_target(std::size_t target) const {
+  if (target < targets.size()) return;
+  fail(Fault::options, "there is no target {}; the model's are numbered from 0 to {}", target,
+       targets.size() - 1);
+}
+
 const Column& Model::target_at(std::size_t target) const {
-  if (target >= targets().size()) {
-    fail(Fault::options, "there is no target {}; the model's are numbered from 0 to {}", target,
-         targets().size() - 1);
-  }
+  parts_->require_target(target);
   return targets()[target];
 }
 
 void Model::fill_prediction(const MatrixRef& x, std::size_t target, Prediction& out) const {
-  const Predictor& predictor = predictor_of(*parts_, target_at(target));
+  const Predictor& predictor = predictor_of(*parts_, target);
   in_parts(*parts_, x, [&](auto rows, const Chunk& chunk) {
     const Matrix found =
         predictor.predict(chunk, parts_->placement(x), out.lower.size() > 0).numbers;
@@ -127,11 +132,11 @@ void Model::fill_covariance(const MatrixRef& x, std::size_t target, Matrix& out)
          "a joint covariance takes up to {} rows, and x has {}; draw samples instead",
          most_joint_rows, x.rows());
   }
-  view(out) = predictor_of(*parts_, target_at(target)).covariance(parts_->encode(x, {0, x.rows()}));
+  view(out) = predictor_of(*parts_, target).covariance(parts_->encode(x, {0, x.rows()}));
 }
 
 void Model::fill_gradients(const MatrixRef& x, std::size_t target, Gradients& out) const {
-  const Predictor& predictor = predictor_of(*parts_, target_at(target));
+  const Predictor& predictor = predictor_of(*parts_, target);
   in_parts(*parts_, x, [&](auto rows, const Chunk& chunk) {
     const InputGradients found = predictor.gradients(chunk);
     for (Index k = 0; k < out.mean.cols(); ++k) {
@@ -145,7 +150,7 @@ void Model::fill_gradients(const MatrixRef& x, std::size_t target, Gradients& ou
 
 void Model::fill_sample(const MatrixRef& x, std::uint64_t seed, std::size_t target,
                         Matrix& out) const {
-  const Predictor& predictor = predictor_of(*parts_, target_at(target));
+  const Predictor& predictor = predictor_of(*parts_, target);
   predictor.require_numbers("a draw");
   const auto draws = predictor.draw({0, out.cols()}, seed, target);
   in_parts(*parts_, x, [&](auto rows, const Chunk& chunk) {

@@ -14,6 +14,9 @@ struct Model::Parts : LoadedModel {
   /// Where that chunk has the known noise, if `x` has it.
   [[nodiscard]] TargetColumns placement(const MatrixRef& x) const;
 
+  /// Refuses a number that is past the last target.
+  void require_target(std::size_t target) const;
+
   std::vector<Column> input_columns;
   std::vector<Column> target_columns;
 };

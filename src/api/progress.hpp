@@ -1,6 +1,6 @@
 #pragma once
 
-#include "job/trainee.hpp"
+#include "job/step_status.hpp"
 #include "shardgp/train.hpp"
 
 namespace shardgp {

@@ -2,82 +2,22 @@
 
 #include <utility>
 #include "api/matrix_source.hpp"
+#include "api/monitored_call.hpp"
 #include "api/parts.hpp"
-#include "api/progress.hpp"
-#include "linalg/simd.hpp"
 #include "train/train.hpp"
 
 namespace shardgp {
 
-struct Run::Parts : Training {};
+struct Run::Parts : TrainingResult {};
 
 namespace {
 
-// Runs a job for a caller. An exception from the caller's own functions must not leave one rank
-// behind, so it counts as a request to stop, and is thrown on once all ranks have.
-class MonitoredCall {
- public:
-  MonitoredCall(const Options& options, const Monitor& monitor, Reducer* ranks)
-      : monitor_(monitor),
-        team_(ranks != nullptr ? *ranks : alone_, [this] { return wants_to_stop(); }) {
-    StateDict mine;
-    for (const auto& [key, value] : options) mine.set(key, value);
-    const StateDict leaders = team_.from_leader([&] { return mine; });
-    team_.each([&] {
-      simd::limit_target_from_environment();
-      for (const StateDict* side : {&std::as_const(mine), &leaders}) {
-        for (const auto& [key, value] : side->values()) {
-          if (!mine.has(key) || !leaders.has(key) ||
-              mine.get<std::string>(key) != leaders.get<std::string>(key))
-            fail(Fault::options, "rank {} and rank 0 differ in the option {}", team_.rank(), key);
-        }
-      }
-    });
-  }
-
-  Team& team() { return team_; }
-
-  Run run(const Options& options, std::unique_ptr<Source> source) {
-    const auto passing = [&](const auto& listener) {
-      return [&](const std::string& sentence) {
-        if (listener) guarded([&] { listener(sentence); });
-      };
-    };
-    const auto report = [&](const StepRecord& record) {
-      if (monitor_.progress)
-        guarded([&] { stopping_ = !monitor_.progress(progress_of(record)) || stopping_; });
-    };
-    Run::Parts parts{train(options, team_,
-                           {passing(monitor_.notice), passing(monitor_.warn), report},
-                           std::move(source))};
-    const Index failed_ranks = team_.total(thrown_ ? 1 : 0);
-    if (thrown_) std::rethrow_exception(thrown_);
-    if (failed_ranks > 0)
-      fail(Fault::internal, "training stopped, because a callback failed on another rank");
-    return Run(std::make_shared<const Run::Parts>(std::move(parts)));
-  }
-
- private:
-  void guarded(const auto& action) {
-    try {
-      if (!thrown_) action();
-    } catch (...) {
-      thrown_ = std::current_exception();
-      stopping_ = true;
-    }
-  }
-
-  bool wants_to_stop() {
-    if (monitor_.stop && !stopping_) guarded([&] { stopping_ = monitor_.stop(); });
-    return stopping_;
-  }
-
-  const Monitor& monitor_;
-  Reducer alone_;
-  Team team_;
-  bool stopping_ = false;
-  std::exception_ptr thrown_;
-};
+Run run_training(MonitoredCall& call, const TrainOptions& options, std::unique_ptr<Source> source) {
+  auto parts = std::make_shared<Run::Parts>();
+  call.run(
+      [&] { *parts = {train_on_table(options, call.team(), call.observer(), std::move(source))}; });
+  return Run(parts);
+}
 
 }  // namespace
 
@@ -95,20 +35,17 @@ Model Run::model() const {
 Run train(const MatrixRef& x, const MatrixRef& y, const Options& options, const Monitor& monitor,
           const std::vector<Column>& columns, Reducer* ranks) {
   MonitoredCall call(options, monitor, ranks);
-  for (const char* key : {"data", "target-data", "target"}) {
-    if (options.contains(key))
-      fail(Fault::options, "the option {} is for files; here the data is x and y", key);
-  }
-  Names targets;
+  refuse_file_options(options, {"data", "target-data", "target"});
+  TrainOptions parsed = read_train_options(options);
   auto source =
-      matrix_source(x, y, columns, read_options(options).data.reading, call.team(), targets);
-  Options settings = options;
-  settings["target"] = join_list(targets);
-  return call.run(settings, std::move(source));
+      matrix_source(x, y, columns, parsed.data.files.reading, call.team(), parsed.data.targets);
+  parsed.given["target"] = join_list(parsed.data.targets);
+  return run_training(call, parsed, std::move(source));
 }
 
 Run train_on_files(const Options& options, const Monitor& monitor, Reducer* ranks) {
-  return MonitoredCall(options, monitor, ranks).run(options, nullptr);
+  MonitoredCall call(options, monitor, ranks);
+  return run_training(call, read_train_options(options), nullptr);
 }
 
 }  // namespace shardgp

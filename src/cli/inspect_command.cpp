@@ -1,6 +1,9 @@
-#include "cli/arguments.hpp"
 #include "cli/model_text.hpp"
+#include "cli/shared_options.hpp"
 #include "job/run_files.hpp"
+#include "methods/catalogue.hpp"
+#include "methods/description.hpp"
+#include "options/table_options.hpp"
 #include "series/saved_series.hpp"
 #include "tools/table_survey.hpp"
 
@@ -12,8 +15,8 @@ void inspect_model(const Invocation& call, const Path& path) {
   Json json = {{"file", archive.kind}, {"format_version", archive.version}};
   const bool series = is_series(archive.entries);
   json.update(series ? describe(series::SavedSeries::load(archive.entries))
-                     : describe(SavedModel::load(archive.entries)));
-  call.console.print(call.has("json") ? json_text(json)
+                     : describe(load_model(archive.entries)));
+  call.console.print(call.value("json").flag() ? json_text(json)
                      : series ? series::model_text(series::SavedSeries::load(archive.entries))
                               : model_text(json));
 }
@@ -24,17 +27,18 @@ bool is_model_or_run(const Path& path) {
 }
 
 int inspect(const Invocation& call) {
-  if (call.has("data") == call.has("model"))
+  if (call.given.contains("data") == call.given.contains("model"))
     fail(Fault::options, "name one model or table; the usage is: shardgp inspect DIR|FILE");
-  const Path path = call.has("model") ? call.given.at("model") : call.value("data").list().at(0);
-  bool is_model = call.has("model");
+  const Path path =
+      call.given.contains("model") ? call.given.at("model") : call.value("data").list().at(0);
+  bool is_model = call.given.contains("model");
   call.team.each([&] { is_model = is_model || is_model_or_run(path); });
   if (is_model) {
     call.team.leader([&] { inspect_model(call, path); });
     return 0;
   }
-  const Json json = survey_table(table_files(call), call.team);
-  call.console.print(call.has("json") ? json_text(json) : table_text(json));
+  const Json json = survey_table(read_table_files(call.value), call.team);
+  call.console.print(call.value("json").flag() ? json_text(json) : table_text(json));
   return 0;
 }
 
@@ -54,11 +58,11 @@ Command inspect_command() {
           "Show what a model learned, or what a table holds and how it is read",
           "DIR|FILE [--json]",
           "Example:\n  shardgp inspect run\n  shardgp inspect train.csv",
-          with_reading({{"data", "FILE...",
-                         "a table, a model or a run's folder; the option's name may be left out",
-                         "", false, true},
-                        model_argument(false),
-                        json_argument()}),
+          concatenate(
+              {{data_option(
+                    "A table, a model file or a run's folder. The word --data may be left out."),
+                model_option(), json_option()},
+               reading_options()}),
           "data",
           inspect};
 }

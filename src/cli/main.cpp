@@ -2,6 +2,7 @@
 
 #include "archives/archive.hpp"
 #include "cli/command.hpp"
+#include "cli/help.hpp"
 #include "cli/launch.hpp"
 #include "core/version.hpp"
 #include "linalg/blas.hpp"
@@ -11,16 +12,6 @@
 
 namespace shardgp {
 namespace {
-
-std::string overview(const std::vector<Command>& commands) {
-  std::string text =
-      "Usage: shardgp COMMAND [options]\n\n"
-      "Sparse Gaussian processes on large tables, alone or under mpirun or srun.\n\nCommands:\n";
-  for (const Command& command : commands)
-    text += fmt::format("  {:<18} {}\n", command.name, command.summary);
-  return text +
-         "\n'shardgp COMMAND --help' shows its options, and 'shardgp --version' the build.\n";
-}
 
 std::string version_text() {
   return fmt::format(
@@ -55,13 +46,17 @@ int dispatch(Names words, Team& team, const Console& console) {
   }
   const auto command = std::ranges::find(commands, name, &Command::name);
   if (command == commands.end()) {
-    fail(Fault::options, "unknown command {}; 'shardgp --help' lists them", shown(name));
+    Names known;
+    for (const Command& other : commands) known.push_back(other.name);
+    fail(Fault::options, "unknown command {}{}; 'shardgp --help' lists them", shown(name),
+         did_you_mean(name, known));
   }
   if (std::ranges::any_of(words, asks_for_help)) {
     console.print(help_text(*command));
     return 0;
   }
-  return command->run({parse_arguments(*command, words), team, console});
+  const OptionMap given = parse_arguments(*command, words);
+  return command->run({given, {command->options, given}, team, console});
 }
 
 int run_in(World& world, const Launcher& launcher, const Names& words, const Stop& stop) {

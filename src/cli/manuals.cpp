@@ -2,6 +2,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "cli/command.hpp"
+#include "cli/help.hpp"
 #include "core/version.hpp"
 
 // What other programs show of the commands, made from the same tables as `--help`.
@@ -22,9 +23,12 @@ std::string roff(std::string text) {
 std::string man_section(const Command& command) {
   std::string text = fmt::format(".SS shardgp {}\n{}.\n.PP\n\\fBshardgp {}\\fR {}\n", command.name,
                                  roff(command.summary), command.name, roff(command.usage));
-  for (const Argument& argument : command.arguments) {
-    text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff("--" + argument.name),
-                        roff(argument.placeholder), roff(argument.explanation()));
+  for (const OptionTable& group : by_topic(command.options)) {
+    text += fmt::format(".PP\n{}:\n", roff(group.front().topic));
+    for (const Option& option : group) {
+      text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff("--" + option.name),
+                          roff(option.placeholder), roff(explanation(option)));
+    }
   }
   return text + fmt::format(".PP\n.nf\n{}\n.fi\n", roff(command.notes));
 }
@@ -34,15 +38,15 @@ std::string shell_word(const std::string& text) {
 }
 
 // The words that an argument takes, where they are few.
-Names choices_of(const Argument& argument) {
-  if (!argument.choices.empty()) return argument.choices;
-  if (argument.placeholder.find('|') == std::string::npos) return {};
-  return split_list(replace_all_copy(argument.placeholder, "|", ","));
+Names choices_of(const Option& option) {
+  if (!option.choices.empty()) return option.choices;
+  if (option.placeholder.find('|') == std::string::npos) return {};
+  return split_list(replace_all_copy(option.placeholder, "|", ","));
 }
 
-bool takes_path(const Argument& argument) {
+bool takes_path(const Option& option) {
   return std::ranges::any_of(Names{"FILE", "DIR", "MODEL"}, [&](const std::string& word) {
-    return argument.placeholder.find(word) != std::string::npos;
+    return option.placeholder.find(word) != std::string::npos;
   });
 }
 
@@ -62,12 +66,12 @@ std::map<std::string, Names> next_words(const std::vector<Command>& commands) {
 std::string bash_case(const Command& command) {
   Names options = {"--help"};
   std::string values;
-  for (const Argument& argument : command.arguments) {
-    options.push_back("--" + argument.name);
-    if (argument.placeholder.empty()) continue;
+  for (const Option& option : command.options) {
+    options.push_back("--" + option.name);
+    if (option.placeholder.empty()) continue;
     const std::string offer =
-        takes_path(argument) ? "paths=1" : "words=" + shell_word(join(choices_of(argument), " "));
-    values += fmt::format("        --{}) {} ;;\n", argument.name, offer);
+        takes_path(option) ? "paths=1" : "words=" + shell_word(join(choices_of(option), " "));
+    values += fmt::format("        --{}) {} ;;\n", option.name, offer);
   }
   return fmt::format(
       "    '{} '*)\n      case $previous in\n{}"
@@ -79,13 +83,13 @@ std::string zsh_case(const Command& command) {
   std::string text = fmt::format("  '{} '*)\n    shift {} words; ((CURRENT -= {}))\n", command.name,
                                  command.words().size(), command.words().size());
   text += "    _arguments '--help[show the options]'";
-  for (const Argument& argument : command.arguments) {
+  for (const Option& option : command.options) {
     std::string spec =
-        fmt::format("--{}[{}]", argument.name, replace_all_copy(argument.help, "]", "\\]"));
-    if (!argument.placeholder.empty()) {
-      const Names choices = choices_of(argument);
-      spec += fmt::format(":{}:", replace_all_copy(argument.placeholder, ":", "\\:"));
-      if (takes_path(argument)) {
+        fmt::format("--{}[{}]", option.name, replace_all_copy(option.help, "]", "\\]"));
+    if (!option.placeholder.empty()) {
+      const Names choices = choices_of(option);
+      spec += fmt::format(":{}:", replace_all_copy(option.placeholder, ":", "\\:"));
+      if (takes_path(option)) {
         spec += "_files";
       } else {
         spec += choices.empty() ? " " : '(' + join(choices, " ") + ')';
@@ -188,7 +192,10 @@ std::vector<Command> manual_commands() {
        "Print the completion script for a shell",
        "bash|zsh",
        "Example:\n  source <(shardgp completion bash)",
-       {{"shell", "bash|zsh", "the shell", "", true}},
+       {required({.name = "shell",
+                  .placeholder = "bash|zsh",
+                  .fallback = "",
+                  .help = "The shell to write the script for."})},
        "shell",
        completion}};
 }

@@ -44,9 +44,10 @@ std::string target_text(const Json& target) {
 
 std::string model_text(const Json& model) {
   std::string text = "Model\n";
-  for (const char* name :
-       {"method", "bound", "pep_alpha", "layers", "width", "samples", "kernel", "likelihood",
-        "mean", "inducing", "rows", "dropped_rows", "held_out_rows", "features", "dates"}) {
+  // The description starts with the design, which includes the method's own options.
+  for (auto entry = model.find("method"); entry.key() != "rows"; ++entry)
+    text += line(entry.key(), value_text(*entry));
+  for (const char* name : {"rows", "dropped_rows", "held_out_rows", "features", "dates"}) {
     if (model.contains(name)) text += line(name, value_text(model[name]));
   }
   for (const auto& [name, target] : model["targets"].items()) {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "model/description.hpp"
+#include "core/json.hpp"
 
 namespace shardgp {
 
-/// What a model is and what it learned, for people to read, from its description or its run's
-/// summary.
+/// What a model is and what it learned, for people to read, from its description.
 std::string model_text(const Json& model);
 
 /// The same for the survey of a table.

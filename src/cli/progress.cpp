@@ -14,20 +14,18 @@ std::string count_text(double count) {
   return count >= 1e3 ? fmt::format("{:.1f}k", count / 1e3) : fmt::format("{:.0f}", count);
 }
 
-std::string profile_table(const Json& profile) {
+std::string profile_table(const ProfileReport& profile) {
   double total = 0;
-  for (const double seconds : profile["seconds"]) total += seconds;
+  for (const ProfileReport::Row& row : profile.phases) total += row.mean;
   std::string text =
       fmt::format("\n{:<12} {:>10} {:>7} {:>14}\n", "phase", "seconds", "share", "slowest rank");
-  for (const auto& [phase, seconds] : profile["seconds"].items()) {
-    text += fmt::format("{:<12} {:>10.3f} {:>6.1f}% {:>14.3f}\n", phase, seconds.get<double>(),
-                        100 * seconds.get<double>() / total,
-                        profile["slowest_rank"][phase].get<double>());
-  }
+  for (const auto& [phase, mean, most] : profile.phases)
+    text += fmt::format("{:<12} {:>10.3f} {:>6.1f}% {:>14.3f}\n", phase, mean, 100 * mean / total,
+                        most);
   return text + fmt::format(
-                    "{:.1f} GFLOP/s a rank over kernel and row_pass; the busiest rank works "
+                    "{:.1f} GFLOP/s per rank in kernel and row_pass. The busiest rank works "
                     "{:.1f}% longer than the mean.\n",
-                    profile["gflops"].get<double>(), 100 * profile["imbalance"].get<double>());
+                    profile.gflops, 100 * profile.imbalance);
 }
 
 }  // namespace
@@ -90,19 +88,18 @@ Observer ProgressTable::observer() {
           [this](const StepRecord& record) { add(progress_of(record)); }};
 }
 
-int conclude_job(const Console& console, const Json& summary, const std::string& out,
+int conclude_job(const Console& console, const JobResult& result, const std::string& out,
                  const std::string& model) {
-  if (summary.contains("profile")) console.print(profile_table(summary["profile"]));
-  const Index steps = summary["steps"];
-  if (summary["status"] != "finished") {
-    console.say(fmt::format(
-        "\nStopped at step {}, with a checkpoint in {}. Add --resume to continue.", steps, out));
+  if (result.profile) console.print(profile_table(*result.profile));
+  if (!result.finished) {
+    console.say(
+        fmt::format("\nStopped at step {}, with a checkpoint in {}. Add --resume to continue.",
+                    result.steps, out));
     return exit_stopped;
   }
-  const int ranks = summary["ranks"];
   console.say(fmt::format("\n{}\nFinished at step {} after {} on {} rank{}. The model is in {}.",
-                          model, steps, duration_text(summary["total_seconds"]), ranks,
-                          ranks == 1 ? "" : "s", out));
+                          model, result.steps, duration_text(result.total_seconds), result.ranks,
+                          result.ranks == 1 ? "" : "s", out));
   return 0;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/console.hpp"
-#include "job/training_task.hpp"
-#include "model/description.hpp"
+#include "job/job_result.hpp"
+#include "job/observer.hpp"
 #include "shardgp/train.hpp"
 
 namespace shardgp {
@@ -40,8 +40,8 @@ class ProgressTable {
 /// Such as 45s, 3m05s or 2h10m.
 std::string duration_text(double seconds);
 
-/// Prints how a job with this summary ended, with `model` if it finished. Returns the exit code.
-int conclude_job(const Console& console, const Json& summary, const std::string& out,
+/// Prints how a job ended, with `model` if it finished. Returns the exit code.
+int conclude_job(const Console& console, const JobResult& result, const std::string& out,
                  const std::string& model);
 
 }  // namespace shardgp

@@ -1,27 +1,23 @@
-#include "cli/arguments.hpp"
+#include "cli/help.hpp"
 #include "cli/launch.hpp"
 #include "cli/model_text.hpp"
 #include "cli/progress.hpp"
+#include "cli/shared_options.hpp"
 #include "kernels/catalogue.hpp"
+#include "methods/description.hpp"
 #include "sweep/sweep.hpp"
 
 namespace shardgp {
 namespace {
 
 int run_training(const Invocation& call) {
-  const OptionMap settings = job_settings(call, train_options());
-  check_launch(call, read_options(settings).threads);
+  const TrainOptions options =
+      read_train_options(job_option_values(call, train_options(), read_train_options));
+  check_launch(call, options.resources.threads);
   ProgressTable table(call.console);
-  const auto show = [&](const Progress& at) {
-    table.add(at);
-    return true;
-  };
-  const Run run = train_on_files(
-      settings, {show, call.team.stop(), call.console.notices(), call.console.warnings()},
-      &call.team.reducer());
-  const Json summary = Json::parse(run.summary());
-  return conclude_job(call.console, summary, settings.at("out"),
-                      run.finished() ? model_text(summary) : "");
+  const TrainingResult result = train_on_table(options, call.team, table.observer());
+  return conclude_job(call.console, result, options.job.out,
+                      result.model ? model_text(describe(*result.model)) : "");
 }
 
 std::string sweep_text(const Sweep& result) {
@@ -40,48 +36,58 @@ std::string sweep_text(const Sweep& result) {
 }
 
 int run_sweep(const Invocation& call) {
-  const OptionMap settings = job_settings(call, train_options());
-  check_launch(call, static_cast<int>(call.value("threads", "1").integer(1, 1024)));
-  const Sweep result =
-      sweep(settings, call.team, {call.console.notices(), call.console.warnings()});
+  const OptionMap given = job_option_values(call, train_options(), read_train_options);
+  check_launch(call, read_threads({train_options(), given}));
+  const Sweep result = sweep(given, call.team, {call.console.notices(), call.console.warnings()});
   if (!result.trials.empty()) call.console.say(sweep_text(result));
   if (!result.finished) {
     call.console.say("\nStopped, with a checkpoint. Add --resume to continue.");
     return exit_stopped;
   }
   call.console.say(fmt::format("\n{}\nThe table and its plot are sweep.csv and sweep.svg in {}.",
-                               result.advice(), settings.at("out")));
+                               result.advice(), given.at("out")));
   return 0;
 }
 
 }  // namespace
 
 Command train_command() {
-  return {"train",
-          "Train a model on a table",
-          "--data FILE... --out DIR [options]",
-          fmt::format("Kernels, joined by +, * and brackets:\n  {}\nLikelihoods:\n  {}\n\n"
-                      "Example:\n  mpirun -np 4 shardgp train --data train.csv --out run",
-                      join(kernel_names()), join(likelihood_names())),
-          job_arguments(train_options()),
-          "",
-          run_training};
+  return {
+      "train",
+      "Train a model on a table",
+      "--data FILE... --out DIR [options]",
+      fmt::format("Kernels, which can be combined with +, * and brackets:\n{}\nLikelihoods:\n{}\n"
+                  "Example:\n  mpirun -np 4 shardgp train --data train.csv --out run",
+                  wrapped("", join(kernel_names()), 2), wrapped("", join(likelihood_names()), 2)),
+      with_config(train_options()),
+      "",
+      run_training};
 }
 
 Command sweep_command() {
-  std::vector<Argument> arguments = job_arguments(train_options());
-  for (Argument& argument : arguments) {
-    if (argument.name == "inducing")
-      argument = {"inducing", "M,M,...", "the numbers of inducing points to try", "", true};
-    if (argument.name == "method") argument.help = "one or several of " + argument.help;
-    if (argument.name == "holdout") argument.fallback = "0.1, unless there is --validation";
+  OptionTable options = with_config(train_options());
+  for (Option& option : options) {
+    if (option.name == "inducing") {
+      option = required({.name = option.name,
+                         .placeholder = "M,M,...",
+                         .fallback = "",
+                         .help = "The numbers of inducing points to try.",
+                         .topic = option.topic});
+    } else if (option.name == "method") {
+      option.help = "The methods to try: one or several of " + join(option.choices) + '.';
+      option.topic = options.front().topic;
+    } else if (option.name == "holdout") {
+      option.fallback = "0.1, unless --validation is given";
+    } else if (option.name == "out") {
+      option.help = "The folder for the results, and for one run of each method and size.";
+    }
   }
   return {"sweep",
-          "Compare held-out error and time over sizes and methods",
-          "--data FILE... --out DIR --inducing M,M,... [train's options]",
-          "Example:\n  shardgp sweep --data train.csv --out sweep --inducing 32,64,128,256 "
+          "Compare held-out error and time over methods and sizes",
+          "--data FILE... --out DIR --inducing M,M,... [options]",
+          "Example:\n  shardgp sweep --data train.csv --out sweep --inducing 32,64,128,256 \\\n    "
           "--method sgpr,svgp",
-          arguments,
+          options,
           "",
           run_sweep};
 }

@@ -44,7 +44,8 @@ class Expression {
       }
       known.emplace_back(row.name);
     }
-    refuse("unknown name " + shown(name_) + "; choose from " + join(known));
+    refuse("unknown name " + shown(name_) + did_you_mean(name_, known) + "; choose from " +
+           join(known));
   }
 
   [[nodiscard]] bool has(const std::string& key) const { return find(key) != nullptr; }

@@ -10,6 +10,26 @@
 
 namespace shardgp {
 
+namespace {
+
+// How many insertions, deletions, replacements and swaps of neighbours turn `a` into `b`.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  for (std::size_t i = 0; i <= a.size(); ++i) {
+    for (std::size_t j = 0; j <= b.size(); ++j) {
+      cost[i][j] = i + j;
+      if (i == 0 || j == 0) continue;
+      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
+                             cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+    }
+  }
+  return cost[a.size()][b.size()];
+}
+
+}  // namespace
+
 std::string_view trim(std::string_view text) {
   const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
   while (!text.empty() && blank(text.front())) text.remove_prefix(1);
@@ -162,6 +182,26 @@ std::optional<std::size_t> find_name(const Names& names, std::string_view wanted
   const auto number = numbers ? parse_integer(wanted) : std::nullopt;
   if (!number || *number < 1 || *number > std::ssize(names)) return std::nullopt;
   return static_cast<std::size_t>(*number - 1);
+}
+
+std::string did_you_mean(std::string_view word, const Names& known, std::string_view prefix) {
+  constexpr std::size_t longest = 100;
+  if (word.size() > longest) return "";
+  const std::string typed = folded(word);
+  std::size_t least = std::min<std::size_t>(3, (typed.size() + 1) / 3) + 1;
+  const std::string* nearest = nullptr;
+  for (const std::string& name : known) {
+    if (name.size() > typed.size() + longest) continue;
+    const std::string candidate = folded(name);
+    const bool is_cut_short = typed.size() >= 4 && candidate.starts_with(typed);
+    const std::size_t distance = is_cut_short ? 1 : edit_distance(typed, candidate);
+    if (distance >= least) continue;
+    least = distance;
+    nearest = &name;
+  }
+  return nearest == nullptr
+             ? ""
+             : fmt::format(" (did you mean {}?)", shown(std::string(prefix) + *nearest));
 }
 
 std::string some_of(const Names& names) {

@@ -53,6 +53,10 @@ std::optional<bool> parse_flag(std::string_view text);
 /// `numbers`, by its number counted from 1.
 std::optional<std::size_t> find_name(const Names& names, std::string_view wanted, bool numbers);
 
+/// For a message about an unknown `word`: " (did you mean 'kernel'?)", if one of the `known` words
+/// differs from it by a likely typing error, and otherwise nothing. `prefix` goes before that word.
+std::string did_you_mean(std::string_view word, const Names& known, std::string_view prefix = "");
+
 /// The first few names, for a message.
 std::string some_of(const Names& names);
 

@@ -16,8 +16,9 @@ ColumnSelection dropping(ColumnSelection selection, bool drops) {
 }  // namespace
 
 ModelTable::ModelTable(const TableFiles& files, const SavedModel& model, bool with_targets,
-                       Team& team, const Notify& warn)
-    : table_(with_marks(files, model.usage.missing), team),
+                       Team& team, const Notify& warn, std::unique_ptr<Source> source)
+    : table_(source ? Table(std::move(source))
+                    : Table(with_marks(files, model.usage.missing), team)),
       reader_(table_,
               dropping(match_columns(table_, model, with_targets), files.reading.drops_missing),
               targets_of(model)) {

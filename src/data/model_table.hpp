@@ -7,9 +7,10 @@ namespace shardgp {
 /// A table, opened for a trained model: its columns are matched and its rows counted.
 class ModelTable {
  public:
-  /// Collective. What marked a missing value in training does so here too.
+  /// Opens `source`, or else the `files`. Collective. What marked a missing value in training does
+  /// so here too.
   ModelTable(const TableFiles& files, const SavedModel& model, bool with_targets, Team& team,
-             const Notify& warn);
+             const Notify& warn, std::unique_ptr<Source> source = nullptr);
 
   Table& table() { return table_; }
   RowReader& reader() { return reader_; }

@@ -16,8 +16,8 @@ Columns find_columns(const Table& table, const Names& wanted, const char* option
   for (const std::string& name : wanted) {
     const auto column = table.find(name, true);
     if (!column) {
-      fail(Fault::options, "{}: {} has no column {}; its columns are {}", option, table.title(),
-           shown(name), some_of(table.names()));
+      fail(Fault::options, "{}: {} has no column {}{}; its columns are {}", option, table.title(),
+           shown(name), did_you_mean(name, table.names()), some_of(table.names()));
     }
     if (has(found, *column)) fail(Fault::options, "{} names {} twice", option, shown(name));
     found.push_back(*column);
@@ -107,9 +107,9 @@ void ColumnSelection::set_inputs(std::vector<Input> all) {
   }
 }
 
-ColumnSelection choose_columns(const Table& table, const TrainOptions& options,
+ColumnSelection choose_columns(const Table& table, const DataOptions& options, const Design& design,
                                const Notify& notice) {
-  const Expression likelihood = Expression::parse("--likelihood", options.design.likelihood);
+  const Expression likelihood = Expression::parse("--likelihood", design.likelihood);
   const std::string noise_name = noise_column(likelihood).name;
   const Columns noise =
       find_columns(table, noise_name.empty() ? Names{} : Names{noise_name}, "--likelihood");
@@ -138,7 +138,7 @@ ColumnSelection choose_columns(const Table& table, const TrainOptions& options,
   ColumnSelection selection;
   selection.support = likelihood_kind(likelihood).support;
   selection.has_noise = !noise.empty();
-  selection.drops_missing = options.data.reading.drops_missing;
+  selection.drops_missing = options.files.reading.drops_missing;
   std::vector<Input> inputs;
   for (const std::size_t c : features) {
     inputs.push_back(

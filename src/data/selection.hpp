@@ -1,7 +1,7 @@
 #pragma once
 
+#include "data/options.hpp"
 #include "model/saved_model.hpp"
-#include "options/options.hpp"
 #include "tables/table.hpp"
 
 namespace shardgp {
@@ -34,7 +34,7 @@ struct ColumnSelection {
 
 /// For training, as `--target`, `--features`, `--ignore` and `--categorical` ask. Categories have
 /// no levels yet.
-ColumnSelection choose_columns(const Table& table, const TrainOptions& options,
+ColumnSelection choose_columns(const Table& table, const DataOptions& options, const Design& design,
                                const Notify& notice);
 
 /// A trained model's inputs, in any order. A table without a header must have just these, or else

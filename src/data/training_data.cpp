@@ -28,10 +28,10 @@ Features scale_features(const ColumnSelection& selection, const ColumnStatistics
 }
 
 void scale_target(Target& target, double mean, double sd, Support support,
-                  const TrainOptions& options, const Notify& notice) {
+                  const DataOptions& options, const Design& design, const Notify& notice) {
   target.mean = mean;
   target.sd = sd;
-  const bool zero_mean = options.design.mean == "zero";
+  const bool zero_mean = design.mean == "zero";
   if (support == Support::real) {
     if (sd == 0) {
       notice(fmt::format("The target {} is constant.", shown(target.name)));
@@ -57,7 +57,7 @@ void scale_target(Target& target, double mean, double sd, Support support,
 
 // Each target's name, transform and noise column, which need no data.
 std::vector<Target> outline_targets(const Table& table, const ColumnSelection& selection,
-                                    const TrainOptions& options) {
+                                    const DataOptions& options, const Design& design) {
   const Names& transforms = options.transforms;
   if (transforms.size() != 1 && transforms.size() != selection.targets.size()) {
     fail(Fault::options, "--transform has {} words for {} targets; give one, or one for each",
@@ -70,7 +70,7 @@ std::vector<Target> outline_targets(const Table& table, const ColumnSelection& s
     if (!selection.has_noise) continue;
     targets[i].noise_column = table.names()[selection.fields.back().column];
     targets[i].noise_is_sd =
-        noise_column(Expression::parse("--likelihood", options.design.likelihood)).holds_sd;
+        noise_column(Expression::parse("--likelihood", design.likelihood)).holds_sd;
   }
   return targets;
 }
@@ -124,7 +124,7 @@ void read_rows(Table& table, TrainingData& data, const Storage& storage, const S
 
 }  // namespace
 
-Index held_out_rows(const TrainOptions& options, Index rows) {
+Index held_out_rows(const DataOptions& options, Index rows) {
   if (!options.holdout) return 0;
   const Index count =
       std::max<Index>(1, std::llround(*options.holdout * static_cast<double>(rows)));
@@ -133,14 +133,16 @@ Index held_out_rows(const TrainOptions& options, Index rows) {
 }
 
 TrainingData load_training_data(Table& table, const ColumnSelection& selection,
-                                const TrainOptions& options, const Storage& storage,
-                                const SavedModel* model, Team& team, const Notify& notice) {
+                                const DataOptions& options, const Design& design,
+                                const Storage& storage, const SavedModel* model,
+                                const Context& context, const Notify& notice) {
+  Team& team = context.team;
   TrainingData data;
   data.selection = selection;
   data.columns = table.names();
   data.usage = {table.rows(), 0, held_out_rows(options, table.rows()),
-                static_cast<Index>(options.seed), options.data.reading.missing};
-  data.targets = outline_targets(table, selection, options);
+                static_cast<Index>(context.seed), options.files.reading.missing};
+  data.targets = outline_targets(table, selection, options, design);
   read_rows(table, data, storage, model, team);
   if (selection.drops_missing)
     notice(fmt::format("Dropped {} of {} rows for their missing values.", data.usage.dropped,
@@ -154,7 +156,8 @@ TrainingData load_training_data(Table& table, const ColumnSelection& selection,
   for (std::size_t i = 0; i < data.targets.size(); ++i) {
     const auto [at, noise_at] = selection.placement(i);
     Target& target = data.targets[i];
-    scale_target(target, moments.mean[at], moments.sd[at], selection.support, options, notice);
+    scale_target(target, moments.mean[at], moments.sd[at], selection.support, options, design,
+                 notice);
     data.mean_logs.push_back(target.log ? moments.mean[at] : 0);
     if (noise_at == TargetColumns::absent) continue;
     target.typical_noise =

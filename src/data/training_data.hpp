@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/context.hpp"
 #include "data/column_statistics.hpp"
 #include "data/row_reader.hpp"
 
@@ -25,7 +26,7 @@ struct TrainingData {
 };
 
 /// How many of a table's rows `--holdout` takes. Refuses to take all of them.
-Index held_out_rows(const TrainOptions& options, Index rows);
+Index held_out_rows(const DataOptions& options, Index rows);
 
 /// What picks the held-out rows.
 inline Sampler holdout_sampler(const RowUsage& usage) {
@@ -35,7 +36,8 @@ inline Sampler holdout_sampler(const RowUsage& usage) {
 
 /// Collective. If `model` is given, labels must be among its own.
 TrainingData load_training_data(Table& table, const ColumnSelection& selection,
-                                const TrainOptions& options, const Storage& storage,
-                                const SavedModel* model, Team& team, const Notify& notice);
+                                const DataOptions& options, const Design& design,
+                                const Storage& storage, const SavedModel* model,
+                                const Context& context, const Notify& notice);
 
 }  // namespace shardgp

@@ -6,6 +6,8 @@
 #include "job/loop.hpp"
 #include "job/run_folder.hpp"
 #include "linalg/blas_threads.hpp"
+#include "options/config_file.hpp"
+#include "options/saved_options.hpp"
 
 namespace shardgp {
 namespace {
@@ -28,8 +30,11 @@ struct RunState {
 
 class Job {
  public:
-  Job(TrainingTask& task, Team& team, const Observer& observer)
-      : task_(task), team_(team), observer_(observer) {}
+  Job(TrainingTask& task, JobOptions options, int threads, Team& team, const Observer& observer)
+      : task_(task), options_(std::move(options)), team_(team), observer_(observer) {
+    result_.ranks = team.size();
+    result_.threads = threads;
+  }
 
   JobResult run() {
     open_folder();
@@ -41,13 +46,13 @@ class Job {
     } catch (const Stopped&) {
       stop();
     }
-    if (!trainees_.empty()) result_.steps = std::ranges::max(steps_of_all());
+    if (!targets_.empty()) result_.steps = std::ranges::max(steps_of_all());
     result_.total_seconds += result_.seconds;
     result_.estimated_memory = task_.memory_estimate();
     result_.summarise(task_.describe());
     in_folder([&] {
-      if (!trainees_.empty()) folder_->flush_history();
-      if (!trainees_.empty() && (result_.finished || result_.steps > 0))
+      if (!targets_.empty()) folder_->flush_history();
+      if (!targets_.empty() && (result_.finished || result_.steps > 0))
         folder_->write_model(task_.model(), result_.finished);
       folder_->write_summary(result_.summary);
     });
@@ -55,39 +60,37 @@ class Job {
   }
 
  private:
-  [[nodiscard]] const TrainOptions& options() const { return task_.options(); }
-
   void in_folder(const std::function<void()>& action) {
-    if (!options().out.empty()) team_.leader(action);
+    if (!options_.out.empty()) team_.leader(action);
   }
 
   void open_folder() {
-    if (options().resume && options().overwrite)
+    if (options_.resume && options_.overwrite)
       fail(Fault::options, "give --resume or --overwrite, not both");
-    if (options().resume && options().out.empty())
+    if (options_.resume && options_.out.empty())
       fail(Fault::options, "--resume needs --out, the folder of the run");
-    if (options().max_seconds) team_.stop_after(options().max_seconds.value_or(0));
+    if (options_.max_seconds) team_.stop_after(options_.max_seconds.value_or(0));
     checkpoint_ = team_.from_leader([&] {
-      if (options().out.empty()) return StateDict();
-      folder_ = std::make_unique<RunFolder>(options(), task_.inputs(), observer_.warn);
+      if (options_.out.empty()) return StateDict();
+      folder_ = std::make_unique<RunFolder>(
+          options_, input_files(task_.option_values(), task_.option_table()), observer_.warn);
       return folder_->checkpoint_to_resume();
     });
     if (!checkpoint_.empty()) state_ = load_fields<RunState>(checkpoint_.part("run"));
-    task_.settle(checkpoint_);
-    if (options().steps.value_or(state_.step) < state_.step) {
+    task_.adopt(checkpoint_);
+    if (task_.step_limit().value_or(state_.step) < state_.step) {
       fail(Fault::options, "--steps is {}, but the run in {} is already at step {}",
-           options().steps.value_or(0), options().out, state_.step);
+           task_.step_limit().value_or(0), options_.out, state_.step);
     }
-    result_.ranks = team_.size();
-    result_.threads = options().threads;
     result_.steps = result_.resumed_from_step = state_.step;
     result_.total_seconds = state_.seconds;
   }
 
   void prepare() {
-    trainees_ = task_.prepare();
-    for (std::size_t i = 0; state_.prepared && i < trainees_.size(); ++i)
-      trainees_[i]->restore(trainees_[i]->point(), checkpoint_.part(fmt::format("state/{}", i)));
+    targets_ = task_.prepare();
+    for (std::size_t i = 0; state_.prepared && i < targets_.size(); ++i)
+      restore_progress(targets_[i], targets_[i].trainer->state(),
+                       checkpoint_.part(fmt::format("state/{}", i)));
     checkpoint_ = {};
     validation_columns_ = task_.validation_columns();
     begin_folder();
@@ -100,13 +103,16 @@ class Job {
   }
 
   void begin_folder() {
-    in_folder([&] { folder_->begin(task_.config(), state_.history_bytes); });
+    in_folder([&] {
+      folder_->begin(config_text(task_.option_values(), task_.option_table()),
+                     state_.history_bytes);
+    });
   }
 
   void train() {
     team_.profile().reset();
     began_ = team_.now();
-    Loop(trainees_, options(), team_,
+    Loop(targets_, options_, team_,
          {[&](StepRecord record) {
             result_.rows_processed += record.status.rows;
             report(std::move(record));
@@ -123,7 +129,7 @@ class Job {
     if (!began_) return;
     result_.seconds = seconds();
     began_.reset();
-    if (options().profile) result_.profile = ProfileReport::collect(team_);
+    if (options_.profile) result_.profile = ProfileReport::collect(team_);
   }
 
   void report(StepRecord record) {
@@ -137,7 +143,7 @@ class Job {
 
   [[nodiscard]] std::vector<Index> steps_of_all() const {
     std::vector<Index> steps;
-    for (const Trainee* trainee : trainees_) steps.push_back(trainee->steps_done());
+    for (const TrainingTarget& target : targets_) steps.push_back(target.steps_done());
     return steps;
   }
 
@@ -145,15 +151,17 @@ class Job {
     if (checkpointed_steps_ == steps_of_all()) return;
     const Profile::Scope scope(team_.profile(), Phase::checkpoint);
     in_folder([&] {
-      StateDict entries = task_.save();
+      StateDict entries;
+      entries.nest("settings", save_options(task_.option_values(), task_.option_table()));
+      entries.nest("data", task_.fingerprints());
       RunState state = state_;
-      state.prepared = !trainees_.empty();
+      state.prepared = !targets_.empty();
       if (state.prepared) {
         entries.merge(task_.model());
         state.step = std::ranges::max(steps_of_all());
       }
-      for (std::size_t i = 0; i < trainees_.size(); ++i)
-        entries.nest(fmt::format("state/{}", i), trainees_[i]->save());
+      for (std::size_t i = 0; i < targets_.size(); ++i)
+        entries.nest(fmt::format("state/{}", i), save_progress(targets_[i]));
       state.seconds += seconds();
       state.history_bytes = folder_->flush_history();
       entries.nest("run", save_fields(state));
@@ -164,20 +172,21 @@ class Job {
 
   // The checkpoint comes first, since the launcher may allow only a second.
   void stop() {
-    if (trainees_.empty() && state_.prepared) return;  // the one in the folder still holds
-    if (trainees_.empty()) begin_folder();
+    if (targets_.empty() && state_.prepared) return;  // the one in the folder still holds
+    if (targets_.empty()) begin_folder();
     write_checkpoint();
     stop_the_clock();
   }
 
   TrainingTask& task_;
+  const JobOptions options_;
   Team& team_;
   const Observer& observer_;
   std::unique_ptr<RunFolder> folder_;  // on rank 0
   StateDict checkpoint_;
   RunState state_;
   Names validation_columns_;
-  std::vector<Trainee*> trainees_;
+  std::span<TrainingTarget> targets_;
   std::optional<std::vector<Index>> checkpointed_steps_;
   std::optional<double> began_;
   JobResult result_;
@@ -185,9 +194,10 @@ class Job {
 
 }  // namespace
 
-JobResult run_job(TrainingTask& task, Team& team, const Observer& observer) {
+JobResult run_job(TrainingTask& task, const JobOptions& options, int threads, Team& team,
+                  const Observer& observer) {
   const blas::OneThread one_thread;
-  return Job(task, team, observer).run();
+  return Job(task, options, threads, team, observer).run();
 }
 
 }  // namespace shardgp

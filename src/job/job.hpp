@@ -2,12 +2,14 @@
 
 #include "job/job_result.hpp"
 #include "job/training_task.hpp"
+#include "options/job_options.hpp"
 
 namespace shardgp {
 
-/// One launch of a job: its folder, checkpoints, restart and loop. Without `out` among the course's
-/// options, nothing is written. Collective: all ranks return the same outcome or throw the same
-/// `Error`. The team's `Stop` ends it early.
-JobResult run_job(TrainingTask& task, Team& team, const Observer& observer);
+/// Runs one launch of a job: it opens the folder, restarts from a checkpoint, trains, and writes
+/// the results. The team's `Stop` ends it early. Collective: all ranks return the same result, or
+/// throw the same `Error`. `threads` is only recorded.
+JobResult run_job(TrainingTask& task, const JobOptions& options, int threads, Team& team,
+                  const Observer& observer);
 
 }  // namespace shardgp

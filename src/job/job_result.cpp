@@ -1,8 +1,8 @@
 #include "job/job_result.hpp"
 
 #include "core/bytes.hpp"
+#include "core/json.hpp"
 #include "core/version.hpp"
-#include "model/description.hpp"
 
 namespace shardgp {
 

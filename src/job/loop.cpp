@@ -13,15 +13,15 @@ constexpr Index steps_between_comparisons = 100;
 void Loop::run() {
   checkpointed_at_ = team_.now();
   Index turns = 0;
-  while (Trainee* trainee = furthest_behind()) {
+  while (TrainingTarget* target = furthest_behind()) {
     if (team_.stopping()) throw Stopped();
-    hooks_.report(trainee->advance());
+    hooks_.report(advance(*target));
 
-    const Index step = trainee->steps_done();
+    const Index step = target->steps_done();
     if (++turns <= early_comparisons || step % steps_between_comparisons == 0)
-      align_replicas(*trainee);
+      align_replicas(*target);
 
-    const Trainee* next = furthest_behind();
+    const TrainingTarget* next = furthest_behind();
     if (next != nullptr && next->steps_done() >= step && checkpoint_is_due(step)) {
       hooks_.checkpoint();
       checkpointed_at_ = team_.now();
@@ -29,12 +29,29 @@ void Loop::run() {
   }
 }
 
+StepRecord Loop::advance(TrainingTarget& target) {
+  if (!target.validation_is_due()) {
+    const Profile::Scope scope(team_.profile(), Phase::update);
+    target.trainer->step();
+  }
+  StepStatus status = target.trainer->status();
+  status.rows *= target.samples_per_row;
+  StepRecord record{target.name, status, status.value + target.log_jacobian, {}};
+  if (target.validation && target.validation_is_due()) {
+    const Profile::Scope scope(team_.profile(), Phase::other);
+    const ModelState& state = target.trainer->state();
+    record.validation = target.validation->score(state);
+    target.validation->record.observe(status.step, metric(record.validation, "nlpd"), state);
+  }
+  return record;
+}
+
 // The targets keep in step, so that they use the same batches while those are at hand.
-Trainee* Loop::furthest_behind() const {
-  Trainee* found = nullptr;
-  for (Trainee* trainee : trainees_) {
-    if (trainee->finished()) continue;
-    if (found == nullptr || trainee->steps_done() < found->steps_done()) found = trainee;
+TrainingTarget* Loop::furthest_behind() const {
+  TrainingTarget* found = nullptr;
+  for (TrainingTarget& target : targets_) {
+    if (target.finished()) continue;
+    if (found == nullptr || target.steps_done() < found->steps_done()) found = &target;
   }
   return found;
 }
@@ -50,14 +67,14 @@ bool Loop::checkpoint_is_due(Index step) {
 }
 
 // Ranks with different processors round differently, and their copies of the model drift apart.
-void Loop::align_replicas(Trainee& trainee) {
-  if (team_.size() == 1 || team_.all_equal(trainee.point().checksum())) return;
+void Loop::align_replicas(TrainingTarget& target) {
+  if (team_.size() == 1 || team_.all_equal(target.trainer->state().checksum())) return;
   const StateDict leaders = team_.from_leader([&] {
-    StateDict entries = trainee.save();
-    entries.nest("point", trainee.point().save());
+    StateDict entries = save_progress(target);
+    entries.nest("point", target.trainer->state().save());
     return entries;
   });
-  trainee.restore(ModelState::load(leaders.part("point")), leaders);
+  restore_progress(target, ModelState::load(leaders.part("point")), leaders);
   if (team_.is_mixed()) return;
   team_.mark_as_mixed();
   hooks_.warn(

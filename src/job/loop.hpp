@@ -1,12 +1,12 @@
 #pragma once
 
 #include "core/team.hpp"
-#include "job/trainee.hpp"
-#include "options/options.hpp"
+#include "job/training_target.hpp"
+#include "options/job_options.hpp"
 
 namespace shardgp {
 
-/// Steps all trainees in turn until they have finished or the job is asked to stop.
+/// Steps all targets in turn until they have finished or the job is asked to stop.
 class Loop {
  public:
   struct Hooks {
@@ -15,19 +15,20 @@ class Loop {
     Notify warn;
   };
 
-  Loop(std::span<Trainee* const> trainees, const TrainOptions& options, Team& team, Hooks hooks)
-      : trainees_(trainees), options_(options), team_(team), hooks_(std::move(hooks)) {}
+  Loop(std::span<TrainingTarget> targets, const JobOptions& options, Team& team, Hooks hooks)
+      : targets_(targets), options_(options), team_(team), hooks_(std::move(hooks)) {}
 
   /// Collective. Throws `Stopped` on all ranks at the same step.
   void run();
 
  private:
-  [[nodiscard]] Trainee* furthest_behind() const;
+  [[nodiscard]] TrainingTarget* furthest_behind() const;
+  StepRecord advance(TrainingTarget& target);
   bool checkpoint_is_due(Index step);
-  void align_replicas(Trainee& trainee);
+  void align_replicas(TrainingTarget& target);
 
-  std::span<Trainee* const> trainees_;
-  const TrainOptions& options_;
+  std::span<TrainingTarget> targets_;
+  const JobOptions& options_;
   Team& team_;
   Hooks hooks_;
   double checkpointed_at_ = 0;

@@ -59,7 +59,7 @@ void require_address_space(double bytes, const char* remedy) {
 
 }  // namespace
 
-MemoryPlan plan_memory(const TrainOptions& options, const MemoryNeed& need, Team& team,
+MemoryPlan plan_memory(const ResourceOptions& options, const MemoryNeed& need, Team& team,
                        Index loaded) {
   const auto held = static_cast<double>(loaded);
   const double model = program_bytes + need.model;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "options/options.hpp"
+#include "options/job_options.hpp"
 
 namespace shardgp {
 
@@ -23,7 +23,7 @@ struct MemoryPlan {
 /// Collective. Refuses a run that does not fit into `--memory`, into `ulimit -v`, or, together with
 /// the ranks that share them, into its node or its control group. `loaded` is how many bytes of
 /// rows this rank already holds.
-MemoryPlan plan_memory(const TrainOptions& options, const MemoryNeed& need, Team& team,
+MemoryPlan plan_memory(const ResourceOptions& options, const MemoryNeed& need, Team& team,
                        Index loaded = 0);
 
 }  // namespace shardgp

@@ -4,7 +4,7 @@
 
 #include "files/ini.hpp"
 #include "files/replacement.hpp"
-#include "options/settings.hpp"
+#include "options/config_file.hpp"
 #include "tables/table_writer.hpp"
 
 namespace shardgp {
@@ -37,7 +37,7 @@ bool was_written_by_a_run(const Path& folder, std::string_view name) {
 
 }  // namespace
 
-void RunFolder::check(const TrainOptions& options, const Names& inputs) {
+void RunFolder::check(const JobOptions& options, const Names& inputs) {
   const Path folder = options.out;
   for (const std::string& input : inputs) {
     for (const char* name : run_file::all) {
@@ -69,13 +69,13 @@ void RunFolder::check(const TrainOptions& options, const Names& inputs) {
 }
 
 void RunFolder::give_up_overwrite(const Path& folder, const Notify& warn) {
-  TrainOptions options;
+  JobOptions options;
   options.out = folder;
   options.overwrite = true;
   RunFolder(options, {}, warn).discard_pending();
 }
 
-RunFolder::RunFolder(const TrainOptions& options, const Names& inputs, Notify warn)
+RunFolder::RunFolder(const JobOptions& options, const Names& inputs, Notify warn)
     : path_(options.out), warn_(std::move(warn)), resume_(options.resume) {
   lock_.emplace(path_, warn_);
   check(options, inputs);

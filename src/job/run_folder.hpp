@@ -4,8 +4,8 @@
 
 #include "files/folder_lock.hpp"
 #include "job/run_files.hpp"
-#include "job/trainee.hpp"
-#include "options/options.hpp"
+#include "job/step_status.hpp"
+#include "options/job_options.hpp"
 
 namespace shardgp {
 
@@ -18,13 +18,13 @@ class RunFolder {
  public:
   /// Refuses a folder where the run would replace one of its `inputs` or, without `--overwrite`,
   /// a file of the user's own, or another run that it does not resume. It writes nothing.
-  static void check(const TrainOptions& options, const Names& inputs);
+  static void check(const JobOptions& options, const Names& inputs);
   /// Forgets a run in `folder` that was to overwrite another, and was stopped before it had a
   /// model.
   static void give_up_overwrite(const Path& folder, const Notify& warn);
 
   /// Creates, checks and locks the folder.
-  RunFolder(const TrainOptions& options, const Names& inputs, Notify warn);
+  RunFolder(const JobOptions& options, const Names& inputs, Notify warn);
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;
   /// Gives up an overwrite that failed before it had a model.

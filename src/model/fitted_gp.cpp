@@ -52,12 +52,11 @@ StateDict FittedGp::save() const {
   return entries;
 }
 
-FittedGp FittedGp::load(const StateDict& entries) {
-  FittedGp fitted{
-      std::make_shared<const Gp>(Specification{load_fields<Features>(entries.part("features")),
-                                               load_fields<Target>(entries.part("target")),
-                                               load_fields<Design>(entries.part("design"))}),
-      ModelState::load(entries)};
+FittedGp FittedGp::load(const StateDict& entries, GpMaker make_gp) {
+  Specification spec{load_fields<Features>(entries.part("features")),
+                     load_fields<Target>(entries.part("target")),
+                     load_fields<Design>(entries.part("design"))};
+  FittedGp fitted{make_gp(std::move(spec), nullptr), ModelState::load(entries)};
   const Prior& prior = fitted.gp->last();
   const auto fits = [&](const WhitenedGaussian& q) { return q.mean.size() == prior.m; };
   if (fitted.state.theta.size() != fitted.gp->parameters().size() ||

@@ -5,14 +5,17 @@
 
 namespace shardgp {
 
-/// A model that can predict.
+/// Builds the `Gp` that a specification and its method call for.
+using GpMaker = std::shared_ptr<const Gp> (*)(Specification spec, const Tile* sample);
+
+/// A GP with values for its parameters.
 struct FittedGp {
   std::shared_ptr<const Gp> gp;
   ModelState state;
 
   /// The layout that docs/files.md describes.
   [[nodiscard]] StateDict save() const;
-  static FittedGp load(const StateDict& entries);
+  static FittedGp load(const StateDict& entries, GpMaker make_gp);
 };
 
 }  // namespace shardgp

@@ -8,14 +8,6 @@
 namespace shardgp {
 namespace {
 
-Approximation approximation_of(const Design& design) {
-  using Penalty = Approximation::Penalty;
-  if (design.method == "fitc") return {Penalty::power_ep, 1};
-  if (design.method == "pep") return {Penalty::power_ep, design.pep_alpha};
-  if (design.method == "dtc") return {Penalty::none};
-  return {design.bound == "tight" ? Penalty::tight : Penalty::trace};
-}
-
 // An inner layer's starting variance, as a share of its inputs', and its starting √S.
 constexpr double inner_variance = 0.05;
 constexpr double inner_uncertainty = 0.03;
@@ -45,7 +37,8 @@ Features hidden_inputs(const Features& features, Index width) {
 
 }  // namespace
 
-Gp::Gp(Specification spec, const Tile* sample) : spec_(std::move(spec)) {
+Gp::Gp(Specification spec, Approximation approximation, const Tile* sample)
+    : spec_(std::move(spec)) {
   const auto& [features, target, design] = spec_;
   const Expression kernel = Expression::parse("--kernel", design.kernel);
   const Features hidden = hidden_inputs(features, design.width);
@@ -90,7 +83,7 @@ Gp::Gp(Specification spec, const Tile* sample) : spec_(std::move(spec)) {
   const LikelihoodKind& kind = likelihood_kind(call);
   support_ = kind.support;
   likelihood_ = kind.make(call, {&parameters_, target.scale, target.variance,
-                                 std::ssize(target.labels), approximation_of(design)});
+                                 std::ssize(target.labels), approximation});
   layers_.back().latents = likelihood_->latents();
   layers_.back().mean =
       Mean(design.mean, inputs_of(layers_.size() - 1), target, last().latents, parameters_);
@@ -105,18 +98,19 @@ Gp::Gp(Specification spec, const Tile* sample) : spec_(std::move(spec)) {
   }
 }
 
-ModelState Gp::start(Vector values, const ConstView& z, double jitter) const {
+Vector Gp::theta_for(Vector values, const ConstView& z) const {
   first().z(values) = z;
   for (std::size_t l = 1; l < layers_.size(); ++l) {
     const Matrix below = layers_[l - 1].z(values).transpose();
     layers_[l].z(values).setZero();
     layers_[l - 1].mean.add(values, below, layers_[l].z(values));
   }
-  ModelState state{parameters_.unconstrain(values), {}, jitter, {}};
-  const Index m = last().m;
-  state.q.assign(last().first_latent + last().latents, spec_.design.method == "exact"
-                                                           ? WhitenedGaussian{Vector::Zero(m), {}}
-                                                           : WhitenedGaussian::prior(m));
+  return parameters_.unconstrain(values);
+}
+
+ModelState Gp::start(Vector values, const ConstView& z, double jitter) const {
+  ModelState state{theta_for(std::move(values), z), {}, jitter, {}};
+  state.q.assign(last().first_latent + last().latents, WhitenedGaussian::prior(last().m));
   for (Index k = 0; k < last().first_latent; ++k) state.q[k].factor *= inner_uncertainty;
   return state;
 }

@@ -30,7 +30,7 @@ struct Prior {
 class Gp {
  public:
   /// `sample` helps some kernels to choose where to start.
-  explicit Gp(Specification spec, const Tile* sample = nullptr);
+  explicit Gp(Specification spec, Approximation approximation = {}, const Tile* sample = nullptr);
 
   [[nodiscard]] const Specification& spec() const { return spec_; }
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
@@ -51,7 +51,10 @@ class Gp {
     return dynamic_cast<const Gaussian*>(likelihood_.get());
   }
 
-  /// Hyperparameters from `values`, these inducing inputs for the first layer, and q at the prior.
+  /// θ with the hyperparameters of `values`, and `z` as the first layer's inducing inputs.
+  [[nodiscard]] Vector theta_for(Vector values, const ConstView& z) const;
+
+  /// A state with that θ, and with q at the prior.
   /// Inner layers start nearly certain of their means.
   [[nodiscard]] ModelState start(Vector values, const ConstView& z, double jitter) const;
 

@@ -18,7 +18,7 @@ StateDict SavedModel::save() const {
   return entries;
 }
 
-SavedModel SavedModel::load(const StateDict& entries) {
+SavedModel SavedModel::load(const StateDict& entries, GpMaker make_gp) {
   if (is_series(entries))
     fail(Fault::data, "this is the model of a series; use it with the series commands");
   SavedModel model{{},
@@ -29,7 +29,7 @@ SavedModel SavedModel::load(const StateDict& entries) {
   for (const StateDict& input : entries.numbered("inputs"))
     model.inputs.push_back(load_fields<Input>(input));
   for (const StateDict& target : entries.numbered("targets")) {
-    Entry entry{FittedGp::load(target), {}, target.get<Index>("steps")};
+    Entry entry{FittedGp::load(target, make_gp), {}, target.get<Index>("steps")};
     const StateDict findings = target.part("findings");
     for (const auto& [name, value] : findings.values()) {
       entry.findings[name] = findings.get<double>(name);

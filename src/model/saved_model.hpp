@@ -34,7 +34,8 @@ struct SavedModel {
   }
 
   [[nodiscard]] StateDict save() const;
-  static SavedModel load(const StateDict& entries);
+  /// `load_model`, in the table of methods, calls this.
+  static SavedModel load(const StateDict& entries, GpMaker make_gp);
 };
 
 /// Whether a model or a checkpoint is that of a series, and not of a table.

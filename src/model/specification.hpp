@@ -69,7 +69,7 @@ struct Target {
 
 /// The choices that make one model.
 struct Design {
-  std::string method = "svgp";  ///< svgp, sgpr, fitc, dtc, pep, exact or deep
+  std::string method = "svgp";  ///< A name in the table of methods.
   std::string bound = "standard";
   double pep_alpha = 0.5;
   std::string kernel = "rbf";
@@ -80,8 +80,6 @@ struct Design {
   Index layers = 0;
   Index width = 0;    ///< latent functions in each inner layer
   Index samples = 0;  ///< draws through the layers for each row of a batch
-
-  [[nodiscard]] bool takes_batches() const { return method == "svgp" || method == "deep"; }
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {

@@ -43,7 +43,10 @@ bool OptionValue::flag() const {
 
 std::string OptionValue::choice(const Names& allowed) const {
   std::string word = lowercase(text_);
-  if (std::ranges::count(allowed, word) == 0) refuse("one of " + join(allowed));
+  if (std::ranges::count(allowed, word) == 0) {
+    fail(Fault::options, "--{} must be one of {}, not {}{}", name_, join(allowed), shown(text_),
+         did_you_mean(text_, allowed));
+  }
   return word;
 }
 

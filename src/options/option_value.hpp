@@ -39,6 +39,14 @@ class OptionValue {
     return (this->*read)(rules...);
   }
 
+  [[nodiscard]] std::optional<std::int64_t> integer_or_auto(std::int64_t least,
+                                                            std::int64_t most = unlimited) const {
+    return unless_auto(&OptionValue::integer, least, most);
+  }
+  [[nodiscard]] std::optional<double> number_or_auto(double most, bool zero = false) const {
+    return unless_auto(&OptionValue::number, most, zero);
+  }
+
   [[noreturn]] void refuse(const std::string& rule) const;
 
  private:

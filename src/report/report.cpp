@@ -1,7 +1,7 @@
 #include "report/report.hpp"
 
 #include "core/version.hpp"
-#include "model/description.hpp"
+#include "methods/description.hpp"
 #include "report/parts.hpp"
 
 namespace shardgp {

@@ -1,35 +1,51 @@
 #pragma once
 
-#include "options/options.hpp"
+#include "options/job_options.hpp"
 #include "series/recording.hpp"
 #include "series/spectral_mixture.hpp"
+#include "trainers/options.hpp"
 
 namespace shardgp::series {
 
-/// What is done about the white noise in a recording.
+/// Where the level of a recording's white noise comes from.
 struct Noise {
   bool is_learned = true;
-  std::optional<double> deviation;  ///< in the data's units; otherwise the spectrum's floor
+  std::optional<double>
+      deviation;  ///< In the data's units. Without either, it is the spectrum's floor.
 };
 
-/// The options of `series fit`, checked. The other commands have some of them.
+/// The options of `series fit`, checked.
 struct FitOptions {
-  TrainOptions run;  ///< those that it shares with `train`
-  SeriesSource origin;
+  OptionMap given;  ///< The same as text, which config.ini and the checkpoints keep.
+  SeriesSource source;
   std::optional<Index> block;
   Index components = 0;
   Noise noise;
+  OptimizerOptions optimizer;
+  ResourceOptions resources;
+  JobOptions job;
+  std::uint64_t seed = 0;
 
   [[nodiscard]] Layout layout(double rate) const {
     return {block.value_or(Layout::block_for(rate)), components};
   }
 };
 
-OptionTable fit_options();
-/// Those of them that say where the series is, and how to read it.
-OptionTable origin_options();
+/// The options that say where a series is, and how to read it.
+OptionTable source_options();
+SeriesSource read_source(const OptionReader& given);
 
-/// Keys that are not given take their defaults.
-FitOptions read_fit_options(const OptionMap& settings);
+Option rate_option();
+std::optional<double> read_rate(const OptionReader& given);
+
+Option noise_option(const std::string& fallback);
+Noise read_noise(const OptionReader& given);
+
+Option refit_option();
+Option report_option();
+
+const OptionTable& fit_options();
+/// Options that are not given take their defaults.
+FitOptions read_fit_options(const OptionMap& given);
 
 }  // namespace shardgp::series

@@ -6,7 +6,7 @@ namespace shardgp::series {
 
 Output::Output(const Path& path, const Names& channels, const AudioFormat& format, Index length,
                const Notify& warn)
-    : length_(length), width_(is_audio(path) ? 1 : 2) {
+    : width_(is_audio(path) ? 1 : 2) {
   if (is_audio(path)) {
     if (format.rate == 0) {
       fail(Fault::options, "{} needs a sample rate, and the series has none; give --rate",
@@ -23,20 +23,13 @@ Output::Output(const Path& path, const Names& channels, const AudioFormat& forma
   writer_ = TableWriter::to(path, std::move(columns));
 }
 
-void Output::write(Index size, Team& team,
-                   const std::function<std::vector<Estimates>(RowRange)>& each_channel) {
-  write_in_rounds(length_, size, team, *writer_, [&](RowRange range) {
-    const std::vector<Estimates> channels = each_channel(range);
+void Output::write(const Signal& signal, Team& team) {
+  write_in_rounds(signal.length, signal.stretch, team, *writer_, [&](RowRange range) {
+    const std::vector<Estimates> channels = signal.at(range, width_ == 2);
     Matrix cells(width_ * std::ssize(channels), range.count);
     for (Index c = 0; c < std::ssize(channels); ++c) {
       cells.row(width_ * c) = channels[c].mean;
       if (width_ == 2) cells.row(2 * c + 1) = channels[c].variance;
-    }
-    if (!cells.allFinite()) {
-      fail(Fault::data,
-           "the model breaks down between samples {} and {}; look for extreme values there, or fit "
-           "a model to this recording",
-           range.first, range.end() - 1);
     }
     return cells;
   });

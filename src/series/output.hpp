@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/team.hpp"
-#include "data/sampler.hpp"
-#include "series/process.hpp"
+#include "series/operations.hpp"
 #include "sound/audio.hpp"
 
 namespace shardgp::series {
@@ -15,12 +14,10 @@ class Output {
   Output(const Path& path, const Names& channels, const AudioFormat& format, Index length,
          const Notify& warn);
 
-  /// Shares the samples out among the ranks, `size` at a time. Collective.
-  void write(Index size, Team& team,
-             const std::function<std::vector<Estimates>(RowRange)>& each_channel);
+  /// The ranks share the work, and rank 0 writes. Collective.
+  void write(const Signal& signal, Team& team);
 
  private:
-  Index length_;
   Index width_;  // columns of one channel
   std::unique_ptr<TableWriter> writer_;
 };

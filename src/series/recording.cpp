@@ -26,6 +26,17 @@ Recording::Recording(const SeriesSource& origin, Team& team, const Notify& warn)
   if (!origin.gaps.empty()) gaps_ = read_gaps(origin.gaps, length_, team, warn);
 }
 
+Recording::Recording(Matrix samples, double rate)
+    : title_("the series"),
+      in_memory_(std::move(samples)),
+      length_(in_memory_.rows()),
+      format_{rate, in_memory_.cols(), AudioFormat::float64} {
+  if (in_memory_.size() == 0) fail(Fault::data, "the series has no samples");
+  if (Index at = 0; in_memory_.array().isInf().rowwise().any().cast<int>().maxCoeff(&at) > 0)
+    fail(Fault::data, "sample {} of the series is infinite; make it NaN if it is missing", at);
+  for (Index c = 1; c <= format_.channels; ++c) names_.push_back(fmt::format("channel{}", c));
+}
+
 void Recording::open_table(const SeriesSource& origin, Team& team) {
   table_ = std::make_unique<Table>(origin.files, team);
   table_->count_rows(team);
@@ -48,8 +59,9 @@ void Recording::choose_channels(const SeriesSource& origin, const Names& offered
   for (const std::string& wanted : origin.channels.empty() ? otherwise : origin.channels) {
     const auto found = find_name(offered, wanted, true);
     if (!found) {
-      fail(Fault::options, "--target: {} has no {} {}; it has {}", title_,
-           audio_ ? "channel" : "column", shown(wanted), some_of(offered));
+      fail(Fault::options, "--target: {} has no {} {}{}; it has {}", title_,
+           audio_ ? "channel" : "column", shown(wanted), did_you_mean(wanted, offered),
+           some_of(offered));
     }
     if (std::ranges::count(chosen_, *found) > 0)
       fail(Fault::options, "--target names {} twice; keep one", shown(wanted));
@@ -66,8 +78,14 @@ Matrix Recording::read(RowRange range) {
   Matrix samples = Matrix::Constant(range.count, format_.channels, NAN);
   // Gaps are never read, so that nothing in them can matter.
   for (const RowRange& part : gaps_.around(overlap(range, {0, length_}))) {
-    const auto out = samples.middleRows(part.first - range.first, part.count);
-    audio_ ? read_audio(part, out) : read_table(part, out);
+    auto out = samples.middleRows(part.first - range.first, part.count);
+    if (audio_) {
+      read_audio(part, out);
+    } else if (table_) {
+      read_table(part, out);
+    } else {
+      out = in_memory_.middleRows(part.first, part.count);
+    }
   }
   return samples;
 }

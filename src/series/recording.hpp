@@ -22,6 +22,9 @@ class Recording {
   /// Collective. Refuses uneven time stamps.
   Recording(const SeriesSource& origin, Team& team, const Notify& warn);
 
+  /// Of samples × channels in memory, with NaN for a missing sample. `rate` is 0 if it is unknown.
+  Recording(Matrix samples, double rate);
+
   [[nodiscard]] const std::string& title() const { return title_; }
   [[nodiscard]] const Names& channels() const { return names_; }
   [[nodiscard]] Index length() const { return length_; }
@@ -42,6 +45,7 @@ class Recording {
   std::string title_;
   std::unique_ptr<AudioReader> audio_;
   std::unique_ptr<Table> table_;
+  Matrix in_memory_;           // if there is neither
   std::vector<Index> chosen_;  // of the file's channels or columns
   Names names_;
   Index length_ = 0;

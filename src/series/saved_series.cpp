@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "model/description.hpp"
+#include "core/json.hpp"
+#include "model/saved_model.hpp"
 
 namespace shardgp::series {
 namespace {

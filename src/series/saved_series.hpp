@@ -40,6 +40,12 @@ struct SavedSeries {
   /// The standard deviation of a channel's white noise, in the data's units.
   [[nodiscard]] double noise_deviation(Index channel) const;
 
+  [[nodiscard]] Names channel_names() const {
+    Names names;
+    for (const Channel& channel : channels) names.push_back(channel.name);
+    return names;
+  }
+
   [[nodiscard]] StateDict save() const;
   /// Refuses the model of a table.
   static SavedSeries load(const StateDict& entries);

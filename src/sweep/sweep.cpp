@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "core/json.hpp"
 #include "files/replacement.hpp"
-#include "model/description.hpp"
+#include "methods/catalogue.hpp"
 #include "options/option_value.hpp"
-#include "options/settings.hpp"
 #include "plot/chart.hpp"
 #include "sweep/sweep_folder.hpp"
 #include "tables/table_writer.hpp"
@@ -15,34 +15,49 @@ namespace {
 
 constexpr double negligible = 0.02;  // nats a row
 
-// The settings of each run, in order.
-std::vector<OptionMap> plan(const OptionMap& given) {
+// The options of one method's runs. In a list of methods, each keeps only the options that are its
+// own.
+OptionMap options_for(const std::string& method, OptionMap given) {
+  if (std::exchange(given["method"], method) == method) return given;
+  for (const Method* other : all_methods()) {
+    if (other->traits.name == method) continue;
+    for (const Option& option : other->own_options()) given.erase(option.name);
+  }
+  return given;
+}
+
+bool has_sizes(const std::string& method) {
+  return method == "auto" || find_method(method).traits.has_inducing_points;
+}
+
+// The options of each run, in order.
+std::vector<TrainOptions> plan(const OptionMap& given) {
   std::set<Index> sizes;
   for (const std::string& word : split_list(given.at("inducing")))
     sizes.insert(OptionValue("inducing", word).integer(1, most_inducing));
   if (sizes.empty()) fail(Fault::options, "--inducing needs a list, such as 32,64,128");
-  std::vector<OptionMap> runs;
-  for (const std::string& method : split_list(lowercase(given.at("method")))) {
-    OptionMap run = given;
-    run["method"] = method;
-    if (method != "pep" && given.at("method") != method) run.erase("pep-alpha");
-    for (const char* key : {"layers", "width", "samples"}) {
-      if (method != "deep" && given.at("method") != method) run.erase(key);
+
+  std::vector<TrainOptions> runs;
+  for (const std::string& method :
+       OptionValue("method", given.at("method")).choices(method_names())) {
+    OptionMap run = options_for(method, given);
+    if (!has_sizes(method)) {
+      run.erase("inducing");
+      run["out"] = Path(given.at("out")) / method;
+      runs.push_back(read_train_options(run));
+      continue;
     }
     for (const Index m : sizes) {
       run["inducing"] = std::to_string(m);
-      run["out"] =
-          Path(given.at("out")) / (method == "exact" ? method : fmt::format("{}-{}", method, m));
-      if (method == "exact") run.erase("inducing");
+      run["out"] = Path(given.at("out")) / fmt::format("{}-{}", method, m);
       if (m != *sizes.begin()) {
         run["init-from"] = Path(run["out"]) / sweep_file::start;
         run.erase("inducing-file");
       }
-      check_combination(read_options(run));
-      runs.push_back(run);
-      if (method == "exact") break;
+      runs.push_back(read_train_options(run));
     }
   }
+  if (runs.empty()) fail(Fault::options, "--method needs a list, such as sgpr,svgp");
   return runs;
 }
 
@@ -107,9 +122,8 @@ void write_results(const Sweep& sweep, const Path& folder) {
   replace_text(folder / sweep_file::chart, chart_of(sweep));
 }
 
-bool grows_from_a_smaller_run(const OptionMap& run) {
-  return run.contains("init-from") &&
-         run.at("init-from") == Path(run.at("out")) / sweep_file::start;
+bool grows_from_a_smaller_run(const TrainOptions& run) {
+  return run.model.start.init_from == Path(run.job.out) / sweep_file::start;
 }
 
 // The time that went into the model from which a run grew. A resumed sweep may have other sizes
@@ -129,21 +143,21 @@ double seconds_before(const Trial& trial, const Sweep& sweep, Team& team) {
 }
 
 // Trains one run, or resumes it if it has a checkpoint. `smaller` is the model of the run before.
-Training train_run(OptionMap run, const SweepFolder* folder,
-                   const std::optional<SavedModel>& smaller, Team& team, const Observer& observer) {
+TrainingResult train_run(TrainOptions run, const SweepFolder* folder,
+                         const std::optional<SavedModel>& smaller, Team& team,
+                         const Observer& observer) {
   const bool grows = grows_from_a_smaller_run(run);
   bool resumes = false;
   team.leader([&] {
-    resumes = folder->resumes(run.at("out"));
+    resumes = folder->resumes(run.job.out);
     if (resumes || !grows || !smaller) return;
-    create_folder(run.at("out"));
-    write_archive(run.at("init-from"), "model", smaller->save());
+    create_folder(run.job.out);
+    write_archive(run.model.start.init_from, "model", smaller->save());
   });
-  resumes = team.total(resumes ? 1 : 0) > 0;
-  if (resumes && grows) run.erase("init-from");  // its checkpoint says how it started
-  run["resume"] = resumes ? "true" : "false";
-  run["overwrite"] = resumes ? "false" : "true";  // `SweepFolder` has checked what that replaces
-  return train(run, team, observer);
+  run.job.resume = team.any(resumes);
+  run.job.overwrite = !run.job.resume;  // `SweepFolder` has checked what that replaces
+  if (run.job.resume && grows) run.given.erase("init-from");  // its checkpoint says how it started
+  return train_on_table(run, team, observer);
 }
 
 }  // namespace
@@ -172,7 +186,7 @@ const Trial& Sweep::recommended() const {
 std::string Sweep::advice() const {
   const Trial& choice = recommended();
   const bool is_largest =
-      choice.method != "exact" &&
+      has_sizes(choice.method) &&
       choice.inducing == std::ranges::max(trials, {}, &Trial::inducing).inducing;
   return fmt::format("Recommended: --method {} --inducing {}, which is in {}. {}", choice.method,
                      choice.inducing, choice.folder.string(),
@@ -181,37 +195,31 @@ std::string Sweep::advice() const {
                          : fmt::format("No larger model gains over {} nats a row.", negligible));
 }
 
-Sweep sweep(OptionMap settings, Team& team, const Observer& observer) {
-  settings.try_emplace("method", "auto");
-  if (find_option("resume", "").value_in(settings).flag()) {
-    const std::vector<OptionMap> planned = plan(settings);
-    const StateDict saved = team.from_leader([&] {
-      StateDict entries;
-      for (const auto& [key, value] : SweepFolder::saved_settings(planned)) entries.set(key, value);
-      return entries;
-    });
-    for (const auto& [key, value] : saved.values())
-      settings.try_emplace(key, saved.get<std::string>(key));
+Sweep sweep(OptionMap given, Team& team, const Observer& observer) {
+  given.try_emplace("method", "auto");
+  if (OptionReader(train_options(), given)("resume").flag()) {
+    const std::vector<TrainOptions> planned = plan(given);
+    given.merge(as_options(
+        team.from_leader([&] { return as_entries(SweepFolder::saved_options(planned)); })));
   }
-  if (!settings.contains("validation")) settings.try_emplace("holdout", "0.1");
-  const std::vector<OptionMap> runs = plan(settings);
-  const TrainOptions options = read_options(runs.front());
-  if (!options.holdout && options.validation.empty())
-    fail(Fault::options, "a sweep needs --holdout or --validation");
-  if (options.resume && options.overwrite)
+  if (!given.contains("validation")) given.try_emplace("holdout", "0.1");
+  const std::vector<TrainOptions> runs = plan(given);
+  for (const TrainOptions& run : runs) check_combination(run);
+  if (!runs.front().validates()) fail(Fault::options, "a sweep needs --holdout or --validation");
+  if (runs.front().job.resume && runs.front().job.overwrite)
     fail(Fault::options, "give --resume or --overwrite, not both");
   std::unique_ptr<SweepFolder> folder;  // on rank 0
   team.leader(
-      [&] { folder = std::make_unique<SweepFolder>(settings.at("out"), runs, observer.warn); });
+      [&] { folder = std::make_unique<SweepFolder>(given.at("out"), runs, observer.warn); });
 
   Sweep result;
   Observer quiet = observer;  // every run would say the same of the table
   quiet.notice = [](const std::string&) {};
   std::optional<SavedModel> last;
   for (std::size_t i = 0; i < runs.size(); ++i) {
-    const std::string& out = runs[i].at("out");
+    const std::string& out = runs[i].job.out;
     observer.notice(fmt::format("\nTraining {}.", out));
-    Training training = train_run(runs[i], folder.get(), last, team, last ? quiet : observer);
+    TrainingResult training = train_run(runs[i], folder.get(), last, team, last ? quiet : observer);
     if (folder) folder->keep_marks();
     if (!training.finished || !training.model) return result;
     last = std::move(training.model);
@@ -219,7 +227,7 @@ Sweep sweep(OptionMap settings, Team& team, const Observer& observer) {
     if (grows_from_a_smaller_run(runs[i])) trial.seconds += seconds_before(trial, result, team);
     result.trials.push_back(std::move(trial));
     team.leader([&] {
-      if (folder->may_write_results_after(i)) write_results(result, settings.at("out"));
+      if (folder->may_write_results_after(i)) write_results(result, given.at("out"));
     });
   }
   result.finished = true;

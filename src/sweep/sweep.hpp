@@ -25,9 +25,9 @@ struct Sweep {
   [[nodiscard]] std::string advice() const;
 };
 
-/// Trains a model for each of the lists `method` and `inducing` in `settings`, each in a folder of
+/// Trains a model for each of the lists `method` and `inducing` in `given`, each in a folder of
 /// its own inside `out`, and each from the next smaller one. It then writes sweep.csv, sweep.json
 /// and sweep.svg there. Collective; a stop leaves it unfinished, to be resumed.
-Sweep sweep(OptionMap settings, Team& team, const Observer& observer);
+Sweep sweep(OptionMap given, Team& team, const Observer& observer);
 
 }  // namespace shardgp

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "job/run_folder.hpp"
-#include "options/settings.hpp"
+#include "options/saved_options.hpp"
 
 namespace shardgp {
 
@@ -26,14 +26,13 @@ void check_start(const Path& start, const Names& inputs, bool overwrite) {
 
 }  // namespace
 
-OptionMap SweepFolder::saved_settings(const std::vector<OptionMap>& runs) {
+OptionMap SweepFolder::saved_options(const std::vector<TrainOptions>& runs) {
   std::vector<Path> folders;
-  for (const OptionMap& run : runs) folders.emplace_back(run.at("out"));
+  for (const TrainOptions& run : runs) folders.emplace_back(run.job.out);
   if (std::ranges::any_of(folders, has_current_run))
     std::erase_if(folders, std::not_fn(has_current_run));
   Names entries;
-  for (const Option& option : train_options())
-    entries.push_back(std::string("settings/") + option.name);
+  for (const Option& option : train_options()) entries.push_back("settings/" + option.name);
   OptionMap found;
   for (const Path& run : folders) {
     const Path home = holds_run(run / run_file::pending) ? run / run_file::pending : run;
@@ -48,15 +47,15 @@ OptionMap SweepFolder::saved_settings(const std::vector<OptionMap>& runs) {
   return found;
 }
 
-SweepFolder::SweepFolder(Path path, const std::vector<OptionMap>& runs, const Notify& warn)
+SweepFolder::SweepFolder(Path path, const std::vector<TrainOptions>& runs, const Notify& warn)
     : path_(std::move(path)), lock_(path_, warn) {
-  const TrainOptions first = read_options(runs.front());
-  const Names inputs = input_files(runs.front());
+  const JobOptions& first = runs.front().job;
+  const Names inputs = input_files(runs.front().given, train_options());
   resume_ = first.resume;
   check_results(inputs, first.overwrite);
-  for (const OptionMap& run : runs) {
-    RunFolder::check(read_options(run), inputs);
-    runs_.emplace_back(run.at("out"));
+  for (const TrainOptions& run : runs) {
+    RunFolder::check(run.job, inputs);
+    runs_.emplace_back(run.job.out);
     check_start(runs_.back() / sweep_file::start, inputs, first.overwrite);
   }
   if (resume_ && std::ranges::none_of(runs_, has_current_run)) {

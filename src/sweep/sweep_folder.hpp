@@ -2,7 +2,7 @@
 
 #include "files/folder_lock.hpp"
 #include "job/run_files.hpp"
-#include "options/options.hpp"
+#include "train/options.hpp"
 
 namespace shardgp {
 
@@ -15,10 +15,10 @@ class SweepFolder {
  public:
   /// The options that the `runs` share, as their checkpoints recorded them. A resumed sweep gives
   /// them to the runs that it has yet to start.
-  static OptionMap saved_settings(const std::vector<OptionMap>& runs);
+  static OptionMap saved_options(const std::vector<TrainOptions>& runs);
 
   /// Locks the folder, and refuses now whatever any of the `runs` would refuse later.
-  SweepFolder(Path path, const std::vector<OptionMap>& runs, const Notify& warn);
+  SweepFolder(Path path, const std::vector<TrainOptions>& runs, const Notify& warn);
   SweepFolder(const SweepFolder&) = delete;
   SweepFolder& operator=(const SweepFolder&) = delete;
   /// Takes its marks back if the sweep failed before it replaced anything.

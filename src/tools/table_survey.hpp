@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/description.hpp"
+#include "core/json.hpp"
 #include "tables/table.hpp"
 
 namespace shardgp {

@@ -1,17 +1,20 @@
 #pragma once
 
+#include "engine/device.hpp"
 #include "job/job.hpp"
-#include "model/saved_model.hpp"
 #include "tables/source.hpp"
+#include "train/options.hpp"
 
 namespace shardgp {
 
-struct Training : JobResult {
-  std::optional<SavedModel> model;  ///< none if it stopped while loading
+struct TrainingResult : JobResult {
+  std::optional<SavedModel> model;  ///< Empty if the job was stopped while loading.
 };
 
-/// One launch of a job on a table: the files that `settings` name, or else `source`. Collective.
-Training train(const OptionMap& settings, Team& team, const Observer& observer,
-               std::unique_ptr<Source> source = nullptr);
+/// Runs one launch of a job on a table: `source`, or else the files that the options name.
+/// Collective.
+TrainingResult train_on_table(const TrainOptions& options, Team& team, const Observer& observer,
+                              std::unique_ptr<Source> source = nullptr,
+                              const Device& device = cpu_device());
 
 }  // namespace shardgp

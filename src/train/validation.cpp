@@ -1,7 +1,7 @@
 #include "train/validation.hpp"
 
 #include <cmath>
-#include "predict/posterior.hpp"
+#include "methods/catalogue.hpp"
 
 namespace shardgp {
 
@@ -22,33 +22,14 @@ ValidationData::ValidationData(const TableFiles& files, const SavedModel& model,
 
 Metrics ValidationData::score(const FittedGp& fitted, std::size_t target, ScoreSet score_set,
                               int threads) const {
-  std::unique_ptr<Posterior> posterior;
-  team_.each([&] { posterior = std::make_unique<Posterior>(fitted); });
-  const auto scores = Scores::of(*posterior, score_set);
+  std::unique_ptr<Predictor> predictor;
+  team_.each([&] { predictor = make_predictor(fitted); });
+  const auto scores = Scores::of(*predictor, score_set);
   for_each_chunk(*shard_, team_, [&](const Chunk& rows) {
     scores->add(rows, selection_.placement(target), threads);
   });
   scores->sum_over(team_);
   return scores->metrics();
-}
-
-void EarlyStopping::observe(Index step, double nlpd, const ModelState& state) {
-  checked_step = step;
-  ++checks_since;
-  if (!std::isfinite(nlpd) || (best_step > 0 && nlpd >= best_nlpd)) return;
-  *this = {step, step, nlpd, 0, state};
-}
-
-StateDict EarlyStopping::save() const {
-  StateDict entries = save_fields(*this);
-  entries.nest("best", best.save());
-  return entries;
-}
-
-EarlyStopping EarlyStopping::load(const StateDict& entries) {
-  auto state = load_fields<EarlyStopping>(entries);
-  state.best = ModelState::load(entries.part("best"));
-  return state;
 }
 
 }  // namespace shardgp

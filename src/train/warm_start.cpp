@@ -1,7 +1,7 @@
 #include "train/warm_start.hpp"
 
+#include "methods/catalogue.hpp"
 #include "model/fitted_gp.hpp"
-#include "predict/posterior.hpp"
 
 namespace shardgp {
 
@@ -35,7 +35,7 @@ bool fits_worse(const SavedModel::Entry& source, Index source_rows, const Chunk&
   const Index stride = 1 + (sample.count() - 1) / most_rows;
   some.keep([&](Index i) { return i % stride == 0; });
   const double log_density =
-      Posterior(source.fitted).predict(some, placement, false).log_density.mean();
+      make_predictor(source.fitted)->predict(some, placement, false).log_density.mean();
   return !(log_density > objective->second / static_cast<double>(source_rows) - clearly);
 }
 

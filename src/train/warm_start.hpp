@@ -1,7 +1,6 @@
 #pragma once
 
 #include "model/saved_model.hpp"
-#include "options/options.hpp"
 
 /// What a run takes over from the model of `--init-from`.
 namespace shardgp {

@@ -2,7 +2,8 @@
 #include <cmath>
 
 #include "optim/lbfgs.hpp"
-#include "trainers/learner.hpp"
+#include "trainers/jitter_floor.hpp"
+#include "trainers/trainers.hpp"
 
 namespace shardgp {
 namespace {
@@ -30,28 +31,42 @@ struct Search {
   }
 };
 
-struct State {
-  ModelState point;
-  Search search;
-  Lbfgs memory;
-  JitterFloor jitter;
+// Everything that a step changes, apart from q, which follows from θ and the jitter.
+struct Iterate {
+  Vector theta;
+  double jitter = 0;
+  Search search = {};
+  Lbfgs memory = {};
+  JitterFloor jitter_floor = {};
 };
 
-class LbfgsLearner final : public Learner {
+// The objective at a θ and a jitter, which the evaluation may have raised.
+struct TrialStep {
+  Vector theta;
+  double jitter = 0;
+  double value = 0;
+  Vector gradient;
+};
+
+// The engine's snapshot always holds the best trial of the step so far.
+class LbfgsTrainer final : public Trainer {
  public:
-  LbfgsLearner(Lesson lesson, ModelState start) : lesson_(std::move(lesson)) {
-    state_.point = std::move(start);
-  }
+  explicit LbfgsTrainer(TrainerSetup setup)
+      : setup_(std::move(setup)),
+        engine_(setup_.engine),
+        state_(engine_.export_state()),
+        current_{state_.theta, state_.jitter} {}
 
   // It works on a copy, so that a stop leaves the state at the end of a whole step.
-  void advance() override {
+  void step() override {
     passes_ = 0;
-    State next = state_;
+    has_moved_ = false;
+    Iterate next = current_;
     Search& search = next.search;
     if (search.step == 0) begin(next);
-    if (!climb(next) && next.memory.moves.size() > 0) {
+    if (!search_line(next) && next.memory.moves.size() > 0) {
       next.memory = {};
-      climb(next);
+      search_line(next);
     }
     if (++search.step % window == 0 || search.stalled) {
       const bool lowered = lower_jitter(next);
@@ -59,117 +74,130 @@ class LbfgsLearner final : public Learner {
       search.levelled_off = !lowered && search.value - search.window_start < tolerance();
       search.window_start = search.value;
     }
-    state_ = std::move(next);
+    current_ = std::move(next);
+    if (!has_moved_) return;
+    engine_.restore_snapshot();
+    state_ = engine_.export_state();
   }
 
   [[nodiscard]] StepStatus status() const override {
-    const Search& search = state_.search;
-    const auto steps = lesson_.options.steps;
+    const Search& search = current_.search;
+    const auto steps = setup_.options.steps;
     const bool finished = search.stalled || search.step >= steps.value_or(most_steps) ||
                           (search.levelled_off && !steps);
-    return {search.step, search.value, passes_ * lesson_.rows,
+    return {search.step, search.value, passes_ * setup_.rows,
             finished,    steps,        (search.step / window + 1) * window};
   }
-  [[nodiscard]] const ModelState& point() const override { return state_.point; }
+
+  [[nodiscard]] const ModelState& state() const override { return state_; }
 
   [[nodiscard]] StateDict save() const override {
-    StateDict entries = save_fields(state_.search);
-    entries.nest("memory", save_fields(state_.memory));
-    entries.nest("jitter", save_fields(state_.jitter));
+    StateDict entries = save_fields(current_.search);
+    entries.nest("memory", save_fields(current_.memory));
+    entries.nest("jitter", save_fields(current_.jitter_floor));
     return entries;
   }
 
-  void restore(ModelState point, const StateDict& state) override {
-    state_ = {std::move(point), load_fields<Search>(state),
-              load_fields<Lbfgs>(state.part("memory")),
-              load_fields<JitterFloor>(state.part("jitter"))};
+  void restore(ModelState state, const StateDict& saved) override {
+    state_ = std::move(state);
+    current_ = {state_.theta, state_.jitter, load_fields<Search>(saved),
+                load_fields<Lbfgs>(saved.part("memory")),
+                load_fields<JitterFloor>(saved.part("jitter"))};
   }
 
  private:
   // The least gain over a window that is worth going on for, in nats. Small tables are cheap, so
   // they are polished further: 2e-6 nats a row for 200 rows, and 2e-4 from 20,000 rows on.
   [[nodiscard]] double tolerance() const {
-    const auto n = static_cast<double>(lesson_.rows);
+    const auto n = static_cast<double>(setup_.rows);
     return n * std::clamp(1e-8 * n, 1e-6, 2e-4);
   }
 
-  void evaluate(ModelState& point) {
-    if (lesson_.team.stopping()) throw Stopped();
+  TrialStep evaluate(Vector theta, double jitter) {
+    if (setup_.team.stopping()) throw Stopped();
     ++passes_;
-    lesson_.objective.evaluate(point, lesson_.batches.at(0), {0, Derivatives::all}, found_);
-    lesson_.team.share({&point.jitter, 1});  // a factorisation may fail on some ranks alone
-    if (std::isfinite(found_.value)) found_.gradient.array() *= lesson_.mask.array();
-    if (!found_.gradient.allFinite()) found_.value = NAN;
+    engine_.set_theta(theta);
+    engine_.set_jitter(jitter);
+    Evaluated found = engine_.evaluate(setup_.batches.at(0), {0, Derivatives::all});
+    jitter = engine_.jitter();
+    setup_.team.share({&jitter, 1});  // a factorisation may fail on some ranks alone
+    engine_.set_jitter(jitter);
+    if (std::isfinite(found.value)) found.gradient.array() *= setup_.mask.array();
+    if (!found.gradient.allFinite()) found.value = NAN;
+    return {std::move(theta), jitter, found.value, std::move(found.gradient)};
   }
 
-  void take(State& state, ModelState point, const ObjectiveValue& found) const {
-    state.jitter.observe(state.point.jitter, point.jitter, lesson_.notice);
-    state.point = std::move(point);
-    state.search.value = found.value;
-    state.search.gradient = found.gradient;
+  // `trial` is the one in the engine's snapshot.
+  void move_to(TrialStep trial, Iterate& next) {
+    if (trial.jitter > next.jitter) next.jitter_floor.rose_to(trial.jitter, setup_.notice);
+    next.theta = std::move(trial.theta);
+    next.jitter = trial.jitter;
+    next.search.value = trial.value;
+    next.search.gradient = std::move(trial.gradient);
+    has_moved_ = true;
   }
 
-  void begin(State& state) {
-    ModelState point = state.point;
-    evaluate(point);
-    if (!std::isfinite(found_.value)) {
+  void begin(Iterate& next) {
+    TrialStep start = evaluate(next.theta, next.jitter);
+    if (!std::isfinite(start.value)) {
       fail(Fault::data,
            "the objective is not finite at the start; check the starting values in --kernel and "
            "--likelihood, and look for extreme values in the data");
     }
-    take(state, std::move(point), found_);
-    state.search.window_start = found_.value;
+    engine_.take_snapshot();
+    next.search.window_start = start.value;
+    move_to(std::move(start), next);
   }
 
-  bool climb(State& state) {
-    Search& search = state.search;
-    const Vector direction = state.memory.direction(search.gradient);
+  // Returns false if no step along the L-BFGS direction raises the objective.
+  bool search_line(Iterate& next) {
+    Search& search = next.search;
+    const Vector direction = next.memory.direction(search.gradient);
     const double slope = direction.dot(search.gradient);
-    ModelState trial;
-    ModelState best;
-    ObjectiveValue at_best;
+    TrialStep trial;
+    TrialStep best;
     const auto probe = [&](double length) -> Probe {
-      trial = state.point;
-      trial.theta += length * direction;
-      evaluate(trial);
-      return {length, found_.value,
-              std::isfinite(found_.value) ? direction.dot(found_.gradient) : NAN};
+      trial = evaluate(next.theta + length * direction, next.jitter);
+      return {length, trial.value,
+              std::isfinite(trial.value) ? direction.dot(trial.gradient) : NAN};
     };
     const auto keep = [&] {
-      std::swap(best, trial);
-      at_best = found_;
+      engine_.take_snapshot();
+      best = trial;
     };
     search.stalled = !(slope > 1e-14 * std::abs(search.value)) ||
                      !line_search({0, search.value, slope}, 1,
                                   longest_stride / direction.cwiseAbs().maxCoeff(), probe, keep);
     if (search.stalled) return false;
-    state.memory.remember(best.theta - state.point.theta, search.gradient - at_best.gradient);
-    take(state, std::move(best), at_best);
+    next.memory.remember(best.theta - next.theta, search.gradient - best.gradient);
+    move_to(std::move(best), next);
     return true;
   }
 
-  // The jitter limits the fit if a tenth of it raises the objective.
-  bool lower_jitter(State& state) {
-    if (lesson_.options.jitter || !state.jitter.allows_fall_from(state.point.jitter)) return false;
-    ModelState trial = state.point;
-    const double lower = trial.jitter /= 10;
-    evaluate(trial);
-    if (trial.jitter != lower || !(found_.value > state.search.value + tolerance() / 100))
+  // The jitter is too large if dividing it by ten raises the objective.
+  bool lower_jitter(Iterate& next) {
+    if (!setup_.may_lower_jitter || !next.jitter_floor.allows_fall_from(next.jitter)) return false;
+    const double lower = next.jitter / 10;
+    TrialStep trial = evaluate(next.theta, lower);
+    if (trial.jitter != lower || !(trial.value > next.search.value + tolerance() / 100))
       return false;
-    take(state, std::move(trial), found_);
+    engine_.take_snapshot();
+    move_to(std::move(trial), next);
     return true;
   }
 
-  Lesson lesson_;
-  State state_;
-  ObjectiveValue found_;
-  Index passes_ = 0;
+  TrainerSetup setup_;
+  Engine& engine_;
+  ModelState state_;  // at the end of the last whole step
+  Iterate current_;
+  Index passes_ = 0;  // in this step
+  bool has_moved_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Learner> make_lbfgs_learner(Lesson lesson, ModelState start) {
-  return std::make_unique<LbfgsLearner>(std::move(lesson), std::move(start));
+std::unique_ptr<Trainer> make_lbfgs_trainer(TrainerSetup setup) {
+  return std::make_unique<LbfgsTrainer>(std::move(setup));
 }
 
 }  // namespace shardgp

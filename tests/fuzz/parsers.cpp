@@ -5,10 +5,10 @@
 #include <cstdlib>
 
 #include "core/errors.hpp"
-#include "options/options.hpp"
-#include "options/settings.hpp"
+#include "methods/choice.hpp"
+#include "options/config_file.hpp"
 #include "tables/table.hpp"
-#include "train/start.hpp"
+#include "train/options.hpp"
 
 namespace shardgp {
 namespace {
@@ -45,14 +45,14 @@ void parse_table(std::string_view bytes) {
 }
 
 void parse_config(std::string_view bytes) {
-  const OptionMap settings = read_config(file_holding(bytes));
-  check_combination(read_options(settings));
-  config_text(resolve(settings));
+  const OptionMap settings = read_config(file_holding(bytes), train_options());
+  check_combination(read_train_options(settings));
+  config_text(settings, train_options());
 }
 
 void parse_kernel(std::string_view bytes) {
-  Design design = read_options({{"kernel", std::string(bytes)}}).design;
-  settle_design(design, {"a", "b"});
+  Design design = read_train_options({{"kernel", std::string(bytes)}}).model.design;
+  complete_design(design, {"a", "b"});
 }
 
 }  // namespace

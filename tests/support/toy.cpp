@@ -1,6 +1,7 @@
 #include "support/toy.hpp"
 
 #include <numeric>
+#include "methods/catalogue.hpp"
 
 namespace shardgp::test {
 namespace {
@@ -64,15 +65,18 @@ Specification plain_specification(const Design& design, Index features) {
 Toy::Toy(const Design& design, Index count, Index features, int threads)
     : table(random_table(design, count, features)),
       rows(table),
-      gp(std::make_shared<const Gp>(plain_specification(design, features))),
+      gp(make_gp(plain_specification(design, features))),
       columns{features, features + 1},
       context{team, threads, 0} {
   const Index m = design.inducing;
   const bool exact = design.method == "exact";
-  objective = exact ? make_exact(*gp, columns, context, rows.chunk)
-                    : (design.takes_batches() ? make_svgp : make_collapsed)(*gp, columns, context);
+  objective = exact
+                  ? make_exact(*gp, columns, context, rows.chunk)
+                  : (find_method(design.method).traits.takes_batches ? make_svgp : make_collapsed)(
+                        *gp, columns, context);
   state = gp->start(gp->parameters().starting_values(), exact ? x() : normal_matrix(m, features, 4),
                     exact ? 0 : 1e-4);
+  if (exact) state.q[0].factor = Matrix();
   const Index hyperparameters = gp->first().inducing.offset;
   state.theta.head(hyperparameters) += 0.2 * normal_matrix(hyperparameters, 1, 5);
   for (std::size_t k = 0; k < state.q.size() && !exact; ++k) {

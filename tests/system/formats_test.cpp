@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "archives/archive.hpp"
+#include "methods/catalogue.hpp"
 #include "model/saved_model.hpp"
 #include "series/saved_series.hpp"
 #include "support/numbers.hpp"
@@ -89,7 +90,7 @@ TEST_F(Formats, NamedValuesWinOverAThetaThatMeansSomethingElse) {
     StateDict entries = read_archive(first_format + name + ".model.h5").entries;
     const auto loaded_theta = [&] {
       return name == "series" ? series::SavedSeries::load(entries).channels[0].theta
-                              : SavedModel::load(entries).targets[0].fitted.state.theta;
+                              : load_model(entries).targets[0].fitted.state.theta;
     };
     const Vector theta = entries.get<Vector>("targets/0/theta");
     EXPECT_TRUE(is_close(loaded_theta(), theta, 1e-12)) << name;

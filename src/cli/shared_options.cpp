@@ -1,0 +1,67 @@
+#include "cli/shared_options.hpp"
+#include "options/config_file.hpp"
+
+namespace shardgp {
+
+Option model_option() {
+  return {"model",
+          "DIR",
+          "",
+          Option::Scope::launch,
+          Option::Form::path,
+          "A run's folder, a model file or a checkpoint."};
+}
+
+Option json_option() { return flag_option("json", "Print JSON, and nothing else."); }
+
+Option flag_option(const std::string& name, const std::string& help) {
+  return {name, "", "false", Option::Scope::launch, Option::Form::flag, help};
+}
+
+Option data_option(const std::string& help) {
+  return {"data", "FILE...", "", Option::Scope::launch, Option::Form::paths, help};
+}
+
+Option out_option(const std::string& help) {
+  return required({"out", "FILE", "", Option::Scope::launch, Option::Form::path, help});
+}
+
+OptionTable with_config(OptionTable table) {
+  table.push_back(
+      {.name = "config",
+       .placeholder = "FILE",
+       .fallback = "",
+       .help = "An INI file whose keys are these options. The command line wins over it.",
+       .topic = table.front().topic});
+  return table;
+}
+
+OptionMap job_option_values(const Invocation& call, const OptionTable& table,
+                            const std::function<void(const OptionMap&)>& check) {
+  OptionMap given = call.given;
+  if (given.erase("config") > 0) {
+    const std::string path = call.value("config").text();
+    OptionMap from_file;
+    call.team.each([&] {
+      from_file = read_config(path, table);
+      try {
+        check(from_file);
+      } catch (const Error& error) {
+        fail(error.fault(), "{}: {}", path, error.what());
+      }
+    });
+    if (given.contains("resume")) from_file.erase("overwrite");
+    if (given.contains("overwrite")) from_file.erase("resume");
+    given.merge(from_file);
+  }
+  require_same_on_all_ranks(given, call.team);
+  if (!given.contains("out")) fail(Fault::options, "--out is missing; name a folder for the run");
+  return given;
+}
+
+void say_written(const Invocation& call, Index count, const char* what) {
+  const std::string& out = call.given.at("out");
+  if (!is_stream(out)) call.console.say(fmt::format("Wrote {} {} to {}.", count, what, out));
+}
+
+}  // namespace shardgp

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace shardgp {
+
+// The options that several commands have.
+
+Option model_option();
+Option json_option();
+Option flag_option(const std::string& name, const std::string& help);
+Option data_option(const std::string& help);
+Option out_option(const std::string& help =
+                      "The table to write: HDF5 if its name ends in .h5, and otherwise CSV.");
+
+/// A job's table of options, with `--config` among the common ones.
+OptionTable with_config(OptionTable table);
+
+/// A job's options from the command line and from any config file. The command line wins, but the
+/// file's values must still pass `check`. Refuses a job without a folder. Collective.
+OptionMap job_option_values(const Invocation& call, const OptionTable& table,
+                            const std::function<void(const OptionMap&)>& check);
+
+/// Says how much was written to `--out`, unless that is the standard output itself.
+void say_written(const Invocation& call, Index count, const char* what);
+
+}  // namespace shardgp

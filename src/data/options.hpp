@@ -1,0 +1,25 @@
+#pragma once
+
+#include "options/option.hpp"
+#include "tables/table.hpp"
+
+namespace shardgp {
+
+/// Which table a model is trained on, and how its columns are used.
+struct DataOptions {
+  TableFiles files;
+  Names targets;
+  Names features;
+  Names ignore;
+  Names categorical;
+  Names transforms;
+  bool standardize = true;
+  std::optional<double> holdout;  ///< The share of the rows that is kept out of training.
+};
+
+/// The options behind all of that but the holdout.
+OptionTable data_options();
+Option holdout_option();
+DataOptions read_data_options(const OptionReader& given);
+
+}  // namespace shardgp

@@ -1,0 +1,93 @@
+#include "methods/collapsed.hpp"
+#include "methods/sparse.hpp"
+
+namespace shardgp {
+namespace {
+
+using Penalty = Approximation::Penalty;
+
+class CollapsedMethod : public SparseMethod {
+ public:
+  /// Without a `fixed` approximation, `--bound` chooses it.
+  explicit CollapsedMethod(MethodTraits own_traits, std::optional<Approximation> fixed = {})
+      : SparseMethod(std::move(own_traits)), fixed_(fixed) {}
+
+  // The latent function has q in three copies for the line search, each thread's sum G, and half a
+  // matrix in the allreduce. The layer has L⁻¹, its packed forms and work space.
+  [[nodiscard]] double memory(const ModelOptions& options, const ProblemSize& size) const final {
+    const double threads = size.threads;
+    const double per_latent =
+        3.5 + threads + (size.copies_state ? 1.5 : 0) + (size.validates ? 1 : 0);
+    return model_bytes({per_latent, 0, 5, 6 + threads}, options, size, true);
+  }
+
+  [[nodiscard]] Approximation approximation(const Design& design) const override {
+    return fixed_.value_or(SparseMethod::approximation(design));
+  }
+
+  [[nodiscard]] EngineRequest objective(const TargetProblem& problem) const final {
+    return {"collapsed", problem.gp, problem.columns, problem.context,
+            [&] { return make_collapsed(problem.gp, problem.columns, problem.context); }};
+  }
+
+  [[nodiscard]] std::unique_ptr<Trainer> make_trainer(const TargetProblem& problem,
+                                                      Engine& engine) const final {
+    return make_lbfgs_trainer(problem.trainer_setup(engine));
+  }
+
+  [[nodiscard]] Findings measure(const TargetProblem& problem, Engine& engine, ModelState& state,
+                                 bool /*may_polish*/) const final {
+    Findings findings = {{"objective", problem.value_on_all_rows(engine, state)}};
+    add_bounds(problem, state, findings);
+    return findings;
+  }
+
+ private:
+  std::optional<Approximation> fixed_;
+};
+
+class PowerEpMethod final : public CollapsedMethod {
+ public:
+  PowerEpMethod() : CollapsedMethod({.name = "pep"}) {}
+
+  [[nodiscard]] OptionTable own_options() const override {
+    return {{"pep-alpha", "A", "0.5", Option::Scope::model, Option::Form::value,
+             "For pep: the power α. Near 0 the method is sgpr, and at 1 it is fitc."}};
+  }
+
+  void read_own_options(const OptionReader& given, Design& design) const override {
+    design.pep_alpha = given("pep-alpha").number(1);
+  }
+
+  [[nodiscard]] Approximation approximation(const Design& design) const override {
+    return {Penalty::power_ep, design.pep_alpha};
+  }
+
+  void describe(const Design& design, Json& json) const override {
+    json["pep_alpha"] = design.pep_alpha;
+  }
+};
+
+}  // namespace
+
+const Method& sgpr_method() {
+  static const CollapsedMethod method({.name = "sgpr", .has_tight_bound = true});
+  return method;
+}
+
+const Method& fitc_method() {
+  static const CollapsedMethod method({.name = "fitc"}, Approximation{Penalty::power_ep, 1});
+  return method;
+}
+
+const Method& dtc_method() {
+  static const CollapsedMethod method({.name = "dtc"}, Approximation{Penalty::none});
+  return method;
+}
+
+const Method& pep_method() {
+  static const PowerEpMethod method;
+  return method;
+}
+
+}  // namespace shardgp

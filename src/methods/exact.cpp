@@ -1,0 +1,91 @@
+#include "methods/exact.hpp"
+#include "data/column_statistics.hpp"
+#include "methods/catalogue.hpp"
+#include "predict/posterior.hpp"
+
+namespace shardgp {
+namespace {
+
+class ExactMethod final : public Method {
+ public:
+  ExactMethod()
+      : Method({.name = "exact",
+                .has_inducing_points = false,
+                .most_rows = 10'000,
+                .memory_remedy = "--method sgpr"}) {}
+
+  [[nodiscard]] Index planned_inducing(const ModelOptions& /*options*/,
+                                       const SavedModel* /*earlier*/, Index rows) const override {
+    return rows;
+  }
+
+  // It works in one n × n matrix, and on all rows at once. Validation factorises the model again.
+  [[nodiscard]] double memory(const ModelOptions& options, const ProblemSize& size) const override {
+    ProblemSize without_tiles = size;
+    without_tiles.rows_at_a_time = 0;
+    return model_bytes({.per_layer = 1, .once = size.validates ? 2.5 : 0}, options, without_tiles,
+                       true);
+  }
+
+  [[nodiscard]] Index sample_size(const ModelOptions& /*options*/,
+                                  const Shard& shard) const override {
+    return shard.table_rows();
+  }
+
+  [[nodiscard]] FittedGp start(const StartRequest& request) const override {
+    Specification spec = request.spec;
+    const Index n = spec.design.inducing = request.sample.count();
+    Tile all;
+    encode_tile(spec, request.columns, request.sample, 0, n, all);
+    const auto gp = make_gp(spec, &all);
+
+    // The noise steadies the factorisation, so it needs no jitter at first.
+    const EarlierModel* earlier = request.earlier;
+    const bool from_exact =
+        earlier != nullptr && earlier->fitted.gp->spec().design.method == traits.name;
+    const double jitter =
+        request.options.jitter.value_or(from_exact ? earlier->fitted.state.jitter : 0);
+    const StateDict entries = request.context.team.from_leader([&] {
+      const Vector theta =
+          gp->theta_for(starting_values(*gp, earlier), Matrix((*all.x).transpose()));
+      return FittedGp{gp, {theta, {{Vector::Zero(n), {}}}, jitter, {}}}.save();
+    });
+    return FittedGp::load(entries, make_gp);
+  }
+
+  [[nodiscard]] EngineRequest objective(const TargetProblem& problem) const override {
+    const auto make = [&] {
+      const Chunk all =
+          subsample(problem.shard, problem.shard.table_rows(), 0, problem.context.team);
+      return make_exact(problem.gp, problem.columns, problem.context, all);
+    };
+    return {"exact", problem.gp, problem.columns, problem.context, make};
+  }
+
+  [[nodiscard]] std::unique_ptr<Trainer> make_trainer(const TargetProblem& problem,
+                                                      Engine& engine) const override {
+    return make_lbfgs_trainer(problem.trainer_setup(engine, {"inducing"}));
+  }
+
+  [[nodiscard]] Findings measure(const TargetProblem& problem, Engine& engine, ModelState& state,
+                                 bool /*may_polish*/) const override {
+    return {{"objective", problem.value_on_all_rows(engine, state)}};
+  }
+
+  [[nodiscard]] std::unique_ptr<Predictor> make_predictor(FittedGp fitted) const override {
+    return std::make_unique<Posterior>(std::move(fitted));
+  }
+
+  [[nodiscard]] std::string title(const Design& design) const override {
+    return fmt::format("an exact GP on {} rows", design.inducing);
+  }
+};
+
+}  // namespace
+
+const Method& exact_method() {
+  static const ExactMethod method;
+  return method;
+}
+
+}  // namespace shardgp

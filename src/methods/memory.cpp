@@ -1,0 +1,40 @@
+#include "methods/memory.hpp"
+#include "likelihoods/catalogue.hpp"
+#include "optim/lbfgs.hpp"
+
+namespace shardgp {
+namespace {
+
+Index count_latents(const Design& design, Index classes) {
+  const Expression call = Expression::parse("--likelihood", design.likelihood);
+  Parameters unused;
+  const LikelihoodContext context{&unused, 1, 1, std::max<Index>(classes, 2), {}};
+  return likelihood_kind(call).make(call, context)->latents();
+}
+
+}  // namespace
+
+double model_bytes(const MatrixCount& count, const ModelOptions& options, const ProblemSize& size,
+                   bool uses_lbfgs) {
+  const auto real = [](Index number) { return static_cast<double>(number); };
+  const Design& design = options.design;
+  const double m = real(size.inducing);
+  const double layers = real(std::max<Index>(design.layers, 1));
+  const double inner_latents = (layers - 1) * real(design.width);
+  const double latents = real(count_latents(design, size.classes));
+  const double matrices = latents * count.per_latent + inner_latents * count.per_inner_latent +
+                          layers * count.per_layer;
+
+  // The vectors are gradients, and Adam's moments or the pairs of L-BFGS, which a step copies.
+  const Index pairs =
+      std::min(options.optimizer.steps.value_or(Lbfgs::most_pairs), Lbfgs::most_pairs);
+  const double vectors = 2 * size.threads + 26 + (uses_lbfgs ? 6 * real(pairs) : 0);
+  const double theta_size = m * (real(size.features) + inner_latents);
+  const double tiles = size.threads * (latents + inner_latents + 6 * layers);
+
+  const double per_target =
+      matrices * m * m + vectors * theta_size + tiles * m * real(size.rows_at_a_time);
+  return sizeof(double) * (count.once * m * m + real(size.targets) * per_target);
+}
+
+}  // namespace shardgp

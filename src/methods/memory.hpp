@@ -1,0 +1,32 @@
+#pragma once
+
+#include "methods/options.hpp"
+
+namespace shardgp {
+
+/// What a model's memory depends on, besides its options.
+struct ProblemSize {
+  Index inducing = 0;  ///< m, or the number of rows of an exact GP
+  Index features = 0;
+  Index targets = 0;
+  Index classes = 0;  ///< 0 if there are none, or if they are not known yet
+  int threads = 1;
+  Index rows_at_a_time = 0;   ///< that each thread works on
+  bool copies_state = false;  ///< Whether this rank writes or reads a checkpoint.
+  bool validates = false;
+};
+
+/// How many m × m matrices a method holds at its peak.
+struct MatrixCount {
+  double per_latent = 0;        ///< for each latent function in each target's last layer
+  double per_inner_latent = 0;  ///< for each latent function in its other layers
+  double per_layer = 0;
+  double once = 0;  ///< work space that the targets use in turn
+};
+
+/// The bytes of those matrices, of the threads' work space, and of the vectors that are as long as
+/// θ. docs/scaling.md compares the estimates with measurements.
+double model_bytes(const MatrixCount& count, const ModelOptions& options, const ProblemSize& size,
+                   bool uses_lbfgs);
+
+}  // namespace shardgp

@@ -1,0 +1,104 @@
+#include "methods/options.hpp"
+#include "kernels/catalogue.hpp"
+#include "methods/catalogue.hpp"
+
+namespace shardgp {
+namespace {
+
+std::string kernel_of(const OptionValue& value) {
+  check_kernel(Expression::parse("--kernel", value.text()));
+  return value.text();
+}
+
+std::string likelihood_of(const OptionValue& value) {
+  // Building one checks its arguments.
+  const Expression call = Expression::parse("--likelihood", value.text());
+  Parameters unused;
+  likelihood_kind(call).make(call, {&unused, 1, 1, 2, {}});
+  return value.text();
+}
+
+}  // namespace
+
+OptionTable model_options() {
+  using enum Option::Scope;
+  using enum Option::Form;
+  OptionTable design = {
+      {"method", "NAME", "auto", model, value,
+       "One of " + join(method_names()) +
+           ". With auto, it is chosen by the number of rows and the likelihood.",
+       method_names()},
+      {"kernel", "EXPR", "matern52", model, value,
+       "The covariance function, such as 'rbf(lengthscale=[1,3])' or 'rbf * periodic(period=1) + "
+       "linear'.",
+       kernel_names()},
+      {"likelihood", "EXPR", "gaussian", model, value,
+       "The distribution of an observation, such as 'student-t(df=4)', bernoulli or poisson.",
+       likelihood_names()},
+      {"mean", "zero|constant|linear", "constant", model, value, "The prior mean function."},
+      {"bound", "standard|tight", "standard", model, value,
+       "Which lower bound to maximise, for sgpr and for svgp with Gaussian noise."}};
+  for (const Method* method : all_methods()) design = concatenate({design, method->own_options()});
+  const OptionTable start = {
+      {"inducing", "M", "auto", model, value,
+       "The number of inducing points. With auto it is 256, or 128 per layer of a deep model."},
+      {"inducing-init", "kmeans|greedy|random", "kmeans", model, value,
+       "How to place the initial inducing points."},
+      {"inducing-file", "FILE", "", model, path, "A table with the initial inducing points."},
+      {"init-from", "MODEL", "", model, path,
+       "Start from a trained model, to continue on new data or with more inducing points."},
+      {"jitter", "J", "auto", model, value,
+       "Added to the diagonal of the inducing points' covariance, and raised if a factorisation "
+       "fails. With auto it starts at 1e-6, and may also fall."}};
+  return concatenate({with_topic("Choosing the model", design),
+                      with_topic("Starting values", start), optimizer_options()});
+}
+
+ModelOptions read_model_options(const OptionReader& given) {
+  Design design{.method = given("method").choice(method_names()),
+                .bound = given("bound").choice({"standard", "tight"}),
+                .kernel = kernel_of(given("kernel")),
+                .likelihood = likelihood_of(given("likelihood")),
+                .mean = given("mean").choice({"zero", "constant", "linear"})};
+  for (const Method* method : all_methods()) method->read_own_options(given, design);
+  const StartOptions start{
+      .inducing = given("inducing").integer_or_auto(1, most_inducing),
+      .inducing_init = given("inducing-init").choice({"greedy", "kmeans", "random"}),
+      .inducing_file = given("inducing-file").text(),
+      .init_from = given("init-from").text(),
+      .jitter = given("jitter").number_or_auto(1e6, true)};
+  return {design, start, read_optimizer_options(given)};
+}
+
+void check_method(const ModelOptions& options, const OptionMap& given) {
+  const Design& design = options.design;
+  const std::string likelihood = Expression::parse("--likelihood", design.likelihood).name();
+  const bool is_gaussian = likelihood == "gaussian";
+  const MethodTraits* chosen =
+      design.method == "auto" ? nullptr : &find_method(design.method).traits;
+  if (!is_gaussian && chosen != nullptr && !chosen->takes_any_likelihood) {
+    fail(Fault::options,
+         "--method {} needs Gaussian noise, and the likelihood is {}; use --method svgp",
+         design.method, likelihood);
+  }
+  if (design.bound == "tight" && !(is_gaussian && (chosen == nullptr || chosen->has_tight_bound))) {
+    fail(Fault::options,
+         "--bound tight does not apply to {}; use it with sgpr or svgp and Gaussian noise",
+         is_gaussian ? design.method : likelihood);
+  }
+  for (const Method* other : all_methods()) {
+    if (&other->traits == chosen) continue;
+    for (const Option& option : other->own_options()) {
+      if (!given.contains(option.name) ||
+          same_value(option, given.at(option.name), option.fallback))
+        continue;
+      fail(Fault::options, "--{} does not apply to --method {}; use --method {}", option.name,
+           design.method, other->traits.name);
+    }
+  }
+  if (!options.start.inducing_file.empty() && !options.start.init_from.empty()) {
+    fail(Fault::options, "--inducing-file and --init-from both set the inducing points; give one");
+  }
+}
+
+}  // namespace shardgp

@@ -1,0 +1,132 @@
+#include "methods/sparse.hpp"
+#include "methods/catalogue.hpp"
+#include "methods/inducing.hpp"
+#include "predict/posterior.hpp"
+
+namespace shardgp {
+namespace {
+
+constexpr double default_jitter = 1e-6;
+
+bool has_inducing_points(const Specification& spec) {
+  return find_method(spec.design.method).traits.has_inducing_points;
+}
+
+bool inherits_inducing(const StartRequest& request) {
+  return request.earlier != nullptr && has_inducing_points(request.earlier->fitted.gp->spec());
+}
+
+// The inducing inputs that are decided before any search.
+Matrix known_inducing(const StartRequest& request) {
+  if (!inherits_inducing(request)) return request.given_z;
+  const Matrix z = request.earlier->fitted.gp->first().z(request.earlier->values);
+  if (request.options.inducing.value_or(z.rows()) < z.rows()) {
+    fail(Fault::options, "--inducing is {}, but the model of --init-from has {}; it can only grow",
+         request.options.inducing.value_or(0), z.rows());
+  }
+  return z;
+}
+
+std::unique_ptr<InducingSearch> make_search(const StartRequest& request, const Gp& gp,
+                                            const Matrix& known, const Matrix& candidates) {
+  const std::string& kind = request.options.inducing_init;
+  if (kind == "greedy" || known.rows() > 0)
+    return greedy_search(gp, starting_values(gp, request.earlier), known, candidates);
+  return kmeans_search(candidates, gp.first().m, gp.spec().features.spread,
+                       kind == "kmeans" ? 10 : 0);
+}
+
+ModelState starting_state(const StartRequest& request, const Gp& gp, const Matrix& z) {
+  const std::optional<double>& jitter = request.options.jitter;
+  ModelState state =
+      gp.start(starting_values(gp, request.earlier), z, jitter.value_or(default_jitter));
+  if (!inherits_inducing(request)) return state;
+  const auto& [from, earlier] = request.earlier->fitted;
+  if (from->layers().size() != gp.layers().size() || from->last().d != gp.last().d) return state;
+
+  // The Cholesky factor of the old points is the top left corner of the new factor. So the whitened
+  // q carries over unchanged, with the prior for the new points.
+  const Index old = from->first().m;
+  Vector values = gp.parameters().constrain(state.theta);
+  for (std::size_t l = 0; l < gp.layers().size(); ++l)
+    gp.layers()[l].z(values).topRows(old) = from->layers()[l].z(request.earlier->values);
+  state.theta = gp.parameters().unconstrain(values);
+  state.jitter = jitter.value_or(earlier.jitter);
+  for (std::size_t k = 0; k < state.q.size(); ++k) {
+    state.q[k].mean.head(old) = earlier.q[k].mean;
+    state.q[k].factor.topLeftCorner(old, old) = earlier.q[k].factor;
+  }
+  return state;
+}
+
+}  // namespace
+
+Index SparseMethod::planned_inducing(const ModelOptions& options, const SavedModel* earlier,
+                                     Index rows) const {
+  const StartOptions& start = options.start;
+  if (!start.inducing_file.empty()) return start.inducing.value_or(1);
+  const bool inherits = earlier != nullptr && has_inducing_points(earlier->spec());
+  const Index known = inherits ? earlier->spec().design.inducing : 0;
+  return std::min(start.inducing.value_or(inherits ? known : default_inducing(options.design)),
+                  known + rows);
+}
+
+Index SparseMethod::sample_size(const ModelOptions& options, const Shard& shard) const {
+  const Index affordable = std::min<Index>(20'000, (Index{1} << 21) / shard.width());
+  return std::max(affordable,
+                  4 * options.start.inducing.value_or(default_inducing(options.design)));
+}
+
+FittedGp SparseMethod::start(const StartRequest& request) const {
+  Specification spec = request.spec;
+  const Matrix known = known_inducing(request);
+  const Index wanted = request.options.inducing.value_or(
+      known.rows() > 0 ? known.rows() : default_inducing(spec.design));
+  Tile sample;
+  encode_tile(spec, request.columns, request.sample, 0, request.sample.count(), sample);
+  const Matrix candidates = wanted > known.rows()
+                                ? distinct_candidates(*sample.x, known, request.context.seed)
+                                : Matrix();
+  const Index m = spec.design.inducing = std::min(wanted, known.rows() + candidates.cols());
+  const auto gp = make_gp(spec, &sample);
+
+  // The search runs on rank 0, a little at a time, so that a stop request is heard.
+  Team& team = request.context.team;
+  std::unique_ptr<InducingSearch> search;
+  team.work_through([&] {
+    if (!team.leads() || m == known.rows()) return false;
+    if (!search) search = make_search(request, *gp, known, candidates);
+    return search->advance();
+  });
+  const StateDict entries = team.from_leader([&] {
+    return FittedGp{gp, starting_state(request, *gp, search ? search->result() : known)}.save();
+  });
+  if (m < wanted) {
+    request.notice(fmt::format(
+        "Using {} inducing points, not {}: there are no more distinct rows{}.", m, wanted,
+        request.sample.count() < request.table_rows ? " in a sample of the table" : ""));
+  }
+  return FittedGp::load(entries, make_gp);
+}
+
+std::unique_ptr<Predictor> SparseMethod::make_predictor(FittedGp fitted) const {
+  return std::make_unique<Posterior>(std::move(fitted));
+}
+
+std::string SparseMethod::title(const Design& design) const {
+  return fmt::format("a sparse GP ({}) with {} inducing points", traits.name, design.inducing);
+}
+
+Bounds SparseMethod::add_bounds(const TargetProblem& problem, const ModelState& state,
+                                Findings& findings) const {
+  AllRows rows(problem.shard);
+  Bounds bounds =
+      problem.device.bounds(objective(problem), state, rows, problem.shard.table_rows());
+  findings.insert({{"lower_bound", bounds.lower + problem.log_jacobian},
+                   {"upper_bound", bounds.upper + problem.log_jacobian},
+                   {"unexplained_share", bounds.unexplained_share},
+                   {"unexplained_to_noise", bounds.unexplained_to_noise}});
+  return bounds;
+}
+
+}  // namespace shardgp

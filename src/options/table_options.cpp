@@ -1,0 +1,62 @@
+#include "options/table_options.hpp"
+
+namespace shardgp {
+namespace {
+
+char delimiter_of(const OptionValue& value) {
+  const std::map<std::string, char> known = {{"auto", 0},   {"comma", ','}, {"semicolon", ';'},
+                                             {"tab", '\t'}, {"\\t", '\t'},  {"space", ' '},
+                                             {"bar", '|'}};
+  for (const auto& [name, mark] : known) {
+    if (lowercase(value.text()) == name || value.text() == std::string(1, mark)) return mark;
+  }
+  value.refuse("one of auto, comma, semicolon, tab, space, bar");
+}
+
+char decimal_mark_of(const OptionValue& value) {
+  if (value.text() == "." || value.text() == ",") return value.text()[0];
+  const std::string word = value.choice({"auto", "point", "comma"});
+  return word == "auto" ? '\0' : word == "comma" ? ',' : '.';
+}
+
+std::optional<Index> header_line_of(const OptionValue& value) {
+  if (lowercase(value.text()) == "none") return 0;
+  if (const auto flag = parse_flag(value.text())) return *flag ? 1 : 0;
+  return value.integer_or_auto(1);
+}
+
+}  // namespace
+
+OptionTable reading_options() {
+  using enum Option::Scope;
+  using enum Option::Form;
+  return with_topic("Reading tables",
+                    {{"target-data", "FILE...", "", kept, paths,
+                      "Files that hold the targets of the same rows, if those are kept apart."},
+                     {"delimiter", "NAME", "auto", kept, value,
+                      "What separates the cells: comma, semicolon, tab, space or bar."},
+                     {"decimal", "point|comma", "auto", kept, value,
+                      "The decimal mark. The other mark may then group thousands."},
+                     {"header", "LINE|none", "auto", kept, value,
+                      "The number of the line that holds the columns' names."},
+                     {"datasets", "A,B", "", kept, list,
+                      "The datasets or groups to read from an HDF5 file. By default all are read."},
+                     {"missing", "A,B", "", kept, list,
+                      "Further marks for a missing value, besides an empty cell, NA and NaN."},
+                     {"drop-missing", "", "false", kept, flag,
+                      "Leave out the rows with missing values, and count them."}});
+}
+
+TableFiles read_table_files(const OptionReader& given) {
+  TableFiles files{given("data").list(),
+                   {.delimiter = delimiter_of(given("delimiter")),
+                    .decimal = decimal_mark_of(given("decimal")),
+                    .header_line = header_line_of(given("header")),
+                    .missing = given("missing").list(),
+                    .datasets = given("datasets").list()}};
+  if (given.offers("target-data")) files.beside = given("target-data").list();
+  if (given.offers("drop-missing")) files.reading.drops_missing = given("drop-missing").flag();
+  return files;
+}
+
+}  // namespace shardgp

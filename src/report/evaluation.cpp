@@ -1,0 +1,62 @@
+#include "report/evaluation.hpp"
+#include "files/replacement.hpp"
+#include "job/run_files.hpp"
+#include "options/job_options.hpp"
+#include "options/table_options.hpp"
+#include "report/parts.hpp"
+#include "report/report.hpp"
+
+namespace shardgp {
+namespace {
+
+TargetEvaluation evaluation_of(const std::string& target, const Scores& scores, Index rows) {
+  TargetEvaluation result{
+      target, scores.metrics(), {}, verdict(scores, static_cast<double>(rows)).text};
+  if (const auto* classes = dynamic_cast<const ClassScores*>(&scores)) {
+    for (Index c = 0; c < classes->confusion().rows(); ++c) {
+      const auto counts = classes->confusion().row(c).cast<Index>().eval();
+      result.confusion.emplace_back(counts.begin(), counts.end());
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+OptionTable evaluation_options() {
+  using enum Option::Scope;
+  using enum Option::Form;
+  const OptionTable own = {
+      required({"data", "FILE...", "", launch, paths,
+                "CSV or HDF5 files with the inputs and the targets. Columns are matched by name."}),
+      {"report", "FILE", "", launch, path,
+       "Also write an HTML page of plots, each with an explanation."},
+      {"held-out", "", "false", launch, flag,
+       "The data is the training table: score only the rows that --holdout kept out of training."},
+      threads_option()};
+  return concatenate({own, reading_options()});
+}
+
+EvaluationOptions read_evaluation_options(const OptionReader& given) {
+  return {read_table_files(given), given("held-out").flag(), given("report").text()};
+}
+
+Evaluation evaluate_table(const LoadedModel& model, const EvaluationOptions& options,
+                          const Context& context, const Notify& warn,
+                          std::unique_ptr<Source> source) {
+  Team& team = context.team;
+  team.leader([&] { check_output(options.report, options.files.all()); });
+  ModelTable table(options.files, model, true, team, warn, std::move(source));
+  const TableScores scored = score_table(model, table, options.held_out, context, warn);
+  if (!scored.extrapolation.empty()) warn(scored.extrapolation);
+  if (!options.report.empty())
+    team.leader([&] { replace_text(options.report, report(model, scored, context.threads)); });
+
+  Evaluation result{scored.rows, scored.dropped, {}};
+  for (std::size_t t = 0; t < scored.scores.size(); ++t)
+    result.targets.push_back(
+        evaluation_of(model.spec(t).target.name, *scored.scores[t], scored.rows));
+  return result;
+}
+
+}  // namespace shardgp

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "analysis/table_scores.hpp"
+#include "options/option.hpp"
+#include "shardgp/analysis.hpp"
+
+namespace shardgp {
+
+struct EvaluationOptions {
+  TableFiles files;
+  bool held_out = false;
+  std::string report;  ///< The page to write, if any.
+};
+
+OptionTable evaluation_options();
+EvaluationOptions read_evaluation_options(const OptionReader& given);
+
+/// Scores a model on `source`, or else on the options' files, and writes any report. Collective.
+Evaluation evaluate_table(const LoadedModel& model, const EvaluationOptions& options,
+                          const Context& context, const Notify& warn,
+                          std::unique_ptr<Source> source = nullptr);
+
+}  // namespace shardgp

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "data/options.hpp"
+#include "methods/options.hpp"
+#include "model/saved_model.hpp"
+#include "options/job_options.hpp"
+
+namespace shardgp {
+
+struct ValidationOptions {
+  std::string file;
+  Index patience = 0;
+};
+
+/// The options of `train`, checked. Each layer below receives only its own part.
+struct TrainOptions {
+  OptionMap given;  ///< The same as text, which config.ini and the checkpoints keep.
+  DataOptions data;
+  ModelOptions model;
+  ValidationOptions validation;
+  ResourceOptions resources;
+  JobOptions job;
+  std::uint64_t seed = 0;
+
+  [[nodiscard]] bool validates() const { return data.holdout || !validation.file.empty(); }
+};
+
+const OptionTable& train_options();
+
+/// Checks each value by itself. Options that are not given take their defaults.
+TrainOptions read_train_options(const OptionMap& given);
+
+/// Refuses options that make no sense together.
+void check_combination(const TrainOptions& options);
+
+/// Adds the options that follow from the model of `--init-from`. Refuses another kernel, likelihood
+/// or mean.
+OptionMap inherit_options(OptionMap given, const SavedModel& earlier);
+
+}  // namespace shardgp

@@ -1,0 +1,349 @@
+#include "train/train.hpp"
+#include <deque>
+#include "data/labels.hpp"
+#include "job/memory.hpp"
+#include "job/run_files.hpp"
+#include "methods/catalogue.hpp"
+#include "methods/choice.hpp"
+#include "methods/description.hpp"
+#include "options/saved_options.hpp"
+#include "train/closing_pass.hpp"
+#include "train/start.hpp"
+#include "train/validation.hpp"
+
+namespace shardgp {
+namespace {
+
+// A checkpoint's `data/` entries.
+struct Fingerprints {
+  Index training = 0;
+  Index validation = 0;
+
+  template <class Self, class Field>
+  static void fields(Self& self, Field field) {
+    field("fingerprint", self.training);
+    field("validation_fingerprint", self.validation);
+  }
+};
+
+void require_same_columns(const ColumnSelection& now, const SavedModel& earlier,
+                          const char* owner) {
+  const auto compare = [&](const char* what, const Names& given, const Names& saved) {
+    if (given == saved) return;
+    fail(Fault::options, "the {} are {}, but {} has {}", what, some_of(given), owner,
+         some_of(saved));
+  };
+  compare("targets", now.targets, earlier.target_names());
+  compare("features", names_of(now.inputs), names_of(earlier.inputs));
+}
+
+void announce_inputs(const ColumnSelection& selection, const Notify& notice) {
+  for (const Input& input : selection.inputs) {
+    if (input.is_category())
+      notice(fmt::format("{} is a category, with the levels {}.", shown(input.column),
+                         some_of(input.levels)));
+    if (input.kind == Input::Kind::date)
+      notice(fmt::format("{} holds dates, which count as days since 1970.", shown(input.column)));
+  }
+}
+
+Index most_labels(const std::vector<Target>& targets) {
+  Index most = 0;
+  for (const Target& target : targets) most = std::max(most, std::ssize(target.labels));
+  return most;
+}
+
+[[noreturn]] void refuse_other_data(const std::string& difference) {
+  fail(Fault::data, "{}; to train on other data, start a new run with --init-from", difference);
+}
+
+Index first_batch_size(const OptimizerOptions& options, Index inducing) {
+  return options.batch_size.value_or(std::max<Index>(1024, 4 * inducing));
+}
+
+// What one target's trainer refers to.
+struct TargetParts {
+  std::shared_ptr<const Gp> gp;
+  TargetProblem problem;
+  std::unique_ptr<Engine> engine;
+};
+
+class TableTask final : public TrainingTask {
+ public:
+  TableTask(TrainOptions options, std::unique_ptr<Source> source, const Device& device, Team& team,
+            const Observer& observer)
+      : options_(std::move(options)),
+        source_(std::move(source)),
+        device_(device),
+        team_(team),
+        observer_(observer) {}
+
+  void adopt(const StateDict& checkpoint) override {
+    if (!checkpoint.empty()) {
+      if (!checkpoint.has("settings/kernel")) {
+        fail(Fault::options,
+             "{} holds a run of 'series fit'; resume it with that, or choose another --out",
+             options_.job.out);
+      }
+      options_ = read_train_options(resume_options(options_.given, checkpoint.part("settings"),
+                                                   train_options(),
+                                                   "leave the option out, or start a new run, with "
+                                                   "--init-from to keep this one's progress"));
+      fingerprints_ = load_fields<Fingerprints>(checkpoint.part("data"));
+    }
+    is_resuming_ = checkpoint.has("rows");
+    const std::string init_from = options_.model.start.init_from;
+    if (is_resuming_) {
+      earlier_ = std::make_unique<SavedModel>(load_model(checkpoint));
+    } else if (!init_from.empty()) {
+      earlier_ = std::make_unique<SavedModel>(load_model(
+          team_.from_leader([&] { return read_model(init_from, observer_.warn).entries; })));
+      options_ = read_train_options(inherit_options(options_.given, *earlier_));
+    }
+    check_combination(options_);
+    if (options_.data.files.paths.empty() && !source_)
+      fail(Fault::options, "--data is missing; name the table to train on");
+    if (!options_.validation.file.empty())
+      team_.leader([&] { File::for_reading(options_.validation.file); });
+    context_ = std::make_unique<Context>(Context{team_, options_.resources.threads, options_.seed});
+  }
+
+  std::span<TrainingTarget> prepare() override {
+    load_data();
+    const SavedModel model = is_resuming_ ? std::move(*earlier_) : start();
+    earlier_.reset();
+    load_validation(model);
+
+    const OptimizerOptions& optimizer = options_.model.optimizer;
+    const Index batch = method().traits.takes_batches
+                            ? first_batch_size(optimizer, model.spec().design.inducing)
+                            : model.rows;
+    const Sampler sampler(model.rows, batch, {options_.seed, Stream::batches},
+                          !optimizer.batch_size);
+    batches_ = std::make_unique<Batches>(*data_.shard, sampler, storage(1).bytes.value_or(0),
+                                         optimizer.steps.value_or(OptionValue::unlimited));
+    std::vector<TrainingTarget> targets;
+    for (std::size_t i = 0; i < model.targets.size(); ++i)
+      targets.push_back(make_target(i, model.targets[i].fitted));
+    targets_ = std::move(targets);
+
+    options_.given["method"] = method().traits.name;
+    options_.given["target"] = join_list(data_.selection.targets);
+    options_.given["features"] = join_list(names_of(data_.selection.inputs));
+    return targets_;
+  }
+
+  void conclude(const std::function<void(StepRecord)>& report) override {
+    std::vector<SavedModel::Entry> entries;
+    for (std::size_t i = 0; i < targets_.size(); ++i) {
+      const auto& [gp, problem, engine] = parts_[i];
+      std::function<Metrics(const FittedGp&)> score;
+      if (validation_)
+        score = [&](const FittedGp& fitted) {
+          return validation_->score(fitted, i, ScoreSet::full, context_->threads);
+        };
+      FinalModel last = closing_pass(gp, problem, *engine, targets_[i], score);
+      entries.push_back(std::move(last.entry));
+      if (validation_) report(std::move(last.record));
+    }
+    concluded_ = std::move(entries);
+  }
+
+  [[nodiscard]] const OptionTable& option_table() const override { return train_options(); }
+  [[nodiscard]] const OptionMap& option_values() const override { return options_.given; }
+  [[nodiscard]] std::optional<Index> step_limit() const override {
+    return options_.model.optimizer.steps;
+  }
+  [[nodiscard]] StateDict fingerprints() const override { return save_fields(fingerprints_); }
+  [[nodiscard]] StateDict model() const override { return current().save(); }
+  [[nodiscard]] double memory_estimate() const override { return memory_.peak; }
+
+  [[nodiscard]] Json describe() const override {
+    if (has_model()) return shardgp::describe(current());
+    return {{"method", options_.model.design.method}, {"rows", rows_ ? Json(*rows_) : Json()}};
+  }
+
+  [[nodiscard]] Names validation_columns() const override {
+    if (!validation_) return {};
+    return {is_categorical(data_.selection.support) ? "accuracy" : "rmse", "nlpd"};
+  }
+
+  [[nodiscard]] bool has_model() const { return !targets_.empty(); }
+
+  [[nodiscard]] SavedModel current() const {
+    SavedModel model = data_.blank_model();
+    model.targets = concluded_;
+    for (std::size_t i = concluded_.size(); i < targets_.size(); ++i) {
+      const Trainer& trainer = *targets_[i].trainer;
+      model.targets.push_back({{parts_[i].gp, trainer.state()}, {}, trainer.status().step});
+    }
+    return model;
+  }
+
+ private:
+  [[nodiscard]] const Method& method() const { return find_method(options_.model.design.method); }
+
+  // Collective.
+  TrainingTarget make_target(std::size_t i, const FittedGp& start) {
+    const Target& target = start.gp->spec().target;
+    const double log_jacobian =
+        -static_cast<double>(data_.rows()) * (std::log(target.scale) + data_.mean_logs[i]);
+    TargetParts& parts = parts_.emplace_back(
+        TargetParts{start.gp,
+                    {options_.model, *start.gp, data_.selection.placement(i), *data_.shard,
+                     *batches_, *context_, device_, observer_.notice, log_jacobian},
+                    nullptr});
+    parts.engine = device_.open(method().objective(parts.problem), start.state);
+
+    Validation validation{.score = {},
+                          .interval = method().traits.takes_batches ? 100 : 10,
+                          .patience = options_.validation.patience};
+    if (validation_) {
+      validation.score = [this, i](const ModelState& state) {
+        return validation_->score({parts_[i].gp, state}, i, ScoreSet::brief, context_->threads);
+      };
+    }
+    return {.name = target.name,
+            .trainer = method().make_trainer(parts.problem, *parts.engine),
+            .log_jacobian = log_jacobian,
+            .validation = std::move(validation)};
+  }
+
+  [[nodiscard]] Storage storage(Index parts) const {
+    const ResourceOptions& resources = options_.resources;
+    Path folder = resources.scratch.empty() ? options_.job.out : resources.scratch;
+    if (folder.empty() && resources.memory) folder = std::filesystem::temp_directory_path();
+    return {memory_.row_bytes ? std::optional(*memory_.row_bytes / parts) : std::nullopt, folder};
+  }
+
+  // The sizes become known in stages, and each stage may refuse the run. Collective.
+  void check_memory(const ColumnSelection& selection) {
+    size_.features = selection.feature_count();
+    size_.targets = std::ssize(selection.targets);
+    size_.threads = context_->threads;
+    size_.rows_at_a_time = device_.rows_at_a_time();
+    size_.copies_state = is_resuming_ || (team_.leads() && !options_.job.out.empty());
+    size_.validates = options_.validates();
+
+    // The default batch grows to four times its first size.
+    const OptimizerOptions& optimizer = options_.model.optimizer;
+    const Index batch =
+        optimizer.batch_size.value_or(4 * first_batch_size(optimizer, size_.inducing));
+    const Index steps =
+        method().traits.takes_batches ? optimizer.steps.value_or(OptionValue::unlimited) : 0;
+    const double drawn_rows =
+        static_cast<double>(batch) * static_cast<double>(steps) / team_.size();
+    const Index row_bytes = own_rows_ * selection.width() * Index{sizeof(double)};
+    const MemoryNeed need{method().memory(options_.model, size_), static_cast<double>(row_bytes),
+                          sizeof(double) * static_cast<double>(selection.width() + 2) * drawn_rows,
+                          method().traits.memory_remedy};
+    memory_ = plan_memory(options_.resources, need, team_,
+                          data_.shard && !data_.shard->is_streamed() ? row_bytes : 0);
+  }
+
+  SavedModel start() {
+    const Matrix given_z = read_inducing_file(options_.model, data_, team_);
+    if (given_z.rows() > 0) size_.inducing = given_z.rows();
+    size_.classes = most_labels(earlier_ ? targets_of(*earlier_) : data_.targets);
+    check_memory(data_.selection);
+    return starting_model(options_.model, data_, earlier_.get(), given_z, *context_,
+                          observer_.notice);
+  }
+
+  void load_data() {
+    Table table = source_ ? Table(std::move(source_)) : Table(options_.data.files, team_);
+    Design& design = options_.model.design;
+    ColumnSelection selection = choose_columns(table, options_.data, design, observer_.notice);
+    if (earlier_) {
+      require_same_columns(selection, *earlier_,
+                           is_resuming_ ? "the run being resumed" : "the model of --init-from");
+    }
+    table.count_rows(team_);
+    rows_ = table.rows();
+    if (is_resuming_ && table.rows() != earlier_->usage.table_rows) {
+      refuse_other_data(fmt::format("{} has {} rows, but the run being resumed had {}",
+                                    table.title(), table.rows(), earlier_->usage.table_rows));
+    }
+    observer_.notice(fmt::format("Reading {} rows of {}, to predict {} from {}.", table.rows(),
+                                 table.title(), some_of(selection.targets),
+                                 some_of(names_of(selection.inputs))));
+    if (earlier_) {
+      selection.set_inputs(earlier_->inputs);
+    } else {
+      find_levels(table, selection, options_.data.categorical, team_);
+    }
+    announce_inputs(selection, observer_.notice);
+    complete_design(design, selection.features());
+    const Index most_rows = table.rows() - held_out_rows(options_.data, table.rows());
+    const Method& method =
+        choose_method(options_.model, most_rows, earlier_.get(), observer_.notice);
+    design.method = method.traits.name;
+    own_rows_ = table.share(team_).count;
+    size_.inducing = is_resuming_
+                         ? earlier_->spec().design.inducing
+                         : method.planned_inducing(options_.model, earlier_.get(), most_rows);
+    if (earlier_) size_.classes = most_labels(targets_of(*earlier_));
+    check_memory(selection);
+    data_ = load_training_data(table, selection, options_.data, design, storage(1), earlier_.get(),
+                               *context_, observer_.notice);
+    if (data_.shard->is_streamed())
+      observer_.notice("The shards exceed their share of --memory, and are streamed from disk.");
+    if (is_resuming_ && data_.shard->fingerprint() != fingerprints_.training) {
+      refuse_other_data(fmt::format(
+          "the values in {}, or their order, differ from the data of the run being resumed",
+          table.title()));
+    }
+    fingerprints_.training = data_.shard->fingerprint();
+  }
+
+  void load_validation(const SavedModel& model) {
+    if (data_.held_out) {
+      validation_ =
+          std::make_unique<ValidationData>(std::move(data_.held_out), data_.selection, team_);
+    } else if (!options_.validation.file.empty()) {
+      validation_ = std::make_unique<ValidationData>(
+          TableFiles{{options_.validation.file}, options_.data.files.reading}, model, storage(4),
+          team_, observer_.warn);
+      own_rows_ += validation_->own_rows();
+      check_memory(data_.selection);
+    }
+    const Index fingerprint = validation_ ? validation_->fingerprint() : 0;
+    if (is_resuming_ && fingerprint != fingerprints_.validation)
+      refuse_other_data("the rows of --validation differ from those of the run being resumed");
+    fingerprints_.validation = fingerprint;
+  }
+
+  TrainOptions options_;
+  std::unique_ptr<Source> source_;
+  const Device& device_;
+  Team& team_;
+  const Observer& observer_;
+  std::unique_ptr<Context> context_;  // once a checkpoint has had its say on the seed
+
+  bool is_resuming_ = false;
+  Fingerprints fingerprints_;
+  std::unique_ptr<SavedModel> earlier_;  // the checkpoint's, or that of --init-from
+  std::optional<Index> rows_;
+  Index own_rows_ = 0;  // of this rank, with its validation rows
+  ProblemSize size_;
+  MemoryPlan memory_;
+
+  TrainingData data_;
+  std::unique_ptr<ValidationData> validation_;
+  std::unique_ptr<Batches> batches_;
+  std::deque<TargetParts> parts_;
+  std::vector<TrainingTarget> targets_;
+  std::vector<SavedModel::Entry> concluded_;
+};
+
+}  // namespace
+
+TrainingResult train_on_table(const TrainOptions& options, Team& team, const Observer& observer,
+                              std::unique_ptr<Source> source, const Device& device) {
+  TableTask task(options, std::move(source), device, team, observer);
+  TrainingResult result{run_job(task, options.job, options.resources.threads, team, observer), {}};
+  if (task.has_model()) result.model = task.current();
+  return result;
+}
+
+}  // namespace shardgp

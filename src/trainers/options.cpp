@@ -1,0 +1,44 @@
+#include "trainers/options.hpp"
+
+namespace shardgp {
+
+OptionTable optimizer_options() {
+  using enum Option::Scope;
+  using enum Option::Form;
+  const OptionTable any = {
+      {"steps", "N", "auto", kept, value,
+       "Train up to step N. With auto, train until the objective has converged."},
+      {"fix", "GROUPS", "", model, list,
+       "Hold these at their starting values: any of kernel, likelihood, inducing and mean."}};
+  const OptionTable minibatch = {
+      {"batch-size", "B", "auto", model, value,
+       "Rows per step, over all ranks together. With auto it starts at 1024 rows, or 4 per "
+       "inducing point if that is larger, and later doubles twice."},
+      {"optimizer", "natural|adam", "natural", model, value,
+       "Whether q(u) is updated by natural gradients or by Adam."},
+      {"learning-rate", "R", "auto", model, value,
+       "Adam's learning rate before it decays. With auto it is 0.04."},
+      {"natural-step", "G", "auto", model, value,
+       "The natural gradient's step size before it decays. With auto it is 0.1, or 1 if the noise "
+       "is Gaussian and each batch has all rows."},
+      {"hyper-every", "K", "auto", model, value,
+       "Update the hyperparameters and the inducing points only on every Kth step. With auto, K is "
+       "1."},
+      {"precision", "double|mixed", "double", model, value,
+       "With mixed, matrices are multiplied in float32 for as long as that is accurate enough."}};
+  return concatenate({with_topic("Training", any),
+                      with_topic("Minibatch training, for svgp and deep", minibatch)});
+}
+
+OptimizerOptions read_optimizer_options(const OptionReader& given) {
+  return {.steps = given("steps").integer_or_auto(0),
+          .fix = given("fix").choices({"kernel", "likelihood", "inducing", "mean"}),
+          .batch_size = given("batch-size").integer_or_auto(1),
+          .natural = given("optimizer").choice({"natural", "adam"}) == "natural",
+          .learning_rate = given("learning-rate").number_or_auto(1e6),
+          .natural_step = given("natural-step").number_or_auto(1),
+          .hyper_every = given("hyper-every").integer_or_auto(1),
+          .mixed_precision = given("precision").choice({"double", "mixed"}) == "mixed"};
+}
+
+}  // namespace shardgp

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "options/option.hpp"
+
+namespace shardgp {
+
+/// How a model is optimised. An empty value means that the trainer chooses.
+struct OptimizerOptions {
+  std::optional<Index> steps;
+  Names fix;  ///< The groups of parameters that stay at their starting values.
+
+  // Only minibatch training uses the rest.
+  std::optional<Index> batch_size;
+  bool natural = true;  ///< Whether q takes natural gradient steps, and not Adam's.
+  std::optional<double> learning_rate;
+  std::optional<double> natural_step;
+  std::optional<Index> hyper_every;
+  bool mixed_precision = false;
+
+  [[nodiscard]] bool asks_for_minibatches() const {
+    return batch_size || !natural || learning_rate || natural_step || hyper_every ||
+           mixed_precision;
+  }
+};
+
+OptionTable optimizer_options();
+OptimizerOptions read_optimizer_options(const OptionReader& given);
+
+}  // namespace shardgp

@@ -33,8 +33,8 @@ Evaluation evaluate_call(const Model& model, const MatrixRef* x, const MatrixRef
   const OptionReader given(table, options);
   const EvaluationOptions parsed = read_evaluation_options(given);
   const Names chosen = given("target").list();
-  const LoadedModel scored =
-      chosen.empty() ? LoadedModel(model.parts()) : model.parts().only(chosen);
+  const LoadedModel& whole = model.parts();
+  const LoadedModel scored = chosen.empty() ? whole : whole.only(chosen);
 
   Evaluation result;
   call.run([&] {

@@ -50,21 +50,21 @@ TargetColumns Model::Parts::placement(const MatrixRef& x) const {
   return {.noise = spec().features.scale.size()};
 }
 
-const Chunk& Model::Parts::encode(const MatrixRef& x, RowRange rows) const {
+const Chunk& Model::Parts::encode(const MatrixRef& x, RowRange range) const {
   const Index features = spec().features.scale.size();
   const bool has_noise = placement(x).noise != TargetColumns::absent;
   thread_local Chunk chunk;
-  chunk.shape(features + 1, rows.count);
+  chunk.shape(features + 1, range.count);
   (*chunk.cells).setZero();
   (*chunk.weight).setOnes();
-  std::iota(chunk.number.begin(), chunk.number.end(), rows.first);
+  std::iota(chunk.number.begin(), chunk.number.end(), range.first);
   for (Index k = 0; k < x.cols(); ++k) {
     const bool is_noise = has_noise && k + 1 == x.cols();
     const Input* input = is_noise ? nullptr : &inputs[k];
-    for (Index i = 0; i < rows.count; ++i) {
-      const double cell = x(rows.first + i, k);
+    for (Index i = 0; i < range.count; ++i) {
+      const double cell = x(range.first + i, k);
       const auto require = [&](bool holds, const char* rule) {
-        if (!holds) refuse_cell(rows.first + i, k, cell, rule);
+        if (!holds) refuse_cell(range.first + i, k, cell, rule);
       };
       require(std::isfinite(cell), "finite");
       if (is_noise) {

@@ -10,7 +10,7 @@ struct Model::Parts : LoadedModel {
 
   /// Some rows of `x` as a chunk of features, which is valid until this thread's next call. Refuses
   /// a wrong shape or a bad cell.
-  const Chunk& encode(const MatrixRef& x, RowRange rows) const;
+  const Chunk& encode(const MatrixRef& x, RowRange range) const;
   /// Where that chunk has the known noise, if `x` has it.
   [[nodiscard]] TargetColumns placement(const MatrixRef& x) const;
 

@@ -34,7 +34,13 @@ std::string explanation(const Option& option) {
   return has_default ? fmt::format("{} Default: {}.", option.help, option.fallback) : option.help;
 }
 
-std::vector<OptionTable> by_topic(const OptionTable& options) {
+std::vector<OptionTable> by_topic(const Command& command) {
+  OptionTable options = command.options;
+  options.push_back({.name = "help",
+                     .placeholder = "",
+                     .fallback = "",
+                     .help = "Show this text. -h does the same.",
+                     .topic = options.empty() ? "Options" : options.front().topic});
   std::vector<OptionTable> groups;
   for (const Option& option : options) {
     const auto group = std::ranges::find(
@@ -60,13 +66,7 @@ std::string help_text(const Command& command) {
   const std::string usage = "Usage: shardgp " + command.name;
   std::string text = wrapped(usage, command.usage, usage.size() + 1) + '\n' +
                      wrapped("", command.summary + '.', 0);
-  OptionTable options = command.options;
-  options.push_back({.name = "help",
-                     .placeholder = "",
-                     .fallback = "",
-                     .help = "Show this text. -h does the same.",
-                     .topic = options.empty() ? "Options" : options.front().topic});
-  for (const OptionTable& group : by_topic(options)) {
+  for (const OptionTable& group : by_topic(command)) {
     text += fmt::format("\n{}:\n", group.front().topic);
     for (const Option& option : group) {
       const std::string name = fmt::format(

@@ -14,7 +14,7 @@ std::string help_text(const Command& command);
 std::string explanation(const Option& option);
 
 /// A command's options, grouped by topic in the order in which the topics first appear.
-std::vector<OptionTable> by_topic(const OptionTable& options);
+std::vector<OptionTable> by_topic(const Command& command);
 
 /// `start`, and then `text` broken into lines, each of which is indented to the column `indent`.
 std::string wrapped(const std::string& start, const std::string& text, std::size_t indent);

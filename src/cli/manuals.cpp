@@ -23,7 +23,7 @@ std::string roff(std::string text) {
 std::string man_section(const Command& command) {
   std::string text = fmt::format(".SS shardgp {}\n{}.\n.PP\n\\fBshardgp {}\\fR {}\n", command.name,
                                  roff(command.summary), command.name, roff(command.usage));
-  for (const OptionTable& group : by_topic(command.options)) {
+  for (const OptionTable& group : by_topic(command)) {
     text += fmt::format(".PP\n{}:\n", roff(group.front().topic));
     for (const Option& option : group) {
       text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff("--" + option.name),

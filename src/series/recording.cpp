@@ -30,7 +30,7 @@ Recording::Recording(Matrix samples, double rate)
     : title_("the series"),
       in_memory_(std::move(samples)),
       length_(in_memory_.rows()),
-      format_{rate, in_memory_.cols(), AudioFormat::float64} {
+      format_{rate, in_memory_.cols()} {
   if (in_memory_.size() == 0) fail(Fault::data, "the series has no samples");
   if (Index at = 0; in_memory_.array().isInf().rowwise().any().cast<int>().maxCoeff(&at) > 0)
     fail(Fault::data, "sample {} of the series is infinite; make it NaN if it is missing", at);

@@ -10,6 +10,8 @@
 
 #include <chrono>
 
+#include "shardgp/analysis.hpp"
+#include "shardgp/series.hpp"
 #include "shardgp/train.hpp"
 
 namespace nb = nanobind;
@@ -87,12 +89,20 @@ auto signal_check() {
   };
 }
 
-Run train_from_arrays(const Array& x, const Array& y, const Options& options, Monitor monitor,
-                      const std::vector<Column>& columns, const nb::object& comm) {
+// Calls `work` without the GIL, with a monitor that hears Ctrl-C and with the ranks of `comm`.
+auto interruptibly(Monitor monitor, const nb::object& comm, const auto& work) {
   const auto ranks = comm.is_none() ? nullptr : std::make_unique<Mpi4pyReducer>(comm);
   monitor.stop = signal_check();
   const nb::gil_scoped_release unlocked;
-  return train(mapped(x), mapped(y), options, monitor, columns, ranks.get());
+  return work(monitor, ranks.get());
+}
+
+Run train_from_arrays(const Array& x, const Array& y, const Options& options,
+                      const Monitor& monitor, const std::vector<Column>& columns,
+                      const nb::object& comm) {
+  return interruptibly(monitor, comm, [&](const Monitor& own, Reducer* ranks) {
+    return train(mapped(x), mapped(y), options, own, columns, ranks);
+  });
 }
 
 PyObject* exception_for(Fault fault) {
@@ -195,6 +205,71 @@ void bind_training(nb::module_& module) {
              nb::arg().none());
 }
 
+void bind_analysis(nb::module_& module) {
+  nb::class_<TargetEvaluation>(module, "TargetEvaluation")
+      .def_ro("target", &TargetEvaluation::target)
+      .def_ro("scores", &TargetEvaluation::scores)
+      .def_ro("confusion", &TargetEvaluation::confusion)
+      .def_ro("verdict", &TargetEvaluation::verdict);
+
+  nb::class_<Evaluation>(module, "Evaluation")
+      .def_ro("rows", &Evaluation::rows)
+      .def_ro("targets", &Evaluation::targets);
+
+  nb::class_<SobolIndex>(module, "SobolIndex")
+      .def_ro("value", &SobolIndex::value)
+      .def_ro("lower", &SobolIndex::lower)
+      .def_ro("upper", &SobolIndex::upper);
+
+  nb::class_<Sensitivity>(module, "Sensitivity")
+      .def_ro("first_order", &Sensitivity::first_order)
+      .def_ro("total", &Sensitivity::total);
+
+  module.def("evaluate", [](const Model& model, const Array& x, const Array& y,
+                            const Options& options, const Monitor& monitor) {
+    return interruptibly(monitor, nb::none(), [&](const Monitor& own, Reducer* /*ranks*/) {
+      return evaluate(model, mapped(x), mapped(y), options, own);
+    });
+  });
+  module.def("sensitivity", [](const Model& model, std::size_t target, const InputBounds& bounds,
+                               const Options& options, const Monitor& monitor) {
+    return interruptibly(monitor, nb::none(), [&](const Monitor& own, Reducer* /*ranks*/) {
+      return sensitivity(model, target, bounds, options, own);
+    });
+  });
+}
+
+SeriesModel fit_series(const Array& series, const Options& options, const Monitor& monitor,
+                       const nb::object& comm) {
+  return interruptibly(monitor, comm, [&](const Monitor& own, Reducer* ranks) {
+    return SeriesModel::fit(mapped(series), options, own, ranks);
+  });
+}
+
+template <auto operation>
+SeriesEstimate estimate_series(const SeriesModel& model, const Array& series,
+                               const Options& options, const Monitor& monitor) {
+  return interruptibly(monitor, nb::none(), [&](const Monitor& own, Reducer* /*ranks*/) {
+    return (model.*operation)(mapped(series), options, own);
+  });
+}
+
+void bind_series(nb::module_& module) {
+  nb::class_<SeriesEstimate>(module, "SeriesEstimate")
+      .def_rw("mean", &SeriesEstimate::mean)
+      .def_rw("variance", &SeriesEstimate::variance);
+
+  nb::class_<SeriesModel>(module, "SeriesModel")
+      .def_static("fit", &fit_series, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def_static("load", &SeriesModel::load, WithoutGil())
+      .def("save", &SeriesModel::save, WithoutGil())
+      .def("finished", &SeriesModel::finished)
+      .def("description", &SeriesModel::description)
+      .def("impute", &estimate_series<&SeriesModel::impute>)
+      .def("denoise", &estimate_series<&SeriesModel::denoise>)
+      .def("synthesize", &SeriesModel::synthesize, WithoutGil());
+}
+
 }  // namespace
 }  // namespace shardgp
 
@@ -203,4 +278,6 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(shardgp::translate);
   shardgp::bind_model(module);
   shardgp::bind_training(module);
+  shardgp::bind_analysis(module);
+  shardgp::bind_series(module);
 }

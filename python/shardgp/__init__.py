@@ -12,14 +12,16 @@ from . import _core
 from ._classifier import Classifier
 from ._core import __version__
 from ._regressor import Regressor
+from ._series import SeriesModel
 
-__all__ = ["Classifier", "Regressor", "__version__", "load"]
+__all__ = ["Classifier", "Regressor", "SeriesModel", "__version__", "load"]
 
 
 def load(path: str | PathLike[str], target: str | None = None) -> Regressor | Classifier:
     """Opens a run's folder, a model file or a checkpoint as a fitted estimator.
 
-    `target` picks one of several targets. A classifier of several needs it.
+    `target` picks one of several targets. A classifier of several targets needs it. For the model
+    of a series, use `SeriesModel.load`.
     """
     model = _core.Model.load(path)
     names = [column.name for column in model.targets()]

@@ -68,3 +68,57 @@ def train(
     comm: object,
     /,
 ) -> Run: ...
+
+class TargetEvaluation:
+    target: str
+    scores: list[tuple[str, float]]
+    confusion: list[list[int]]
+    verdict: str
+
+class Evaluation:
+    rows: int
+    targets: list[TargetEvaluation]
+
+def evaluate(
+    model: Model, x: _Array, y: _Array, options: dict[str, str], monitor: Monitor, /
+) -> Evaluation: ...
+
+class SobolIndex:
+    value: float
+    lower: float
+    upper: float
+
+class Sensitivity:
+    first_order: list[SobolIndex]
+    total: list[SobolIndex]
+
+def sensitivity(
+    model: Model,
+    target: int,
+    bounds: dict[str, tuple[float, float]],
+    options: dict[str, str],
+    monitor: Monitor,
+    /,
+) -> Sensitivity: ...
+
+class SeriesEstimate:
+    mean: _Array
+    variance: _Array
+
+class SeriesModel:
+    @staticmethod
+    def fit(
+        series: _Array, options: dict[str, str], monitor: Monitor, comm: object, /
+    ) -> SeriesModel: ...
+    @staticmethod
+    def load(path: str | PathLike[str], /) -> SeriesModel: ...
+    def save(self, path: str | PathLike[str], /) -> None: ...
+    def finished(self) -> bool: ...
+    def description(self) -> str: ...
+    def impute(
+        self, series: _Array, options: dict[str, str], monitor: Monitor, /
+    ) -> SeriesEstimate: ...
+    def denoise(
+        self, series: _Array, options: dict[str, str], monitor: Monitor, /
+    ) -> SeriesEstimate: ...
+    def synthesize(self, samples: int, seed: int, /) -> _Array: ...

@@ -1,23 +1,22 @@
-"""What the regressor and the classifier share: training, matching columns, and pickling."""
+"""What the regressor and the classifier share: training, matching columns, and analysis."""
 
 from __future__ import annotations
 
 import json
-import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from . import _core, _progress, _ranks, _tables
-from ._options import File, Options
+from . import _analysis, _core, _progress, _ranks, _tables
+from ._options import File, Options, as_options
+from ._saved import SavedAsFile
 from ._tables import Array, Table
 
 if TYPE_CHECKING:
@@ -29,8 +28,50 @@ _ROWS_AT_A_TIME = 4096  # so that Ctrl-C is heard in a long prediction
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Estimator(Options, BaseEstimator):
+class Estimator(Options, SavedAsFile):
     verbose: bool = False
+
+    _model_type = _core.Model
+
+    def evaluate(self, X: ArrayLike, y: ArrayLike, *, report: File | None = None) -> dict[str, Any]:
+        """Scores the model on rows whose targets are known. `report` names an HTML page to write.
+
+        The result is that of `shardgp evaluate --json`, such as `["targets"]["y"]["rmse"]`. Each
+        target also has a `verdict`, a sentence on whether its uncertainty can be trusted.
+        """
+        x = self._inputs(X)
+        targets = [self._model.targets()[target] for target in self._targets]
+        names = [column.name for column in targets]
+        options = as_options({"report": report, "target": names, "threads": self.threads})
+        observed = _tables.observed_targets(y, targets)
+        found = _core.evaluate(self._model, x, observed, options, _progress.monitor(self.verbose))
+        return _analysis.evaluation(found, self._model)
+
+    def sensitivity(
+        self,
+        bounds: Mapping[str, tuple[Any, Any]] | None = None,
+        *,
+        points: int | None = None,
+        draws: int | None = None,
+        seed: int | None = None,
+    ) -> dict[str, Any]:
+        """Finds which inputs matter, as Sobol indices with 95% intervals.
+
+        Each input is uniform within its `bounds`, given as `{name: (lower, upper)}`, or else within
+        its training range. The other arguments and the result are those of
+        `shardgp sensitivity --json`, such as `["targets"]["y"]["total"]["x1"]`.
+        """
+        check_is_fitted(self)
+        model = self._model
+        box = _analysis.input_bounds(bounds or {}, model)
+        options = as_options(
+            {"points": points, "draws": draws, "seed": seed, "threads": self.threads}
+        )
+        targets = {}
+        for target in self._targets:
+            found = _core.sensitivity(model, target, box, options, _progress.monitor(self.verbose))
+            targets[model.targets()[target].name] = _analysis.sobol_indices(found, model)
+        return {"targets": targets}
 
     def _read(
         self, X: Any, y: Any, comm: Intracomm | None, targets: Callable[[Any, int], T]
@@ -67,7 +108,7 @@ class Estimator(Options, BaseEstimator):
         self.summary_ = json.loads(model.description())
 
     def _adopt(self, model: _core.Model, names: list[str], named: bool) -> None:
-        self._model = model
+        self._model: _core.Model = model
         self._targets = list(range(len(model.targets())))
         self._names = names
         self.n_features_in_ = len(names)
@@ -114,27 +155,3 @@ class Estimator(Options, BaseEstimator):
         """The named members of the prediction."""
         parts = self._in_parts(x, lambda rows: self._model.predict(rows, target, "lower" in names))
         return [np.concatenate([getattr(part, name) for part in parts]) for name in names]
-
-    def save(self, path: File) -> None:
-        """Writes a model file, which `shardgp.load`, the command line and C++ all read."""
-        check_is_fitted(self)
-        self._model.save(path)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_model")
-
-    # A pickle holds the model file itself, so it has that file's checksum and lasts as long.
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        if "_model" in state:
-            with tempfile.TemporaryDirectory() as folder:
-                self.save(Path(folder, "model.h5"))
-                state["_model"] = Path(folder, "model.h5").read_bytes()
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_model" in state:
-            with tempfile.TemporaryDirectory() as folder:
-                Path(folder, "model.h5").write_bytes(state["_model"])
-                state = {**state, "_model": _core.Model.load(Path(folder, "model.h5"))}
-        super().__setstate__(state)

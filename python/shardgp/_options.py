@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -64,16 +64,19 @@ class Options:
     overwrite: bool | None = None
 
     def _given_options(self) -> dict[str, str]:
-        """As the core takes them."""
-        given = {}
-        for name in (field.name for field in fields(self)):
-            value = getattr(self, name)
-            if value is None or name == "verbose":
-                continue
-            if name in _DURATIONS and not isinstance(value, str):
-                value = f"{value:f}s"
-            given[_RENAMED.get(name, name).replace("_", "-")] = _text(value)
-        return given
+        return as_options({field.name: getattr(self, field.name) for field in fields(self)})
+
+
+def as_options(parameters: Mapping[str, object]) -> dict[str, str]:
+    """The parameters that are not None, named and written as the core takes them."""
+    given = {}
+    for name, value in parameters.items():
+        if value is None or name == "verbose":
+            continue
+        if name in _DURATIONS and not isinstance(value, str):
+            value = f"{value:f}s"
+        given[_RENAMED.get(name, name).replace("_", "-")] = _text(value)
+    return given
 
 
 def _text(value: object) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import check_array
+from sklearn.utils import check_array, column_or_1d
 
 from ._core import Column
 
@@ -90,6 +90,25 @@ def prediction_inputs(X: Any, columns: Sequence[Column]) -> Array:
         value = "missing (NaN)" if np.isnan(cells[row, i]) else cells[row, i]
         raise ValueError(f"in row {row} of X, {columns[i].name!r} is {value}")
     return cells
+
+
+def observed_targets(y: Any, columns: Sequence[Column]) -> Array:
+    """`y` with a column for each of `columns`, and with each label as its position.
+
+    A frame that has all their names is matched by name, and anything else by place.
+    """
+    wanted = [column.name for column in columns]
+    if is_frame(y) and set(wanted) <= set(y.columns):
+        y = y[wanted]
+    if not columns[0].levels:
+        cells = numbers(y, "y", 1, ensure_2d=False)
+        return cells[:, np.newaxis] if cells.ndim == 1 else cells
+    known = {label_key(level): i for i, level in enumerate(columns[0].levels)}
+    labels, codes = np.unique(column_or_1d(y).astype(str), return_inverse=True)
+    for label in map(str, labels):
+        if label_key(label) not in known:
+            raise ValueError(f"y has the class {label!r}, which the model was not trained on")
+    return np.array([known[label_key(label)] for label in labels], np.float64)[codes, np.newaxis]
 
 
 def _encode(frame: Any, columns: Sequence[Column], least_rows: int) -> Array:

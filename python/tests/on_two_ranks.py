@@ -12,7 +12,7 @@ import pytest
 from mpi4py import MPI
 from numpy.testing import assert_allclose, assert_array_equal
 
-from shardgp import Classifier, Regressor
+from shardgp import Classifier, Regressor, SeriesModel
 
 comm = MPI.COMM_WORLD
 rng = np.random.default_rng(0)
@@ -45,6 +45,14 @@ def ranks_may_see_different_classes_and_levels():
         model = Classifier(**SVGP).fit(mine(frame, cut), mine(labels, cut), comm=comm)
         assert_array_equal(model.classes_, ["a", "b", "c"])
         assert_allclose(model.predict_proba(frame), alone.predict_proba(frame), atol=1e-6)
+
+
+def a_series_is_fitted_together():
+    model = SeriesModel(block=16, components=3, steps=20)
+    alone = model.fit(y).synthesize(50)
+    assert_allclose(model.fit(y, comm=comm).synthesize(50), alone, atol=1e-6)
+    with pytest.raises(ValueError, match="different series"):
+        model.fit(mine(y), comm=comm)
 
 
 def one_ranks_mistake_is_raised_on_both():
@@ -101,6 +109,7 @@ def a_callback_that_fails_on_one_rank_fails_both():
 try:
     unequal_and_empty_shards_agree_with_one_process()
     ranks_may_see_different_classes_and_levels()
+    a_series_is_fitted_together()
     one_ranks_mistake_is_raised_on_both()
     ctrl_c_on_one_rank_stops_both()
     a_callback_that_fails_on_one_rank_fails_both()

@@ -21,7 +21,7 @@ def read(path):
 
 
 def test_the_parameters_are_the_options(command):
-    options = set(re.findall(r"^  (?:-h \[ )?--([a-z-]+)", command("train --help"), re.MULTILINE))
+    options = set(re.findall(r"^  (?:-h, )?--([a-z-]+)", command("train --help"), re.MULTILINE))
     everything = Regressor(**dict.fromkeys(Regressor().get_params(), "1"))
     assert set(everything._given_options()) == options - ABOUT_FILES
     only_for_numbers = Regressor().get_params().keys() - Classifier().get_params().keys()

@@ -5,9 +5,11 @@ import threading
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -15,6 +17,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import shardgp
 from shardgp import Classifier, Regressor
+
+FIXED_AT_Z = {"fix": ["kernel", "likelihood", "inducing"], "inducing_file": "z.csv", "steps": 5}
 
 
 @parametrize_with_checks([Regressor(inducing=10, steps=20), Classifier(inducing=8, steps=30)])
@@ -50,6 +54,32 @@ def test_the_kinds_of_prediction_agree(data, method):
     draws = model.sample_y(x, 400, random_state=3)
     assert np.all(np.abs(draws.mean(axis=1) - mean) < 0.5 * std)
     assert_allclose(model.sample_y(x[2:3], 400, random_state=3), draws[2:3], atol=1e-8)
+
+
+@pytest.mark.parametrize("method", ["exact", "sgpr", "svgp"])
+def test_the_covariance_is_the_dense_formula(data, method):
+    X, y = data
+    z = X if method == "exact" else X[:12]
+    z.to_csv("z.csv", index=False)
+    model = Regressor(
+        method=method,
+        kernel="rbf(variance=2, lengthscale=0.7)",
+        likelihood="gaussian(variance=0.1)",
+        jitter=0,
+        **({"fix": ["kernel", "likelihood"]} if method == "exact" else FIXED_AT_Z),
+    ).fit(X, y)
+
+    def k(a, b):
+        return 2 * rbf_kernel(a, b, gamma=0.5 / 0.7**2)
+
+    x = pd.DataFrame(np.random.default_rng(2).uniform(-1, 1, (6, 3)), columns=X.columns)
+    if method == "exact":
+        explained = np.linalg.inv(k(X, X) + 0.1 * np.eye(len(X)))
+    else:  # Titsias's optimal q, which the closing pass of svgp also reaches
+        explained = np.linalg.inv(k(z, z)) - np.linalg.inv(k(z, z) + k(z, X) @ k(X, z) / 0.1)
+    expected = k(x, x) - k(x, z) @ explained @ k(z, x)
+    assert_allclose(model.predict(x, return_cov=True, latent=True)[1], expected, atol=1e-8)
+    assert_allclose(model.predict(x, return_cov=True)[1], expected + 0.1 * np.eye(6), atol=1e-8)
 
 
 def test_several_targets_add_an_axis(data):

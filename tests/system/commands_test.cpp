@@ -119,12 +119,40 @@ TEST_F(Commands, FixedGroupsKeepTheirValuesInTheDatasUnits) {
   EXPECT_GT(run["/targets/y/hyperparameters/likelihood.variance"], 4);
 }
 
-TEST_F(Commands, EachHasHelpWithAnExample) {
+TEST_F(Commands, EachHasHelpWithAnExampleInEightyColumns) {
+  std::string all = succeed("--help").out;
   for (const std::string name :
-       {"train", "predict", "evaluate", "inspect", "generate", "convert"}) {
-    EXPECT_TRUE(mentions(succeed(name + " --help").out, {"Usage: shardgp " + name, "Example:"}));
+       {"train", "predict", "evaluate", "sample", "sensitivity", "sweep", "inspect", "generate",
+        "convert", "series fit", "series impute", "series denoise", "series synthesize"}) {
+    const std::string help = succeed(name + " --help").out;
+    EXPECT_TRUE(mentions(help, {"Usage: shardgp " + name, "Example"}));
+    all += help;
   }
+  std::istringstream lines(all);
+  for (std::string line; std::getline(lines, line);) {
+    const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
+    EXPECT_LE(std::ranges::count_if(line, starts_character), 80) << line;
+  }
+  const std::string train = succeed("train --help").out;
+  for (const char* common : {"\n  --data ", "\n  --out ", "\n  --target ", "\n  --resume "})
+    EXPECT_LT(train.find(common), train.find("\n\n", train.find("Common options:"))) << common;
   EXPECT_TRUE(mentions(succeed("--version").out, {"BLAS", "vector target", "MPI", "HDF5"}));
+}
+
+TEST_F(Commands, ATypoGetsTheNearestName) {
+  const std::string train = "train --data train.csv --out run ";
+  write_text("typo.ini", "kernal = rbf\n");
+  for (const auto& [command, nearest] :
+       std::map<std::string, std::string>{{"trian", "'train'"},
+                                          {train + "--indusing 5", "'--inducing'"},
+                                          {train + "--config typo.ini", "'kernel'"},
+                                          {train + "--method svpg", "'svgp'"},
+                                          {train + "--kernel matren52", "'matern52'"},
+                                          {train + "--ignore x11", "'x1'"}}) {
+    EXPECT_TRUE(mentions(run(command).err, {"did you mean " + nearest})) << command;
+  }
+  EXPECT_FALSE(mentions(run(train + "--zzzzzz 5").err, {"did you mean"}));
+  EXPECT_FALSE(exists("run"));
 }
 
 TEST_F(Commands, TheLibraryPredictsTheSameARowAtATimeAndFromThreads) {

@@ -31,6 +31,10 @@ add_compile_options(-fno-semantic-interposition)
 # What is installed finds libraries from environment modules without those being loaded.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
+# A build with the tests keeps our assertions and Eigen's, whatever its type.
+if(SHARDGP_TESTS)
+  add_compile_options(-UNDEBUG)
+endif()
 if(SHARDGP_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

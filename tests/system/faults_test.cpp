@@ -59,7 +59,8 @@ TEST_F(Faults, AKilledLbfgsRunEndsBitIdentical) {
   check_kill_and_resume("train --data train.csv --method exact", 6);
 }
 
-// Kills one rank or both at seeded moments. Every other kill waits for a checkpoint write.
+// Kills one rank or both at seeded moments. Every other kill aims at a checkpoint write. A write
+// can end before the signal arrives, so the kills go on until some have cut one short.
 TEST_F(Faults, RandomKillsLoseNothing) {
   const char* wanted = std::getenv("SHARDGP_TEST_KILLS");
   const int count = wanted != nullptr ? std::stoi(wanted) : 6;
@@ -70,8 +71,7 @@ TEST_F(Faults, RandomKillsLoseNothing) {
   const auto is_writing = [] { return mentions(join(drafts_in("run")), {".checkpoint.h5."}); };
   int kills = 0;
   int while_writing = 0;
-  for (Index i = 0; kills < count; ++i) {
-    ASSERT_LT(i, sequence.rows());
+  for (Index i = 0; (kills < count || while_writing < 2) && i < sequence.rows(); ++i) {
     for (const std::string& draft : drafts_in("run")) fs::remove("run/" + draft);
     fs::remove("run/config.ini");
     Process job(shardgp(train + " --out run --checkpoint-every 2", 2));
@@ -94,6 +94,8 @@ TEST_F(Faults, RandomKillsLoseNothing) {
   }
   succeed(train + " --out run", 2);
   EXPECT_TRUE(same_bytes("run/model.h5", "whole/model.h5"));
+  EXPECT_GE(kills, count);
+  EXPECT_GE(while_writing, 2);
   std::cout << kills << " kills, of which " << while_writing << " cut a checkpoint write short\n";
 }
 

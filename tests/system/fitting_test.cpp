@@ -291,12 +291,23 @@ TEST_F(Fitting, EarlyStoppingKeepsTheBestModel) {
 }
 
 TEST_F(Fitting, MixedPrecisionMatchesDoubleOrSaysThatItFellBack) {
-  write_csv("t.csv", "a,b,c,y", normal_matrix(500, 4, 1));
+  const Array a = uniforms(500, 3);
+  const Array b = uniforms(500, 4);
+  const Array signal = (6 * a).sin() + 4 * b.square();
+  write("t.csv", "a,b,y", {a, b, signal + 0.3 * normals(500, 5)});
   const std::string options = "--inducing 20 --batch-size 100 --steps 150 ";
   train(options);
   const double expected = score("nlpd");
+  const Matrix in_double = predictions("run", "t.csv", {"mean"});
   EXPECT_FALSE(mentions(train(options + "--precision mixed").out, {"float32"}));
   EXPECT_NEAR(score("nlpd"), expected, 1e-3);
+  // Fitting 20 values to 500 rows leaves an error of about 0.3 √(20/500) = 0.06. A flat line would
+  // leave 1.4.
+  EXPECT_LT(mean_error(signal), 2 * 0.06);
+  // The means differ, so float32 was used, but by under a tenth of that statistical error.
+  const double difference = mean_error(in_double.array());
+  EXPECT_GT(difference, 0);
+  EXPECT_LT(difference, 0.06 / 10);
 
   const Array x = uniforms(500, 1);
   write("t.csv", "x,y", {x, (3 * x).sin() + 1e-3 * normals(500, 2)});

@@ -135,7 +135,15 @@ TEST_F(Series, ARefitFollowsTheLocalPitchAndLoudness) {
   const Matrix global = read_table({"out.csv"})(quiet, Eigen::indexing::all);
   EXPECT_GT(decibels(y(quiet), local.col(0)), decibels(y(quiet), global.col(0)) + 1);
   EXPECT_NEAR(coverage(y(quiet), local), 0.93, 0.06);
-  EXPECT_LT(local.col(1).mean(), global.col(1).mean() / 10);
+
+  // The global model averages the two halves, so in a gap it has half the loud process's variance.
+  // A local one has at most the quiet half's whole variance. That half has about 200 degrees of
+  // freedom, so three standard errors of its variance are 30%.
+  Vector gap = Vector::Zero(268);
+  gap.segment(128, 12).setConstant(NAN);
+  const double loud = (Tones().signal(gap).variance.segment(128, 12).mean() + Tones().noise) / 2;
+  const double at_most = 1.3 * 0.05 * 0.05 * other.matrix(1)(0, 0);
+  EXPECT_LT(local.col(1).mean() / global.col(1).mean(), at_most / loud);
 }
 
 TEST_F(Series, WhatAGapHoldsHasNoEffectAndTheRestIsKept) {
@@ -187,13 +195,20 @@ TEST_F(Series, DenoiseFindsTheNoiseOfEachChannel) {
   pure.noise = 1e-6;
   Matrix clean(8000, 2);
   clean << tones(8000, 1, pure), tones(8000, 2, pure);
-  const Matrix noisy = clean + normal_matrix(8000, 2, 3) * Eigen::Vector2d(0.1, 0.03).asDiagonal();
+  const Eigen::Vector2d deviations(0.1, 0.03);
+  const Matrix noisy = clean + normal_matrix(8000, 2, 3) * deviations.asDiagonal();
   write_sound("noisy.wav", noisy, 8000, 24);
   succeed("series denoise --data noisy.wav --out out.csv");
   for (const Index c : {0, 1}) {
     const std::string name = fmt::format("channel{}_", c + 1);
     const Matrix found = read_table({"out.csv"}, {name + "mean", name + "variance"});
-    EXPECT_GT(decibels(clean.col(c), found.col(0)), decibels(clean.col(c), noisy.col(c)) + 3.5);
+    // The exact posterior under the true process leaves the share `ideal` of the noise's variance.
+    // Refitting 40 variances to each frame of 512 samples may leave 40/512 more.
+    Tones observed;
+    observed.noise = std::pow(deviations[c] / 0.1, 2);
+    const double ideal = observed.signal(Vector::Zero(400)).variance[200] / observed.noise;
+    EXPECT_GT(decibels(clean.col(c), found.col(0)),
+              decibels(clean.col(c), noisy.col(c)) - 10 * std::log10(ideal + 40.0 / 512));
     EXPECT_NEAR(coverage(clean.col(c), found), 0.93, 0.05);
   }
 }

@@ -11,7 +11,7 @@
 
 namespace shardgp {
 
-/// An array of plain values as bytes, for a hash or a message between ranks.
+/// Views an array of plain values as bytes, for a hash or a message between ranks.
 template <class Array>
 std::string_view bytes_of(const Array& array) {
   using Value = std::remove_cvref_t<decltype(*array.data())>;
@@ -27,9 +27,10 @@ std::vector<Value> from_bytes(std::string_view bytes) {
   return values;
 }
 
-/// XXH64.
+/// Returns the XXH64 hash of `bytes`.
 std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0);
-/// The same of all the pieces that `produce` passes to its argument, without joining them.
+/// Returns the XXH64 hash (seed 0) of all the pieces that `produce` passes to its callback, in
+/// order, without joining them in memory.
 std::uint64_t hash_pieces(
     const std::function<void(const std::function<void(std::string_view)>&)>& produce);
 

@@ -5,7 +5,8 @@
 
 namespace shardgp {
 
-/// Where a computation runs. It is passed down to everything that does collective work.
+/// The ranks, threads and random seed that a computation runs with. It is passed down to everything
+/// that does collective work.
 struct Context {
   Team& team;
   int threads = 1;  ///< per rank

@@ -16,7 +16,7 @@ template <class... Args>
   throw Error(fault, fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// Any exception, as an `Error`.
+/// Converts any exception to an `Error`.
 inline Error as_error(const std::exception& exception) {
   if (const auto* error = dynamic_cast<const Error*>(&exception)) return *error;
   if (dynamic_cast<const std::bad_alloc*>(&exception) != nullptr) {
@@ -25,7 +25,7 @@ inline Error as_error(const std::exception& exception) {
   return {Fault::internal, exception.what()};
 }
 
-/// Where the library sends a sentence for the user. It never prints by itself.
+/// A callback that receives a message for the user. The library itself never prints.
 using Notify = std::function<void(const std::string&)>;
 
 }  // namespace shardgp

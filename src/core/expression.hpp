@@ -16,7 +16,8 @@ namespace shardgp {
 ///     factor  = "(" sum ")" | name [ "(" [ key "=" value { "," key "=" value } ] ")" ]
 ///     value   = word | "[" word { "," word } "]"
 ///
-/// Every error, also one that is found later, points at its place in the text.
+/// Every error message points at the offending place in the text, even if the error is found after
+/// parsing.
 class Expression {
  public:
   static constexpr int max_depth = 16;
@@ -24,16 +25,16 @@ class Expression {
 
   enum class Kind { call, sum, product };
 
-  /// `option` is how messages name the text, such as `--kernel`.
+  /// Parses `text`. Error messages call it by the name `option`, such as `--kernel`.
   static Expression parse(const std::string& option, const std::string& text);
 
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] const std::vector<Expression>& parts() const { return parts_; }
-  /// Of a call: in lower case, with `-` for `_`.
+  /// Returns the name of a call, in lower case and with each `_` replaced by `-`.
   [[nodiscard]] const std::string& name() const { return name_; }
 
-  /// The row of `table` with this call's name. Refuses other names, and keys that are not in
-  /// that row's comma-separated `keys`.
+  /// Returns the row of `table` that has this call's name. Throws if there is no such row, or if
+  /// the call has an argument that is not in that row's comma-separated `keys`.
   template <class Table>
   [[nodiscard]] const auto& look_up(const Table& table) const {
     Names known;
@@ -49,7 +50,8 @@ class Expression {
   }
 
   [[nodiscard]] bool has(const std::string& key) const { return find(key) != nullptr; }
-  /// These are empty where the key was not given.
+  /// These return the argument `key`, or an empty result if it was not given. They throw if its
+  /// value is of the wrong kind or out of range.
   [[nodiscard]] Names words(const std::string& key) const;
   [[nodiscard]] std::vector<double> numbers(const std::string& key) const;
   [[nodiscard]] std::vector<double> positives(const std::string& key) const;
@@ -58,13 +60,15 @@ class Expression {
   [[nodiscard]] std::optional<int> count(const std::string& key, int most) const;
   [[nodiscard]] std::optional<bool> flag(const std::string& key) const;
 
-  /// Throws, pointing at the argument `key`, or without one at this expression.
+  /// Throws an error that points at the argument `key`, or at this expression if it has no such
+  /// argument.
   [[noreturn]] void refuse(const std::string& cause, const std::string& key = "") const;
 
-  /// The same, as if the argument `key` were given nowhere.
+  /// Returns a copy of this expression with the argument `key` removed from every call.
   [[nodiscard]] Expression without(const std::string& key) const;
 
-  /// Without spaces or needless brackets, for telling whether two texts mean the same.
+  /// Returns the expression in a standard form, without spaces or redundant brackets, so that two
+  /// texts can be compared for meaning.
   [[nodiscard]] std::string canonical() const;
 
  private:

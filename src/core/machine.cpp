@@ -22,7 +22,8 @@ double resource_limit(decltype(RLIMIT_AS) kind) {
   return static_cast<double>(set.rlim_cur);
 }
 
-// The file's inode names the group even where each container sees its own group as the root.
+// Adds the memory limit in `file`, if it holds one. The control group is identified by the file's
+// inode, which works even where each container sees its own group as the root.
 void add_control_group(const std::filesystem::path& file, std::vector<MemoryPool>& pools) {
   double bytes = 0;
   struct stat status {};
@@ -62,7 +63,8 @@ double address_space_limit() {
 }
 
 double address_space_left() {
-  std::array<double, 6> pages{};  // the first is all that is mapped, and the last is data and stack
+  // The first count is all mapped pages, and the last is the pages of data and stack.
+  std::array<double, 6> pages{};
   std::ifstream usage("/proc/self/statm");
   for (double& count : pages) usage >> count;
   return std::min(resource_limit(RLIMIT_AS) - pages.front() * page_bytes(),

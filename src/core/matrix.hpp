@@ -13,7 +13,7 @@ static_assert(sizeof(Index) == 8, "row counts are 64-bit");
 using Matrix = Eigen::MatrixXd;
 using Vector = Eigen::VectorXd;
 
-/// Windows on contiguous, column-major memory. They own nothing and are passed by value.
+/// Views of contiguous, column-major memory. They do not own it, and are passed by value.
 using View = Eigen::Map<Matrix>;
 struct ConstView : Eigen::Map<const Matrix> {
   using Base = Eigen::Map<const Matrix>;
@@ -42,17 +42,18 @@ auto elements(Dense&& a) {
   return std::span(a.data(), static_cast<std::size_t>(a.size()));
 }
 
-/// Memory that starts on a cache line.
+/// A vector whose memory is aligned to a cache line.
 template <class T>
 using Aligned = std::vector<T, boost::alignment::aligned_allocator<T, 64>>;
 
 /// A matrix whose shape changes from tile to tile, and whose memory only ever grows.
 class Buffer {
  public:
-  /// The contents are unspecified afterwards, unless only columns are cut off.
+  /// Resizes the matrix and returns a view of it. The contents are unspecified afterwards, unless
+  /// the only change is to drop trailing columns.
   View shape(Index rows, Index cols = 1) {
     if (rows * cols > std::ssize(memory_)) {
-      memory_ = Aligned<double>();  // so that the old and the new are never held together
+      memory_ = Aligned<double>();  // Free first, so that both blocks are never held at once.
       memory_.resize(rows * cols);
     }
     rows_ = rows;

@@ -43,7 +43,7 @@ Vector Parameters::constrain(const Vector& theta) const {
 }
 
 Vector Parameters::unconstrain(const Vector& values) const {
-  constexpr double least = 1e-300;  // a value that has rounded onto its floor stays finite in θ
+  constexpr double least = 1e-300;  // keeps θ finite for a value that has rounded to its floor
   Vector theta(size());
   for (const Entry& e : entries_) {
     if (e.typical.size() == 0) {

@@ -8,7 +8,7 @@
 
 namespace shardgp {
 
-/// Where one parameter lies in a vector of all of them.
+/// The position of one parameter in the vector of all parameters.
 struct Slice {
   Index offset = 0;
   Index size = 0;
@@ -19,18 +19,19 @@ struct Slice {
   }
 };
 
-/// The layout of everything that gradient steps move, as named blocks of one vector.
+/// The layout of all parameters that gradient steps update, as named slices of one vector.
 ///
-/// Optimisers see the unconstrained vector θ. The maths sees `values`, which are floor + exp θ
-/// for a positive parameter and typical·θ for a free one, and differentiates by those. Users see
-/// unit·value, which is in the data's units.
+/// A parameter has three forms. Optimisers work on the unconstrained vector θ. Kernels and
+/// likelihoods work on `values`, and return gradients with respect to them: a value is floor + exp
+/// θ for a positive parameter, and typical·θ for a free (unbounded) one. Users see unit·value,
+/// which is in the data's units.
 class Parameters {
  public:
   struct Entry {
     std::string name;  ///< starts with its group: `kernel`, `likelihood`, `mean` or `inducing`
     Slice slice;
     Vector unit;
-    Vector typical;  ///< empty for a positive parameter
+    Vector typical;  ///< the scale of a free parameter; empty for a positive one
     double floor = 0;
   };
 
@@ -46,18 +47,19 @@ class Parameters {
   [[nodiscard]] Vector constrain(const Vector& theta) const;
   [[nodiscard]] Vector unconstrain(const Vector& values) const;
 
-  /// Turns a gradient by the values into one by θ.
+  /// Converts a gradient with respect to the values into the gradient with respect to θ, in place.
   void pull_back(const Vector& theta, Vector& gradient) const;
 
-  /// For loading a file, which holds both θ and the values in the data's units. What θ means
-  /// depends on floors and typical sizes that a later release may tune, so the values win where the
-  /// two disagree. `implied` is what θ gives for `slice` now, and `saved` is what the file says.
-  /// Both are `offset` + `unit` · value. Where they agree θ keeps its bits, so that a restart is
-  /// exact.
+  /// Makes a loaded θ agree with the parameter values that were saved with it. A model file holds
+  /// both θ and the values in the data's units. The meaning of θ depends on floors and typical
+  /// scales that a later release may change, so the saved values take precedence where the two
+  /// disagree. `implied` is what θ now gives for `slice`, and `saved` is what the file holds; both
+  /// are `offset` + `unit` · value. Where they agree, θ is unchanged bit for bit, so that a restart
+  /// is exact.
   void reconcile(Vector& theta, Slice slice, const Vector& implied, const Vector& saved,
                  const Vector& unit, const Vector& offset) const;
 
-  /// 1 for each element of θ that may move, 0 for those in the `fixed` groups.
+  /// Returns 1 for each element of θ that is trained, and 0 for those in the `fixed` groups.
   [[nodiscard]] Vector mask(const Names& fixed) const;
 
  private:

@@ -12,7 +12,8 @@ enum class Phase { other, read, kernel, row_pass, allreduce, update, checkpoint 
 constexpr std::array phase_names = {"other",     "read",   "kernel",    "row_pass",
                                     "allreduce", "update", "checkpoint"};
 
-/// One rank's time by phase. Every moment counts once, for the innermost open `Scope`.
+/// The seconds that one rank has spent in each phase. Each moment is counted once, towards the
+/// phase of the innermost open `Scope`.
 class Profile {
  public:
   explicit Profile(const Reducer& clock) : clock_(clock) {}
@@ -42,7 +43,8 @@ class Profile {
   }
 
   [[nodiscard]] const auto& seconds() const { return seconds_; }
-  /// Of the m²-per-row products in the row pass.
+  /// Returns the floating-point operations counted so far in the row pass. Only the matrix products
+  /// that cost O(m²) per row are counted.
   [[nodiscard]] double flops() const { return flops_; }
 
  private:

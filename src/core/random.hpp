@@ -7,7 +7,7 @@
 
 namespace shardgp {
 
-/// Each use of randomness has a stream of its own, so that none disturbs another.
+/// Each use of random numbers has its own stream, so that no use changes the numbers of another.
 enum class Stream : std::uint8_t {
   batches,
   subsample,
@@ -23,8 +23,8 @@ enum class Stream : std::uint8_t {
   synthesis
 };
 
-/// Random numbers as a pure function of (seed, stream, a, b): there is no state to save, and the
-/// rank that asks makes no difference.
+/// A counter-based generator: its numbers are a pure function of the seed, the stream and two
+/// counters a and b. There is no state to save, and every rank gets the same numbers.
 class KeyedRandom {
  public:
   KeyedRandom(std::uint64_t seed, Stream stream, std::uint64_t substream = 0)
@@ -32,19 +32,20 @@ class KeyedRandom {
 
   [[nodiscard]] std::array<std::uint64_t, 2> bits(std::int64_t a, std::int64_t b = 0) const;
 
-  /// Uniform on the open interval (0, 1).
+  /// Returns a uniform draw from the open interval (0, 1).
   [[nodiscard]] double uniform(std::int64_t a, std::int64_t b = 0) const;
 
-  /// Standard normal draws from (a, first), (a, first + 1) and so on, two from each.
+  /// Fills `out` with standard normal draws, two from each of the counters (a, first), (a,
+  /// first + 1) and so on.
   void fill_normal(std::int64_t a, std::int64_t first, std::span<double> out) const;
-  /// Two independent standard normal draws.
+  /// Returns two independent standard normal draws.
   [[nodiscard]] std::array<double, 2> normals(std::int64_t a, std::int64_t b = 0) const;
 
  private:
   std::array<std::uint64_t, 2> key_;
 };
 
-/// The numbers (a, 0), (a, 1) and so on of a `KeyedRandom`, one after the other.
+/// A sequential generator that reads a `KeyedRandom` at the counters (a, 0), (a, 1) and so on.
 class RandomSequence {
  public:
   RandomSequence(KeyedRandom random, std::int64_t a) : random_(random), a_(a) {}

@@ -7,7 +7,7 @@
 
 namespace shardgp {
 
-/// A run of rows of the whole table.
+/// A range of consecutive rows of the whole table.
 struct RowRange {
   Index first = 0;
   Index count = 0;
@@ -15,17 +15,18 @@ struct RowRange {
   [[nodiscard]] Index end() const { return first + count; }
 };
 
-/// The `index`th of `parts` nearly equal runs of `rows` rows: a rank's shard, or a stratum.
+/// Splits `rows` rows into `parts` nearly equal ranges and returns the one at `index`. This gives a
+/// rank's shard, or a stratum to sample from.
 inline RowRange share_of(Index rows, Index parts, Index index) {
   __extension__ using Wide = __int128;
   const auto first = static_cast<Index>(Wide{rows} * index / parts);
   return {first, static_cast<Index>(Wide{rows} * (index + 1) / parts) - first};
 }
 
-/// Some rows of a table, as they were read: one column of `cells` for each.
+/// Some rows of a table, as they were read. Each table row is one column of `cells`.
 struct Chunk {
   Buffer cells;               ///< width × count
-  Buffer weight;              ///< count: how many of the table's rows each stands for
+  Buffer weight;              ///< count: how many table rows each row represents
   std::vector<Index> number;  ///< count: each row's number in the whole table
 
   [[nodiscard]] Index count() const { return std::ssize(number); }
@@ -35,7 +36,7 @@ struct Chunk {
     number.resize(static_cast<std::size_t>(count));
   }
 
-  /// Keeps the rows for whose positions `is_kept` is true.
+  /// Keeps only the rows whose position i in the chunk satisfies `is_kept(i)`.
   void keep(const auto& is_kept) {
     Index kept = 0;
     for (Index i = 0; i < count(); ++i) {
@@ -48,7 +49,7 @@ struct Chunk {
   }
 };
 
-/// This rank's part of a batch, or of the whole table.
+/// A reader of this rank's part of a batch, or of the whole table, one chunk at a time.
 class Rows {
  public:
   Rows() = default;
@@ -57,8 +58,8 @@ class Rows {
   virtual ~Rows() = default;
 
   virtual void rewind() = 0;
-  /// The next rows, valid until the next call, or null at the end. An empty chunk means that they
-  /// are still being read: ask again.
+  /// Returns the next chunk, which is valid until the next call, or null at the end. An empty chunk
+  /// means that the rows are still being read, and the caller should call again.
   virtual const Chunk* next() = 0;
 };
 

@@ -69,7 +69,7 @@ struct Decoder {
     return result;
   }
   StateDict::Value value() {
-    switch (scalar<Index>()) {  // the position of the type in Blocks::Value
+    switch (scalar<Index>()) {  // the position of the type in StateDict::Value
       case 0:
         return scalar<Index>();
       case 1:

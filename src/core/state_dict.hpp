@@ -12,9 +12,9 @@
 
 namespace shardgp {
 
-/// Named pieces of plain data: the form in which models and training state are written to files
-/// and sent between ranks. Names are paths, such as `targets/0/q/0/mean`. A value never
-/// changes, so copies and parts share it and take no memory of their own.
+/// A dictionary of plain data, in which models and training state are written to files and sent
+/// between ranks. Names are paths, such as `targets/0/q/0/mean`. Values are immutable, so copies of
+/// the dictionary, and the results of `part`, share them instead of duplicating them.
 class StateDict {
  public:
   using Value = std::variant<Index, double, std::string, Names, Vector, Matrix>;
@@ -36,9 +36,9 @@ class StateDict {
   /// Adds all of `part` under `folder/`.
   void nest(const std::string& folder, const StateDict& part);
   void merge(StateDict other) { values_.merge(other.values_); }
-  /// What is under `folder/`, with that prefix removed.
+  /// Returns the entries under `folder/`, with that prefix removed from their names.
   [[nodiscard]] StateDict part(const std::string& folder) const;
-  /// The parts `folder/0`, `folder/1` and so on.
+  /// Returns the parts `folder/0`, `folder/1` and so on, up to the first that is missing.
   [[nodiscard]] std::vector<StateDict> numbered(const std::string& folder) const;
 
   [[nodiscard]] const Values& values() const { return values_; }
@@ -46,16 +46,16 @@ class StateDict {
 
   [[nodiscard]] std::string to_bytes() const;
   static StateDict from_bytes(std::string_view bytes);
-  /// Of all names, types, shapes and values.
+  /// Returns a hash of all names, types, shapes and values.
   [[nodiscard]] std::uint64_t checksum() const;
 
  private:
   Values values_;
 };
 
-/// State lists its members once, as `template <class Self, class Field> static void
-/// fields(Self& self, Field field) { field("name", self.member); ... }`. These two then save and
-/// restore it. Members that are flags or enumerations are stored as integers.
+/// `save_fields` and `load_fields` convert a struct to and from a `StateDict`. The struct lists its
+/// members once, as `template <class Self, class Field> static void fields(Self& self, Field field)
+/// { field("name", self.member); ... }`. Flags and enumerations are stored as integers.
 template <class State>
 StateDict save_fields(const State& state) {
   StateDict entries;

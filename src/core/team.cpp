@@ -9,7 +9,8 @@
 namespace shardgp {
 namespace {
 
-constexpr double slice_seconds = 0.25;  // mpirun may allow only a second between TERM and KILL
+// A slice is short because mpirun may allow only a second between SIGTERM and SIGKILL.
+constexpr double slice_seconds = 0.25;
 
 using ControlWord = std::array<double, Team::control_size>;
 
@@ -27,7 +28,8 @@ bool Team::run_slice(const Work& work) {
   return false;
 }
 
-// Sums `buffer`, whose tail is the control word, and says whether any rank has work left.
+// Sums `buffer` over the ranks, with the control word in its last elements. Returns whether any
+// rank has work left.
 bool Team::meet(bool unfinished, std::span<double> buffer) {
   enum Slot { work_left, failed, stop_wanted, checkpoint };
   const auto control = buffer.last<control_size>();

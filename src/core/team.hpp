@@ -13,22 +13,25 @@
 
 namespace shardgp {
 
-/// Whether this rank has been asked to stop. It is polled, so it must be cheap.
+/// A callback that returns whether this rank has been asked to stop. It is polled, so it must be
+/// cheap.
 using Stop = std::function<bool()>;
 
 /// Thrown on all ranks at once when they abandon unfinished work at a stop request.
 struct Stopped : std::exception {};
 
-/// The ranks of one job, acting as one: an error or a stop request on any of them reaches all.
+/// Coordinates the ranks of one job, so that an error or a stop request on any rank reaches all.
 ///
-/// Long work is done in slices of a fraction of a second, after each of which the ranks exchange
-/// a control word. Slices decide only when the ranks meet, never what they compute.
+/// Long work is done in time slices of a fraction of a second. After each slice the ranks
+/// synchronise by summing a control word, whose flags report unfinished work, an error, a stop
+/// request and a checkpoint request. The slices affect only when the ranks synchronise, never what
+/// they compute.
 class Team {
  public:
-  /// Does a little more of this rank's work, and says whether any is left.
+  /// A callback that does a small piece of this rank's work and returns whether any is left.
   using Work = std::function<bool()>;
 
-  /// The room that `sum_after` needs at the end of its buffer.
+  /// The number of elements that `sum_after` needs at the end of its buffer for the control word.
   static constexpr Index control_size = 4;
 
   explicit Team(Reducer& reducer, Stop stop = {}) : reducer_(reducer), stop_(std::move(stop)) {}
@@ -41,18 +44,20 @@ class Team {
   [[nodiscard]] Reducer& reducer() const { return reducer_; }
   [[nodiscard]] const Stop& stop() const { return stop_; }
 
-  /// Runs `action` on every rank. If it throws on any, the lowest such rank's error is thrown on
-  /// all. `action` itself must not communicate.
+  /// Runs `action` on every rank. If it throws on any, the error of the lowest failing rank is
+  /// thrown on all. `action` itself must not communicate.
   void each(const std::function<void()>& action);
-  /// The same, on rank 0 alone.
+  /// Runs `action` on rank 0 alone. If it throws, the error is thrown on all ranks.
   void leader(const std::function<void()>& action);
-  /// The same, and every rank gets the result.
+  /// Runs `make` on rank 0 alone, and returns its result or throws its error on all ranks.
   StateDict from_leader(const std::function<StateDict()>& make);
 
-  /// Runs `work` to its end on every rank. Throws `Stopped`, or any rank's error.
+  /// Calls `work` on every rank until none is left. Throws on all ranks if any rank fails, and
+  /// throws `Stopped` if a stop request arrives while work remains.
   void work_through(const Work& work);
-  /// The same; then has `pack` fill `buffer` and sums it over the ranks. Work that fits into one
-  /// slice costs exactly one allreduce, and is never abandoned.
+  /// Runs `work` as `work_through` does, then calls `pack` to fill `buffer`, and sums `buffer` over
+  /// the ranks. Work that fits into one time slice costs exactly one allreduce, and is never
+  /// abandoned.
   void sum_after(const Work& work, const std::function<void()>& pack, Vector& buffer);
   /// Throws `Stopped` if any rank has been asked to stop.
   void stop_if_asked();
@@ -63,35 +68,37 @@ class Team {
     sum({&all, 1});
     return static_cast<Index>(all);
   }
-  /// Whether `mine` is true on any rank.
+  /// Returns whether `mine` is true on any rank.
   [[nodiscard]] bool any(bool mine) { return total(mine ? 1 : 0) > 0; }
-  /// Whether all ranks pass the same value.
+  /// Returns whether all ranks pass the same value.
   [[nodiscard]] bool all_equal(std::uint64_t mine);
-  /// Gives every rank the values of rank 0.
+  /// Overwrites `values` on every rank with those of rank 0.
   void share(std::span<double> values);
-  /// Every rank's bytes, on rank 0.
+  /// Collects every rank's bytes on rank 0.
   std::vector<std::string> gather(std::string bytes) { return reducer_.gather(std::move(bytes)); }
-  /// Every rank's bytes one after the other, on all ranks.
+  /// Returns, on all ranks, the bytes of every rank joined in rank order.
   std::string concatenate(std::string bytes);
-  /// Folds every rank's bytes into one result on rank 0, and gives that to all.
+  /// Applies `fold` on rank 0 to the bytes of all ranks, and returns the result on every rank.
   std::string combine(std::string bytes,
                       const std::function<std::string(const std::vector<std::string>&)>& fold);
 
-  /// Counts as a stop request from `seconds` on, unless an earlier call says sooner.
+  /// Schedules a stop request for `seconds` from now, unless an earlier one is already scheduled.
   void stop_after(double seconds) { deadline_ = std::min(deadline_, now() + seconds); }
-  /// Whether a stop request had reached any rank when they last met.
+  /// Returns whether any rank had been asked to stop when the ranks last synchronised.
   [[nodiscard]] bool stopping() const { return stopping_; }
 
-  /// A clock-driven wish of one rank, which all ranks learn of at their next meeting.
+  /// Requests a checkpoint from one rank, for example when its timer expires. All ranks learn of
+  /// the request when they next synchronise.
   void ask_for_checkpoint() { wants_checkpoint_ = true; }
-  /// Whether such a wish has arrived since the last call.
+  /// Returns whether a checkpoint request has arrived since the last call.
   bool take_checkpoint_request();
 
-  /// Set, on all ranks at once, when they have been seen to round differently.
+  /// Records that the ranks have been seen to round floating-point results differently. It is
+  /// called on all ranks at once.
   void mark_as_mixed() { mixed_ = true; }
   [[nodiscard]] bool is_mixed() const { return mixed_; }
 
-  /// Where this rank's time has gone.
+  /// Returns the time that this rank has spent in each phase.
   Profile& profile() { return profile_; }
 
  private:
@@ -110,12 +117,13 @@ class Team {
   Profile profile_{reducer_};
 };
 
-/// Visits this rank's `rows`, at most `size` at a time, for as long as `visit` returns true.
-/// Collective.
+/// Calls `visit` on this rank's `rows`, at most `size` at a time, for as long as it returns true.
+/// All ranks must call this together.
 void work_in_parts(RowRange rows, Index size, Team& team,
                    const std::function<bool(RowRange)>& visit);
 
-/// Replaces each of some plain values with all ranks' values in its place, joined by its `merge`.
+/// Merges `values` over the ranks, element by element, with `T::merge`. Every rank gets the result.
+/// `T` must be trivially copyable.
 template <class T>
 void merge_over(Team& team, std::vector<T>& values) {
   values = from_bytes<T>(team.combine(std::string(bytes_of(values)), [](const auto& all) {

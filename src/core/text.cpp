@@ -12,7 +12,8 @@ namespace shardgp {
 
 namespace {
 
-// How many insertions, deletions, replacements and swaps of neighbours turn `a` into `b`.
+// Returns how many insertions, deletions, replacements and swaps of adjacent characters are needed
+// to turn `a` into `b`.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   for (std::size_t i = 0; i <= a.size(); ++i) {

@@ -4,7 +4,8 @@
 
 namespace shardgp {
 
-/// Runs task(0) … task(count − 1), each on a thread of its own, and rethrows what any throws.
+/// Runs task(0) … task(count − 1), each on its own thread. If any throw, one of the exceptions is
+/// rethrown.
 template <class Task>
 void on_threads(int count, const Task& task) {
   if (count == 1) return task(0);

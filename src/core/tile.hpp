@@ -6,17 +6,20 @@
 
 namespace shardgp {
 
-/// Enough rows to pay for bringing the m × m matrices into the cache. It is the same on every
-/// processor, because it sets the order of summation.
+/// The number of rows in a tile, which is enough to amortise loading the m × m matrices into the
+/// cache. It is the same on every processor, because it sets the order of summation.
 constexpr Index tile_rows = 128;
 
-/// A few hundred rows in the model's units: what kernels and likelihoods work on at a time.
+/// The rows that kernels and likelihoods work on at one time, scaled to the model's units. The
+/// shapes below are for t rows and d features.
 struct Tile {
-  Buffer x;                       ///< d × t
-  Buffer y;                       ///< t
-  Buffer noise;                   ///< t: the known noise variance, where there is one
-  Buffer weight;                  ///< t
-  std::span<const Index> number;  ///< with `seed` and `step`, the key of Monte Carlo draws
+  Buffer x;       ///< d × t
+  Buffer y;       ///< t
+  Buffer noise;   ///< t: the known noise variance, where there is one
+  Buffer weight;  ///< t
+  /// Each row's number in the whole table. With `seed` and `step`, it determines the row's Monte
+  /// Carlo draws.
+  std::span<const Index> number;
   std::uint64_t seed = 0;
   Index step = 0;
 

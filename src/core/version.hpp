@@ -2,7 +2,7 @@
 
 namespace shardgp {
 
-/// Such as "0.1.0".
+/// Returns ShardGP's version, such as "0.1.0".
 const char* version();
 
 }  // namespace shardgp

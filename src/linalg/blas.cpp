@@ -36,7 +36,7 @@ constexpr double one = 1;
 
 // Visits a(i, j) and a(j, i) for all i > j.
 void for_each_pair(View a, auto visit) {
-  constexpr Index block = 8;  // a cache line of each column
+  constexpr Index block = 8;  // one cache line of doubles
   for (Index first = 0; first < a.cols(); first += block) {
     for (Index i = first + 1; i < a.rows(); ++i) {
       for (Index j = first; j < std::min(first + block, i); ++j) visit(a(i, j), a(j, i));

@@ -4,7 +4,8 @@
 
 #include "core/matrix.hpp"
 
-/// The BLAS and LAPACK calls that ShardGP makes. Triangular and symmetric matrices are lower.
+/// The BLAS and LAPACK calls that ShardGP makes. Triangular and symmetric matrices are stored in
+/// their lower triangles.
 namespace shardgp::blas {
 
 enum class Op : char { plain = 'N', transposed = 'T' };
@@ -18,11 +19,12 @@ void trmv(const ConstView& l, Op op, View x);
 /// B = op(L)⁻¹ B or B op(L)⁻¹
 void trsm(Side side, const Eigen::Ref<const Matrix>& l, Op op, Eigen::Ref<Matrix> b);
 
-/// Replaces A with L, where L Lᵀ = A. False if A is not positive definite or not finite.
+/// Replaces A with its Cholesky factor L, where L Lᵀ = A. Returns false if A is not positive
+/// definite or not finite.
 [[nodiscard]] bool cholesky(View a);
 /// Replaces L with L⁻¹.
 void invert_triangle(Eigen::Ref<Matrix> l);
-/// Replaces L with the whole of Lᵀ L, in no extra memory.
+/// Replaces L with both triangles of Lᵀ L, using no extra memory.
 void square_in_place(View l);
 
 /// Copies the lower triangle onto the upper.
@@ -30,7 +32,8 @@ void mirror_lower(View a);
 /// A += Aᵀ
 void add_transpose(View a);
 
-/// The library's name and the kernel that it chose for this processor.
+/// Returns OpenBLAS's version and the compute kernel that it chose for this processor, or "not
+/// OpenBLAS".
 std::string description();
 
 }  // namespace shardgp::blas

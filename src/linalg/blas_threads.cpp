@@ -11,7 +11,7 @@
 #include "core/text.hpp"
 #include "core/threads.hpp"
 
-// Each pair is null unless the process has that BLAS.
+// These are weak symbols: each is null unless the process has loaded that BLAS.
 extern "C" {
 [[gnu::weak]] int openblas_get_num_threads();
 [[gnu::weak]] void openblas_set_num_threads(int);
@@ -28,7 +28,7 @@ extern "C" {
 namespace shardgp::blas {
 namespace {
 
-// One library's number of threads.
+// Limits one BLAS library to a single thread, and restores its thread count later.
 template <class Count>
 struct ThreadSetting {
   Count (*get)();
@@ -73,7 +73,7 @@ OneThread::~OneThread() {
 void reserve_address_space(int threads) {
   const std::scoped_lock lock(mutex);
   if (threads <= reserved_threads || std::isinf(address_space_limit())) return;
-  constexpr double buffer_bytes = 129 << 20;  // OpenBLAS's largest, that of x86-64
+  constexpr double buffer_bytes = 129 << 20;  // OpenBLAS's largest buffer size (on x86-64)
   constexpr double stack_bytes = 9 << 20;
   const bool is_openblas = blas_memory_alloc != nullptr;
   const double needed =

@@ -2,9 +2,10 @@
 
 namespace shardgp::blas {
 
-/// ShardGP's threads each take their own tiles, so the BLAS must not start more. While any of
-/// these lives, OpenBLAS, MKL, BLIS and FlexiBLAS use one thread. They then get back what they had,
-/// since the setting belongs to the whole process, which may be someone else's program.
+/// Limits OpenBLAS, MKL, BLIS and FlexiBLAS to one thread while any instance exists. ShardGP's
+/// threads each work on their own tiles, so the BLAS must not start more. The last instance
+/// restores the previous thread counts, since they apply to the whole process, which may be another
+/// program that uses ShardGP as a library.
 class OneThread {
  public:
   OneThread();
@@ -13,9 +14,9 @@ class OneThread {
   ~OneThread();
 };
 
-/// Under `ulimit -v`, OpenBLAS tries for ever to map a working buffer that does not fit. So this
-/// maps the buffers and stacks of `threads` threads now, or refuses. Without such a limit it does
-/// nothing.
+/// Maps the BLAS buffers and the stacks of `threads` threads in advance, or throws if they do not
+/// fit in the address space. This is needed because under `ulimit -v` OpenBLAS retries for ever to
+/// map a working buffer that does not fit. Without such a limit it does nothing.
 void reserve_address_space(int threads);
 
 }  // namespace shardgp::blas

@@ -11,14 +11,16 @@
 #include <hwy/foreach_target.h>  // must come before highway.h
 #include <hwy/highway.h>
 
-// Vectors live in plain arrays, because std::array is compiled for the baseline instruction set.
+// SIMD vectors are kept in plain arrays, because std::array is compiled for the baseline
+// instruction set.
 // NOLINTBEGIN(modernize-avoid-c-arrays)
 HWY_BEFORE_NAMESPACE();
 namespace shardgp::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// The block of C that stays in registers: three vectors down, and as many columns as then fit.
+// The size of the block of C that stays in registers: three SIMD vectors tall, and as many columns
+// wide as the registers allow.
 template <class T>
 constexpr Index lanes = hn::MaxLanes(hn::ScalableTag<T>());
 template <class T>
@@ -30,14 +32,15 @@ struct Span {
   Index end;
 };
 
-// The part of the summed dimension in which `count` rows from `first` on are not all 0.
+// Returns the range of the inner (summed) dimension outside which the `count` rows that start at
+// `first` are all 0.
 HWY_INLINE Span reach(const Packed& p, Index first, Index count) {
   return {p.shape == Shape::upper ? first : 0,
           p.shape == Shape::lower ? std::min(p.depth, first + count) : p.depth};
 }
 
-// These two pack the columns `ks` of the panel that starts at row `first`. The first serves where
-// the panel meets the diagonal or the last row.
+// `pack_edge` and `pack_inside` pack the columns `ks` of the panel that starts at row `first`.
+// `pack_edge` is for where the panel crosses the diagonal or runs past the last row.
 template <class T, Index Width>
 HWY_INLINE void pack_edge(const Operand& a, const double* scales, Index first, Span ks,
                           T* HWY_RESTRICT panel) {
@@ -98,7 +101,8 @@ void pack_as(const Operand& a, const double* scales, Packed& out) {
   const auto bytes = (a.rows + Width) * a.cols * sizeof(T);
   if (out.memory.size() < bytes) out.memory.resize(bytes);
   T* panels = reinterpret_cast<T*>(out.memory.data());
-  const Index run = a.is_transposed ? a.cols : 8;  // so that reads go down a few columns at a time
+  // Packing `run` columns at a time keeps the reads running down a few columns of memory.
+  const Index run = a.is_transposed ? a.cols : 8;
   for (Index k = 0; k < a.cols; k += run) {
     for (Index first = 0; first < a.rows; first += Width) {
       const Span needed = reach(out, first, Width);
@@ -175,7 +179,8 @@ HWY_NOINLINE void multiply_block(const T* HWY_RESTRICT a, const T* HWY_RESTRICT 
   store<T, Vectors>(spilled, out);
 }
 
-// The slab `rows` × `ks` of A stays in the second-level cache while B's panels go by.
+// Multiplies the block `rows` × `ks` of A by B. That block stays in the L2 cache while the loop
+// runs over the panels of B.
 template <class T>
 void multiply_slab(double alpha, const Packed& a, const Packed& b, const Destination& c, Span rows,
                    Span ks) {
@@ -239,7 +244,7 @@ HWY_EXPORT(multiply_packed);
 namespace {
 
 Index second_level_cache() {
-  constexpr Index least = Index{256} << 10;  // also where the system does not say
+  constexpr Index least = Index{256} << 10;  // also used if the system reports no size
   return std::max<Index>(least, sysconf(_SC_LEVEL2_CACHE_SIZE));
 }
 

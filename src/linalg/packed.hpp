@@ -5,12 +5,15 @@
 
 /// Matrix products on operands that are packed once and used many times.
 ///
-/// A BLAS call packs both operands every time, knows at most one triangle of the three, and has
-/// one precision. A step multiplies the same m × m matrices into every tile, and most of its m³
-/// products have two or three triangles. docs/performance.md compares the two.
+/// The BLAS suits these products poorly: a call packs both operands every time, exploits the
+/// triangular shape of at most one of its three matrices, and uses one precision throughout. A
+/// training step multiplies every tile by the same m × m matrices, and in most of its O(m³)
+/// products two or all three matrices are triangular. docs/performance.md compares these routines
+/// with the BLAS.
 namespace shardgp {
 
-/// Which elements of a matrix count. The others are taken as 0, whatever their memory holds.
+/// The part of a matrix that is used. Elements outside it are taken as 0, whatever their memory
+/// holds.
 enum class Shape { full, lower, upper };
 
 /// A block of a column-major matrix, or its transpose.
@@ -40,7 +43,8 @@ Operand lower(const Dense& a) {
   return {a.data(), a.rows(), a.cols(), a.outerStride(), Shape::lower};
 }
 
-/// Where a product goes. With `Shape::lower`, elements above the diagonal may or may not be set.
+/// The matrix that a product is written or added to. With `Shape::lower`, elements above the
+/// diagonal may or may not be written.
 struct Destination {
   double* data;
   Index stride;
@@ -60,20 +64,21 @@ Destination onto(Dense&& c, Shape shape = Shape::full) {
 
 /// An operand cut into panels of a few rows, laid out in the order in which a product reads them.
 struct Packed {
-  Index rows = 0;   ///< of a left operand; the columns of a right one
+  Index rows = 0;   ///< the rows of a left operand, or the columns of a right one
   Index depth = 0;  ///< the dimension that the product sums over
-  Index width = 0;  ///< rows of a panel
+  Index width = 0;  ///< the number of rows in a panel
   Shape shape = Shape::full;
   Precision precision = Precision::float64;
   Aligned<std::byte> memory;
 
-  /// Packs A, or A diag(scales) if A is not transposed.
+  /// Packs A as a left operand. If `scales` is given it packs A diag(scales), and A must then not
+  /// be transposed.
   void set_left(const Operand& a, Precision arithmetic, const double* scales = nullptr);
   void set_right(const Operand& b, Precision arithmetic);
 };
 
-/// C = α A B, or C += α A B. An operand that was packed as a left one can serve as `b` too, and
-/// then stands for its transpose.
+/// Computes C = α A B, or C += α A B. A matrix that was packed as a left operand may also be passed
+/// as `b`, in which case B is its transpose.
 void multiply(double alpha, const Packed& a, const Packed& b, const Destination& c);
 
 }  // namespace shardgp

@@ -2,7 +2,8 @@
 
 namespace shardgp {
 
-/// Of the arithmetic inside a product. Operands and results are always doubles.
+/// The precision of the arithmetic inside a matrix product. Operands and results are always
+/// doubles.
 enum class Precision { float64, float32 };
 
 }  // namespace shardgp

@@ -28,7 +28,8 @@ void product(double alpha, const Operand& a, const Operand& b, const Destination
 
 void add_weighted_gram(const ConstView& a, const ConstView& h, View g, Precision precision) {
   auto& [left, right, scales] = scratch();
-  if (h.maxCoeff() <= 0) {  // as for every log-concave likelihood: one packing serves both sides
+  // For every log-concave likelihood h ≤ 0, and then one packed matrix serves as both operands.
+  if (h.maxCoeff() <= 0) {
     scales.shape(h.size()) = (-h).cwiseSqrt();
     left.set_left(full(a), precision, (*scales).data());
     multiply(-1, left, left, onto(g, Shape::lower));
@@ -39,8 +40,9 @@ void add_weighted_gram(const ConstView& a, const ConstView& h, View g, Precision
   }
 }
 
-// With X = L⁻¹ in blocks, X₂₁ = −X₂₂ L₂₁ L₁₁⁻¹. Solving for the last factor, and not multiplying by
-// X₁₁, keeps X L − I at rounding level however ill-conditioned L is.
+// With X = L⁻¹ in blocks, X₂₁ = −X₂₂ L₂₁ L₁₁⁻¹. The last factor is applied by a triangular solve,
+// not by multiplying by X₁₁. That keeps X L − I at the level of rounding error however
+// ill-conditioned L is.
 void invert_lower(Eigen::Ref<Matrix> l) {
   constexpr Index small = 16;
   const Index n = l.rows();

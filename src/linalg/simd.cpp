@@ -19,7 +19,8 @@
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
-// Vectors live in plain arrays, because std::array is compiled for the baseline instruction set.
+// SIMD vectors are kept in plain arrays, because std::array is compiled for the baseline
+// instruction set.
 // NOLINTBEGIN(modernize-avoid-c-arrays)
 HWY_BEFORE_NAMESPACE();
 namespace shardgp::simd::HWY_NAMESPACE {
@@ -28,7 +29,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Wide = hn::ScalableTag<double>;
 using One = hn::CappedTag<double, 1>;
 
-// Calls body(tag, vectors, i) over [0, count): N vectors at a time, then one, then single elements.
+// Calls body(tag, vectors, i) over [0, count): first N SIMD vectors at a time, then one vector at a
+// time, then one element at a time.
 template <Index N, class Body>
 HWY_INLINE void sweep_by(Index count, Body body) {
   const auto lanes = static_cast<Index>(hn::Lanes(Wide()));
@@ -44,7 +46,8 @@ HWY_INLINE void sweep(Index count, Body body) {
   sweep_by<1>(count, [&](auto d, auto /*one*/, Index i) HWY_ATTR { body(d, i); });
 }
 
-// A running sum that takes both kinds of vector that `sweep` produces.
+// A running sum of products that accepts both the full vectors and the single elements that `sweep`
+// produces.
 struct Total {
   hn::Vec<Wide> wide;
   double rest = 0;
@@ -64,12 +67,14 @@ struct Total {
   }
 };
 
-// factor · exp(rate · in) for N vectors, to 2 units in the last place. It is 2ⁿ exp r, with
-// |r| ≤ ½ log 2. Highway's Exp also handles overflow and subnormal results, and takes one vector at
-// a time, which leaves the processor waiting for each step of the polynomial.
+// Computes factor · exp(rate · in) for N vectors, accurate to 2 units in the last place. The
+// exponential is evaluated as 2ⁿ exp r, with |r| ≤ ½ log 2. Highway's Exp is slower: it also
+// handles overflow and subnormal results, and it takes one vector at a time, which leaves the
+// processor waiting for each step of the polynomial.
 template <Index N, class Tag>
 HWY_INLINE void decay(Tag d, const double* in, double rate, double factor, double* out) {
-  // A Chebyshev fit of (exp r − 1 − r)/r², and then those two terms. The highest power is first.
+  // The polynomial for exp r, highest power first: a Chebyshev fit of (exp r − 1 − r)/r², followed
+  // by the coefficients of r and 1.
   constexpr Index terms = 12;
   static constexpr double coefficients[terms] = {2.510038549551032e-08,
                                                  2.7620088445409746e-07,
@@ -83,7 +88,8 @@ HWY_INLINE void decay(Tag d, const double* in, double rate, double factor, doubl
                                                  0.5000000000000001,
                                                  1,
                                                  1};
-  const auto rounder = hn::Set(d, 0x1.8p52 + 1023);  // leaves n's biased exponent in the low bits
+  // Adding this rounds to the integer n, and leaves the biased exponent of 2ⁿ in the low bits.
+  const auto rounder = hn::Set(d, 0x1.8p52 + 1023);
   const auto lanes = hn::Lanes(d);
   hn::Vec<Tag> r[N], power[N], sum[N];
   for (Index v = 0; v < N; ++v) {
@@ -132,7 +138,7 @@ void waves(const double* amplitude, const double* phase, Index count, double* a)
 }
 
 double dot(const double* a, const double* b, Index count) {
-  constexpr Index chains = 4;  // independent sums hide the latency of each
+  constexpr Index chains = 4;  // independent sums hide the latency of each multiply-add
   const Index part = count / chains;
   Total totals[chains];
   sweep(part, [&](auto d, Index i) HWY_ATTR {
@@ -155,7 +161,8 @@ void combine(const double* u, double g, const double* v, double h, Index count, 
   });
 }
 
-// Both distance routines take N columns at a time, so that each load of z serves N of them.
+// `distance_columns` and `moment_columns` take N columns of x at a time, so that each load of z is
+// used N times.
 template <Index N>
 HWY_INLINE void distance_columns(const double* z, Index m, Index dims, const double* x,
                                  double* out) {
@@ -186,7 +193,7 @@ void squared_distances(const double* z, Index m, Index dims, const double* x, In
 template <Index N>
 HWY_INLINE void moment_columns(const double* z, Index m, Index dims, const double* x,
                                const double* a, const double* b, double* dz, double* moment) {
-  constexpr Index block = 256;  // rows of w, which stay in the first-level cache over all k
+  constexpr Index block = 256;  // this many rows of w stay in the L1 cache over all k
   HWY_ALIGN double w[N * block];
   for (Index first = 0; first < m; first += block) {
     const Index count = std::min(block, m - first);
@@ -325,7 +332,7 @@ static void apply_limit() {
   const char* given = std::getenv("SHARDGP_VECTOR_TARGET");
   if (given == nullptr) return;
   const std::string name = given;
-  // The better a target is, the lower its bit.
+  // Highway gives better instruction sets lower bits.
   for (std::int64_t rest = HWY_TARGETS; rest != 0; rest &= rest - 1) {
     const std::int64_t bit = rest & -rest;
     if (name == hwy::TargetName(bit)) return hwy::DisableTargets(bit - 1);

@@ -33,7 +33,8 @@ constexpr auto table = std::to_array<Row>({
     {"white", "variance, columns", make_white},
 });
 
-// A category stands for its features, which are called COLUMN=LEVEL.
+// Returns the features that `word` names. The name of a categorical column selects all of its
+// indicator features, which are called COLUMN=LEVEL.
 std::vector<Index> features_called(const std::string& word, const Names& features) {
   if (const auto found = find_name(features, word, true)) return {static_cast<Index>(*found)};
   std::vector<Index> levels;
@@ -69,7 +70,8 @@ class Builder {
       KernelContext inner = context;
       if (sum) {
         inner.variance /= static_cast<double>(node.parts().size());
-        // Equal terms that started equal would stay equal.
+        // Identical terms with identical starting values would stay identical throughout training,
+        // so each repeat starts with shorter lengthscales.
         inner.reach *= std::pow(0.2, std::ranges::count(seen, part.canonical()));
         seen.push_back(part.canonical());
       } else if (!parts.empty()) {

@@ -46,7 +46,8 @@ class Pair final : public Kernel {
   }
 
  private:
-  enum Slot { cross_at = 0, diagonal_at = 2, share_at = 4 };  // the first two hold both parts
+  // `cross_at` and `diagonal_at` each start a pair of scratch arrays, one for each part.
+  enum Slot { cross_at = 0, diagonal_at = 2, share_at = 4 };
 
   void combine(decltype(&Kernel::cross) evaluate, const KernelInputs& in, View k,
                KernelScratch& scratch, int at) const {
@@ -62,7 +63,8 @@ class Pair final : public Kernel {
     }
   }
 
-  // The gradient by one part's values, given where the other part's values are.
+  // Returns the gradient with respect to one part's covariances. `other` is the index of the
+  // scratch array that holds the other part's covariances.
   ConstView share(const ConstView& dk, KernelScratch& scratch, int other) const {
     if (!product_) return dk;
     View result = scratch.arrays[share_at].shape(dk.rows(), dk.cols());

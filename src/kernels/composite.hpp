@@ -7,7 +7,7 @@ namespace shardgp {
 KernelPtr sum_of(std::vector<KernelPtr> parts);
 KernelPtr product_of(std::vector<KernelPtr> parts);
 
-/// `kernel`, shown only the features `chosen`.
+/// Returns a kernel that applies `kernel` to the features `chosen` only.
 KernelPtr on_columns(KernelPtr kernel, std::vector<Index> chosen);
 
 }  // namespace shardgp

@@ -3,7 +3,8 @@
 namespace shardgp {
 namespace {
 
-// Two different draws share all of the variance (constant), or none of it (white).
+// The constant and white-noise kernels. The covariance between two different observations is the
+// whole variance for the constant kernel, and 0 for white noise.
 class Flat final : public ConstantDiagonal {
  public:
   Flat(Slice variance, bool shared) : ConstantDiagonal(variance), shared_(shared) {}

@@ -8,33 +8,37 @@
 
 namespace shardgp {
 
-/// What a kernel needs in order to declare its parameters: where they go, their units, and what
-/// to start them at.
+/// What a kernel needs in order to declare its parameters: the `Parameters` to add them to, their
+/// units and their starting values. Model units are those of the data after scaling.
 struct KernelContext {
   Parameters* parameters = nullptr;
   Names features;
-  Vector unit;               ///< of each feature: data units per model unit
-  Vector spread;             ///< of each feature: its standard deviation in model units
-  double variance = 1;       ///< where this kernel's variance starts, in model units
-  double variance_unit = 1;  ///< 1 for the later factors of a product
-  double reach = 1;          ///< multiplies the starting lengthscales
-  /// Some rows (d × s) to start frequencies from. A saved model is rebuilt without them, so nothing
-  /// but starting values may depend on them.
+  Vector unit;          ///< for each feature, data units per model unit
+  Vector spread;        ///< each feature's standard deviation, in model units
+  double variance = 1;  ///< this kernel's starting variance, in model units
+  /// The factor that converts the variance from model units to data units. In a product of kernels
+  /// it is 1 for all but the first.
+  double variance_unit = 1;
+  double reach = 1;  ///< multiplies the starting lengthscales
+  /// A sample of s rows (d × s), with its targets, from which starting frequencies are estimated. A
+  /// saved model is rebuilt without the sample, so only starting values may depend on it.
   Matrix sample_x;
   Vector sample_y;
   std::string prefix = "kernel";
 
   [[nodiscard]] Index dims() const { return unit.size(); }
 
-  /// Declares the variance, from the argument `variance` or else `share` of the default.
+  /// Declares the kernel's variance. It starts at the argument `variance` if that is given, and
+  /// otherwise at `share` times the default.
   [[nodiscard]] Slice add_variance(const Expression& call, double share = 1) const;
 
-  /// The positive argument `key`, which is one number or one per feature, divided by `units`.
+  /// Returns the positive argument `key` divided by `units`, with one value per feature. The user
+  /// may give one number for all features, or one for each.
   [[nodiscard]] static Vector per_feature(const Expression& call, const std::string& key,
                                           const Vector& units);
 };
 
-/// A kernel whose diagonal is its variance. An empty slice holds that at 1.
+/// A kernel for which k(x, x) is its variance at every x. An empty slice fixes the variance at 1.
 class ConstantDiagonal : public Kernel {
  public:
   void diagonal(const KernelInputs& in, View k, KernelScratch& /*scratch*/) const final {
@@ -51,7 +55,7 @@ class ConstantDiagonal : public Kernel {
   [[nodiscard]] double variance(const Vector& values) const { return variance_.of(values).prod(); }
   [[nodiscard]] Slice variance_slice() const { return variance_; }
 
-  /// The variance's part of `cross_backward`.
+  /// Adds the gradient with respect to the variance, as one part of `cross_backward`.
   void variance_backward(const KernelInputs& in, const ConstView& k, const ConstView& dk,
                          KernelGradient& out) const;
 

@@ -11,7 +11,7 @@ namespace {
 using blas::Op;
 
 // k = variance · cos(2π fᵀ(z − x)) = variance · (cos a cos b + sin a sin b), with a = 2π fᵀz and
-// b = 2π fᵀx: a product of rank two.
+// b = 2π fᵀx. The covariance matrix is therefore a matrix product of rank two.
 class Cosine final : public ConstantDiagonal {
  public:
   Cosine(Slice variance, Slice frequency) : ConstantDiagonal(variance), frequency_(frequency) {}

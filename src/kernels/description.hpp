@@ -5,12 +5,13 @@
 
 namespace shardgp {
 
-/// A kernel as plain data, from which an engine can evaluate it without calling our code. The
-/// slices point into the values of all parameters. r² is Σₖ (zₖ − xₖ)² / lengthscaleₖ².
+/// A kernel as plain data, from which an engine can evaluate it without calling the `Kernel`
+/// classes. The slices index the vector of all parameter values. Below, r² = Σₖ (zₖ − xₖ)² /
+/// lengthscaleₖ².
 struct KernelDescription {
   enum class Kind {
-    sum,                 ///< of the `parts`
-    product,             ///< of the `parts`
+    sum,                 ///< the sum of the `parts`
+    product,             ///< the product of the `parts`
     on_columns,          ///< the one part, applied to the features in `columns`
     rbf,                 ///< variance · exp(−r²/2)
     matern,              ///< with ν = `order`/2
@@ -23,8 +24,8 @@ struct KernelDescription {
   };
 
   Kind kind = Kind::constant;
-  Slice variance = {};     ///< An empty slice means 1.
-  Slice lengthscale = {};  ///< One for each feature, or one for all.
+  Slice variance = {};     ///< An empty slice means a variance of 1.
+  Slice lengthscale = {};  ///< There is one for each feature, or one shared by all.
   Slice frequency = {};
   Slice shape = {};
   int order = 0;

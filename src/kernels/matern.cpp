@@ -28,7 +28,8 @@ class Matern final : public Stationary {
       const double s = slope[i];
       const double decay = k[i];
       if constexpr (TwiceNu == 1) {
-        // The slope is infinite at s = 0, where it multiplies a difference of exactly 0.
+        // The slope is infinite at s = 0, but there it multiplies a difference of exactly 0, so any
+        // finite value will do.
         slope[i] = -0.5 * decay / std::max(s, 1e-100);
       } else if constexpr (TwiceNu == 3) {
         k[i] = (1 + s) * decay;
@@ -40,7 +41,7 @@ class Matern final : public Stationary {
     }
   }
 
-  // The spectrum is Student's, with 2ν degrees of freedom.
+  // The spectral density is a multivariate Student's t with 2ν degrees of freedom.
   double radius(double tail, Index dims, double /*shape*/,
                 RandomSequence& sequence) const override {
     constexpr double nu = TwiceNu / 2.0;

@@ -10,8 +10,8 @@ namespace {
 
 // k = variance · exp(−2 Σₖ sin²(π fₖ (zₖ − xₖ)) / ℓₖ²).
 //
-// That is the RBF kernel of the points (cos aₖ, sin aₖ)/ℓₖ on circles, with aₖ = 2π fₖxₖ, so a
-// tile needs (m + t) d sines, not m t d.
+// This equals the RBF kernel after each feature is mapped to the point (cos aₖ, sin aₖ)/ℓₖ on a
+// circle, with aₖ = 2π fₖxₖ. A tile then needs only (m + t) d sines instead of m t d.
 class Periodic final : public ConstantDiagonal {
  public:
   Periodic(const Expression& call, const KernelContext& context)

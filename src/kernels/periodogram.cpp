@@ -9,14 +9,14 @@ namespace {
 constexpr Index points_per_peak = 4;
 constexpr Index most_cycles = 500;
 
-// Peaks as (power, frequency), the highest first.
+// Returns the peaks of the periodogram of y against x as (power, frequency), the highest first.
 std::vector<std::pair<double, double>> peaks(const Eigen::ArrayXd& x, Eigen::ArrayXd y) {
   const double range = x.maxCoeff() - x.minCoeff();
   if (range == 0) return {};
   const Eigen::ArrayXd centred = x - x.mean();
   y -= y.mean() + centred * (centred * y).sum() / centred.square().sum();
 
-  // Each row's phasor turns by a fixed angle from one frequency to the next.
+  // From one frequency to the next, each row's term y exp(2πi f x) rotates by a fixed angle.
   const double spacing = 1 / (points_per_peak * range);
   const Eigen::ArrayXd angle = 2 * std::numbers::pi * spacing * centred;
   const Eigen::ArrayXd cos = angle.cos();
@@ -62,7 +62,8 @@ Vector starting_frequencies(const Expression& call, const KernelContext& context
 }
 
 Slice add_frequency(const KernelContext& context, const Vector& start) {
-  // A unit step turns the phase by a tenth of a cycle over one standard deviation.
+  // The scale is chosen so that a change of 1 in θ shifts the phase by a tenth of a cycle over one
+  // standard deviation of the feature.
   return context.parameters->add_free(context.prefix + ".frequency", start,
                                       context.unit.cwiseInverse(),
                                       0.1 * context.spread.cwiseInverse());

@@ -4,11 +4,12 @@
 
 namespace shardgp {
 
-/// Starting frequencies, in cycles per model unit: `count` × d. Each column holds the highest
-/// peaks of the target's periodogram along that feature, after a straight line is taken out.
+/// Returns `count` × d starting frequencies, in cycles per model unit. Each column holds the
+/// highest peaks of the target's periodogram along that feature, after removing a linear trend.
 Matrix strongest_frequencies(const KernelContext& context, Index count);
 
-/// One per feature: from the argument `period`, or else the strongest.
+/// Returns one starting frequency per feature: the inverse of the argument `period` if it is given,
+/// and otherwise the highest peak of the periodogram.
 Vector starting_frequencies(const Expression& call, const KernelContext& context);
 
 /// Declares one frequency per feature, of either sign.

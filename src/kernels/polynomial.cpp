@@ -47,7 +47,7 @@ class Polynomial final : public Kernel {
     if (out.wants_x()) out.x += in.x * (2 * w.col(0)).asDiagonal();
   }
 
-  // Products of `degree` independent linear functions.
+  // Each random feature is a product of `degree` independent random linear functions.
   RandomFeatures draw_features(const Vector& values, Index dims,
                                RandomSequence& sequence) const override {
     const Matrix slopes = sequence.normals(degree_ * feature_count, dims);
@@ -66,7 +66,8 @@ class Polynomial final : public Kernel {
  private:
   enum Slot { slope_at, diagonal_at, diagonal_slope_at };
 
-  // From inner products to k, keeping ∂k/∂(inner product).
+  // Replaces the inner products in `k` with covariances, and stores ∂k/∂(inner product) in
+  // `memory`.
   void raise(const Vector& values, View k, Buffer& memory) const {
     k.array() += offset_.of(values).sum();
     View slope = memory.shape(k.rows(), k.cols());
@@ -76,7 +77,8 @@ class Polynomial final : public Kernel {
     slope *= degree_;
   }
 
-  // Adds the parameters' gradients, and turns `slope` into the gradient by the inner products.
+  // Adds the gradients with respect to the variance and the offset to `gradient`. Overwrites
+  // `slope` with the gradient with respect to the inner products, and returns it.
   View lower(const Vector& values, const ConstView& k, const ConstView& dk, View slope,
              Vector& gradient) const {
     slope.array() *= dk.array();

@@ -10,7 +10,7 @@ namespace shardgp {
 
 Slice Stationary::add_lengthscale(const Expression& call, const KernelContext& context) {
   const std::string name = context.prefix + ".lengthscale";
-  // Two typical rows are √2d standard deviations apart.
+  // Two typical rows are √(2d) standard deviations apart, so the starting lengthscales grow as √d.
   const Vector start = context.reach * std::sqrt(context.dims()) * context.spread;
   if (!call.flag("ard").value_or(true)) {
     return context.parameters->add_positive(name,

@@ -21,7 +21,8 @@ class Stationary : public ConstantDiagonal {
                                              RandomSequence& sequence) const final;
 
  protected:
-  /// A few columns of a tile, small enough to stay in the first-level cache.
+  /// The arguments of `profile`, which evaluates k and its derivatives on a few columns of a tile,
+  /// few enough to stay in the L1 cache.
   struct Strip {
     double variance;
     double shape;
@@ -31,13 +32,13 @@ class Stationary : public ConstantDiagonal {
   };
   virtual void profile(Strip strip) const = 0;
 
-  /// A draw of the length of an angular frequency from φ's spectrum, if `tail` is uniform. The
-  /// smaller `tail` is, the higher the frequency.
+  /// Returns the norm of an angular frequency. If `tail` is uniform on (0, 1), the result is a draw
+  /// from the spectral density of φ. A smaller `tail` gives a higher frequency.
   [[nodiscard]] virtual double radius(double tail, Index dims, double shape,
                                       RandomSequence& sequence) const = 0;
 
-  /// Not 0 where ∂k/∂r² is this multiple of k. The strip's `slope` is then the same memory as its
-  /// `k`, and a tile has one array less.
+  /// Returns the constant c if ∂k/∂r² = c·k, and 0 if there is no such constant. If it is not 0, a
+  /// strip's `slope` shares the memory of its `k`, which saves one array per tile.
   [[nodiscard]] virtual double slope_per_value() const { return 0; }
 
   [[nodiscard]] KernelDescription described_as(KernelDescription::Kind kind, int order = 0) const {

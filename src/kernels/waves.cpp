@@ -21,7 +21,7 @@ Waves::Waves(double variance, Index dims, RandomSequence& sequence)
 
 void Waves::spread(const Vector& inverse_lengths, const std::function<double(double)>& radius,
                    RandomSequence& sequence) {
-  constexpr double depth = 30;  // u goes down to exp(−depth), evenly in its logarithm
+  constexpr double depth = 30;  // In the tail, log u is uniform between −depth and 0.
   for (Index j = 0; j < feature_count; ++j) {
     const bool far = sequence.uniform() < 0.5;
     const double u = far ? std::exp(-depth * sequence.uniform()) : sequence.uniform();

@@ -39,7 +39,8 @@ class Bernoulli final : public Trained<Density, Classification> {
  public:
   void probabilities(const Marginals& q, View out) const override {
     for (Index i = 0; i < out.rows(); ++i) {
-      const Index rarer = q.mean(i) > 0 ? 0 : 1;  // computed directly, so that it keeps its digits
+      // The smaller probability is computed directly, since 1 − p would lose its precision.
+      const Index rarer = q.mean(i) > 0 ? 0 : 1;
       out(i, rarer) = Density::probability({-std::abs(q.mean(i)), q.variance(i)});
       out(i, 1 - rarer) = 1 - out(i, rarer);
     }

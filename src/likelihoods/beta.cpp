@@ -28,12 +28,15 @@ struct Beta {
             a * rest * (by_a - by_b), mean * by_a + rest * by_b};
   }
   [[nodiscard]] Feature locate(double y) const {
-    const double nearer = std::min(y, 1 - y) + 0.1 / precision;  // f matters little beyond this
+    // The offset bounds the location: once μ is within 0.1/precision of 0 or 1, f has little
+    // further effect.
+    const double nearer = std::min(y, 1 - y) + 0.1 / precision;
     const double edge = std::min(nearer, 0.5);
     return {std::copysign(std::log((1 - edge) / edge), y - 0.5),
             std::min(1.0, 1 / std::sqrt(precision * edge * (1 - edge)))};
   }
-  // The derivatives of E g(f) are E g′ by f's mean and E g″/2 by its variance.
+  // The derivative of E g(f) is E g′ with respect to the mean of f, and E g″/2 with respect to its
+  // variance.
   [[nodiscard]] ColumnStatistics moments(const Normal& q) const {
     const auto expect = [&](auto g) {  // g takes μ and μ′
       const auto of_f = [&](double f) { return g(sigmoid(f), sigmoid(f) * sigmoid(-f)); };

@@ -11,18 +11,19 @@ enum class Support { real, positive, count, unit_interval, two_classes, classes 
 
 inline bool is_categorical(Support support) { return support >= Support::two_classes; }
 
-/// What a Gaussian row term does with d, the prior variance that Z leaves unexplained.
+/// How the Gaussian likelihood's term in the objective treats d, the prior variance that the
+/// inducing points leave unexplained. See `Gaussian` for the formulae.
 struct Approximation {
   enum class Penalty { trace, tight, none, power_ep };
   Penalty penalty = Penalty::trace;
-  double alpha = 0;  ///< the share of d that joins the noise: above 0 only for Power EP
+  double alpha = 0;  ///< the fraction of d added to the noise variance; above 0 only for Power EP
 };
 
 /// What a likelihood needs in order to declare its parameters.
 struct LikelihoodContext {
   Parameters* parameters = nullptr;
-  double unit = 1;      ///< of the target: data units per model unit
-  double variance = 1;  ///< of the target, in model units
+  double unit = 1;      ///< the target's data units per model unit
+  double variance = 1;  ///< the target's variance, in model units
   Index classes = 0;
   Approximation approximation;
 };
@@ -36,7 +37,7 @@ struct LikelihoodKind {
   LikelihoodMaker* make;
 };
 
-/// Refuses unknown names and keys.
+/// Returns the kind of likelihood that `call` names. Throws if the name or an argument is unknown.
 const LikelihoodKind& likelihood_kind(const Expression& call);
 
 Names likelihood_names();
@@ -48,7 +49,7 @@ struct NoiseColumn {
 };
 NoiseColumn noise_column(const Expression& call);
 
-// One for each line of the table in catalogue.cpp.
+// These are the factory functions that the table in catalogue.cpp refers to.
 LikelihoodMaker make_gaussian, make_heteroscedastic, make_student_t, make_bernoulli, make_softmax,
     make_poisson, make_negative_binomial, make_gamma, make_beta;
 

@@ -31,7 +31,8 @@ struct Gamma {
     return special::gamma_p(shape, shape * y * std::exp(-f));
   }
 
-  // `ratio` is y over its mean.
+  // Returns the part of log p(y | f) that depends on f. `ratio` is y divided by its mean exp f, or
+  // the expectation of that ratio.
   [[nodiscard]] Term at(double f, double ratio) const {
     return {-shape * (f + ratio), shape * (ratio - 1), -(f + ratio)};
   }

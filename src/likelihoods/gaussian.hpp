@@ -6,13 +6,15 @@ namespace shardgp {
 
 /// y = f + noise of variance σ², which is learned, known for each row, or the sum of the two.
 ///
-/// All the sparse methods differ only in this row term. With e = (y − f)² + s and ν = σ² + αd,
+/// The sparse methods differ only in ℓ, one row's term in the objective. Here f is the latent mean,
+/// s is the variance that comes from q(u), and d is the prior variance that the inducing points
+/// leave unexplained. With e = (y − f)² + s and ν = σ² + αd,
 ///
 ///     ℓ = −½ log 2πν − e/2ν − penalty(d/σ²)
 ///
-/// where the penalty of u is u/2 (Titsias), ½ log(1 + u) (the tight bound), 0 (DTC) or
-/// (1 − α)/2α · log(1 + αu) (Power EP, which at α = 1 is FITC). ℓ is quadratic in f and linear in
-/// s, so the best q(u) has a closed form.
+/// where penalty(r) is r/2 (Titsias), ½ log(1 + r) (the tight bound), 0 (DTC) or
+/// (1 − α)/2α · log(1 + αr) (Power EP, which at α = 1 is FITC). ℓ is quadratic in f and linear in
+/// s, so the optimal q(u) has a closed form.
 class Gaussian final : public Regression {
  public:
   Gaussian(const Expression& call, const LikelihoodContext& context);
@@ -31,9 +33,9 @@ class Gaussian final : public Regression {
   [[nodiscard]] double cdf(const Vector& values, const Tile& tile, const Marginals& q, Index i,
                            double y) const override;
 
-  /// The learned part of σ², and where it lies; empty if there is none.
+  /// Returns the slice that holds the learned part of σ², which is empty if no part is learned.
   [[nodiscard]] Slice learned() const { return variance_; }
-  /// σ² of row i.
+  /// Returns the noise variance σ² of row i.
   [[nodiscard]] double noise(const Vector& values, const Tile& tile, Index i) const {
     return variance_.of(values).sum() + (known_ ? tile.noise(i) : 0);
   }
@@ -44,8 +46,8 @@ class Gaussian final : public Regression {
   Approximation approximation_;
 };
 
-/// Declares `likelihood.variance`, starting at the argument `variance` or a quarter of the
-/// target's.
+/// Declares `likelihood.variance`. It starts at the argument `variance` if that is given, and
+/// otherwise at a quarter of the target's variance.
 Slice add_noise_variance(const Expression& call, const LikelihoodContext& context);
 
 }  // namespace shardgp

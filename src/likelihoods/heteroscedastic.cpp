@@ -25,7 +25,8 @@ class Heteroscedastic final : public Regression {
     for (Index i = 0; i < tile.count(); ++i) {
       const double w = tile.weight(i);
       const double log_noise = std::log(values[variance_.offset]) + b * q.mean(i, 1);
-      const double precision = std::exp(b * b * q.variance(i, 1) / 2 - log_noise);  // expected
+      // This is the expectation of the noise precision under q.
+      const double precision = std::exp(b * b * q.variance(i, 1) / 2 - log_noise);
       const double residual = tile.y(i) - q.mean(i, 0);
       const double misfit = (square(residual) + q.variance(i, 0)) * precision;
       const double by_log_noise = w * (misfit - 1) / 2;

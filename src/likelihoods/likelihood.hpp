@@ -7,11 +7,12 @@
 
 namespace shardgp {
 
-/// q(f) at the rows of a tile, for Q latent functions; or the derivatives of something by it.
+/// The marginals of q(f) at the t rows of a tile, for Q latent functions. The same struct also
+/// holds derivatives with respect to those marginals. The symbols are those of docs/method.md.
 struct Marginals {
-  Buffer mean;         ///< t × Q: f, or g = ∂/∂f
-  Buffer variance;     ///< t × Q: v = s + d, or h = ∂/∂v
-  Buffer unexplained;  ///< t: d, or c = ∂/∂d at fixed v
+  Buffer mean;         ///< t × Q: the latent mean f, or g = ∂/∂f
+  Buffer variance;     ///< t × Q: the latent variance v = s + d, or h = ∂/∂v
+  Buffer unexplained;  ///< t: the variance d that Z leaves unexplained, or c = ∂/∂d at fixed v
 
   void clear(Index rows, Index latents) {
     mean.zeros(rows, latents);
@@ -20,7 +21,7 @@ struct Marginals {
   }
 };
 
-/// The distribution of one new observation.
+/// A summary of the predictive distribution of one new observation.
 struct Predictive {
   double mean = 0;
   double variance = 0;
@@ -31,8 +32,8 @@ struct Predictive {
 /// The standard normal distribution's 97.5% quantile.
 constexpr double z95 = 1.959963984540054;
 
-/// An observation model p(y | f), a tile at a time and in the model's units. Like a kernel, it
-/// holds no values and never changes.
+/// An observation model p(y | f), evaluated one tile of rows at a time and in the model's units. A
+/// likelihood is immutable: the values of its parameters are passed to each call.
 class Likelihood {
  public:
   Likelihood() = default;
@@ -40,13 +41,15 @@ class Likelihood {
   Likelihood& operator=(const Likelihood&) = delete;
   virtual ~Likelihood() = default;
 
-  /// Q
+  /// Returns Q, the number of latent functions.
   [[nodiscard]] virtual Index latents() const { return 1; }
-  /// Whether the row term depends on d other than through v.
+  /// Returns whether a row's term in the objective depends on d other than through v.
   [[nodiscard]] virtual bool uses_unexplained() const { return false; }
 
-  /// Returns Σ wᵢ ℓᵢ. Fills `slopes`, which is already shaped, with its derivatives by the
-  /// marginals, and adds those by the likelihood's own parameters to `gradient`.
+  /// Returns Σ wᵢ ℓᵢ, where wᵢ is the weight of row i and ℓᵢ is its term in the objective (for the
+  /// ELBO, its expected log likelihood). Fills `slopes`, which the caller has sized, with the sum's
+  /// derivatives with respect to the marginals. Adds its gradient with respect to the likelihood's
+  /// own parameters to `gradient`.
   virtual double row_terms(const Vector& values, const Tile& tile, const Marginals& q,
                            Marginals& slopes, Vector& gradient) const = 0;
 
@@ -55,24 +58,25 @@ class Likelihood {
                               View out) const = 0;
 };
 
-/// A likelihood of numbers.
+/// A likelihood for numeric targets.
 class Regression : public Likelihood {
  public:
-  /// Intervals cost far more than moments, and may be left out unless `intervals` is set.
+  /// Fills `out` with each row's predictive mean, variance and 95% interval. Intervals cost far
+  /// more than moments, so they may be left out unless `intervals` is set.
   virtual void predict(const Vector& values, const Tile& tile, const Marginals& q, bool intervals,
                        std::span<Predictive> out) const = 0;
 
-  /// Fills the derivatives by `q` of the mean and of the variance that `predict` gives. Both
-  /// are already shaped, and 0.
+  /// Fills `of_mean` and `of_variance` with the derivatives of the predictive mean and variance
+  /// with respect to the marginals `q`. The caller must have sized both and set them to 0.
   virtual void predict_slopes(const Vector& values, const Marginals& q, Marginals& of_mean,
                               Marginals& of_variance) const = 0;
 
-  /// The probability that a new observation at row i is at most y.
+  /// Returns the probability that a new observation at row i is at most y.
   [[nodiscard]] virtual double cdf(const Vector& values, const Tile& tile, const Marginals& q,
                                    Index i, double y) const = 0;
 };
 
-/// A likelihood of classes, which are numbered from 0.
+/// A likelihood for class labels, which are numbered from 0.
 class Classification : public Likelihood {
  public:
   /// out(i, c) = p(yᵢ = c)

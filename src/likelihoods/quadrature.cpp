@@ -7,7 +7,8 @@ namespace {
 
 constexpr double reach = 8;  // standard deviations
 
-// Calls visit(f, df) at each node, from `reach` below both the mean and the feature to above.
+// Calls visit(f, df) with each node f and its weight df. The nodes cover both the mean and the
+// feature, and extend `reach` standard deviations beyond them on either side.
 void sinh_nodes(const Normal& q, Feature feature, double du, auto visit) {
   const double width = std::clamp(feature.width, 1e-12 * q.sd, q.sd);
   const double low = std::asinh((std::min(q.mean - feature.at, 0.0) - reach * q.sd) / width);
@@ -19,7 +20,7 @@ void sinh_nodes(const Normal& q, Feature feature, double du, auto visit) {
   }
 }
 
-// The orthonormal Hermite polynomials of degrees n and n − 1.
+// Returns the orthonormal Hermite polynomials of degrees `hermite_order` and one less, at x.
 std::array<double, 2> hermite(double x) {
   double current = 1;
   double previous = 0;
@@ -34,7 +35,8 @@ std::array<double, 2> hermite(double x) {
 std::array<Node, hermite_order> find_hermite_nodes() {
   std::array<Node, hermite_order> nodes{};
   for (int found = 0; found < hermite_order; ++found) {
-    // From the right of all roots, Newton's method falls to the largest that is not divided out.
+    // Started to the right of all roots, Newton's method converges to the largest one. The roots
+    // already found are divided out of the polynomial.
     double x = 2 * std::sqrt(hermite_order);
     for (int iteration = 0; iteration < 200; ++iteration) {
       const auto [value, lower] = hermite(x);

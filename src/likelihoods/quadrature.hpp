@@ -17,7 +17,8 @@ struct Normal {
   [[nodiscard]] double variance() const { return sd * sd; }
 };
 
-/// The Gauss–Hermite rule for N(0, 1). Training uses it: it is cheap and smooth in its inputs.
+/// One node of the Gauss–Hermite rule for N(0, 1). Training uses this rule because it is cheap and
+/// is smooth in the mean and variance.
 struct Node {
   double x;
   double weight;
@@ -25,21 +26,24 @@ struct Node {
 constexpr int hermite_order = 32;
 const std::array<Node, hermite_order>& hermite_nodes();
 
-/// Where an integrand changes quickly, and over what distance.
+/// The value of f near which an integrand changes quickly, and the width of that region.
 struct Feature {
   double at;
   double width;
 };
 
-// Predictions need more: at a count of 100,000 the likelihood is far narrower than the space
-// between two Hermite nodes. These two use the trapezoid rule in u, where f = at + width·sinh u,
-// which is dense at the feature and still spans the normal distribution.
+// Predictions need a finer rule: at a count of 100,000 the likelihood is far narrower than the
+// space between two Hermite nodes. The two functions below use the trapezoid rule in u, where
+// f = at + width·sinh u. Its nodes are dense near the `Feature` and still span the normal
+// distribution.
 
-/// E g(f)
+/// Returns E g(f) for f ~ q. It uses the Gauss–Hermite rule if `feature` is wider than q or far out
+/// in its tails.
 double expectation(const Normal& q, const special::Function& g, Feature feature);
 
-/// log E exp(log_g(f)), centred on the mode of the product. `slope` is the derivative of `log_g`.
-/// A g with heavy tails may give that product a second mode, so it names its own `peak`.
+/// Returns log E exp(log_g(f)) for f ~ q, with the nodes centred on the mode of g·q. `slope` is the
+/// derivative of `log_g`. If g has heavy tails, g·q may have a second mode, so the caller passes
+/// the `peak` of g itself.
 double log_expectation(const Normal& q, const special::Function& log_g,
                        const special::Function& slope, std::optional<Feature> peak = {});
 

@@ -3,7 +3,8 @@
 namespace shardgp::scalar {
 namespace {
 
-// The least whole y ≥ 0 with cdf(y) ≥ level: gallop out from `guess`, then bisect.
+// Returns the smallest integer y ≥ 0 with cdf(y) ≥ level. It brackets y by stepping out from
+// `guess` in steps that double, and then bisects.
 double count_quantile(const special::Function& cdf, double level, double guess) {
   constexpr double largest = 0x1p52;
   double high = std::min(std::round(guess), largest);
@@ -35,7 +36,8 @@ double quantile(const special::Function& cdf, double level, Support support,
   const double z = level < 0.5 ? -z95 : z95;
   const double sd = std::sqrt(moments.variance);
   if (!std::isfinite(mean + sd)) return support == Support::real || z > 0 ? z * INFINITY : 0;
-  // Search where the support is the whole line, from the quantile of a matching normal.
+  // Search in a variable u that ranges over the whole real line, starting from the quantile of a
+  // normal approximation in u.
   const auto search = [&](auto to_y, double centre, double spread) {
     const auto excess = [&](double u) { return cdf(to_y(u)) - level; };
     return to_y(special::crossing(excess, centre + z * spread, spread / 4));

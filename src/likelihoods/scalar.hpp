@@ -3,16 +3,18 @@
 #include "likelihoods/catalogue.hpp"
 #include "likelihoods/quadrature.hpp"
 
-/// Turns a density of one latent value into a `Likelihood`. The density is a struct that is made
-/// from the likelihood's one parameter θ (0 if it has none), and has:
+/// Builds a `Likelihood` from a density p(y | f) with one latent value. The density is a struct
+/// that is constructed from the likelihood's one parameter θ (0 if it has none), and has these
+/// members:
 ///
-///     Term constant(y)     the part of log p(y | f) without f, and its derivative by θ
-///     Term varying(y, f)   the rest, and its derivatives by f and θ
-///     Expected expected(y, q)   optional: the expectation of `varying` in closed form
-///     Feature locate(y)    the f at which p(y | f) peaks, and the width of that peak
-///     Moments moments(q)   of y, when f ~ q, and their derivatives
-///     double cdf(y, f)
-///     support, heavy_tailed    constants
+///     Term constant(y)             the part of log p(y | f) that does not depend on f, and its
+///                                  derivative with respect to θ
+///     Term varying(y, f)           the rest, and its derivatives with respect to f and θ
+///     Expected expected(y, q)      optional: the expectation of `varying` in closed form
+///     Feature locate(y)            the f at which p(y | f) peaks, and the width of that peak
+///     ColumnStatistics moments(q)  the mean and variance of y when f ~ q, and their derivatives
+///     double cdf(y, f)             the probability of an observation of at most y, given f
+///     support, heavy_tailed        compile-time constants
 namespace shardgp::scalar {
 
 using quadrature::Feature;
@@ -28,7 +30,7 @@ struct Expected : Term {
   double by_variance = 0;
 };
 
-/// The derivatives of something by the mean and the variance of f.
+/// The derivatives of a quantity with respect to the mean and the variance of f.
 struct Slopes {
   double by_mean = 0;
   double by_variance = 0;
@@ -41,7 +43,8 @@ struct ColumnStatistics {
   Slopes of_variance = {};
 };
 
-/// Of a y that, given f, has mean λ = exp f and variance `linear`·λ + `quadratic`·λ².
+/// Returns the mean and variance of y under f ~ q, and their derivatives, where y given f has mean
+/// λ = exp f and variance `linear`·λ + `quadratic`·λ².
 inline ColumnStatistics log_link_moments(const Normal& q, double linear = 0, double quadratic = 0) {
   const double mean = std::exp(q.mean + q.variance() / 2);
   const double between = mean * mean * std::expm1(q.variance());
@@ -53,12 +56,13 @@ inline ColumnStatistics log_link_moments(const Normal& q, double linear = 0, dou
           {linear * mean + 2 * rest, linear * mean / 2 + 2 * rest + mean * mean}};
 }
 
-/// The y at which `cdf` reaches `level`; for counts, the least such y.
+/// Returns the y at which `cdf` reaches `level`; for counts, the smallest such y.
 double quantile(const special::Function& cdf, double level, Support support,
                 ColumnStatistics moments);
 
-/// The derivatives are those of the quadrature sum itself, so they are exact for the objective
-/// that is reported.
+/// Returns the expectation of `density.varying` under f ~ q, in closed form if the density has one
+/// and otherwise by Gauss–Hermite quadrature. The derivatives are those of the quadrature sum
+/// itself, so they are exact for the objective that is reported.
 template <class Density>
 Expected expected(const Density& density, double y, const Normal& q) {
   if constexpr (requires { density.expected(y, q); }) {

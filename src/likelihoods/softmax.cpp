@@ -12,7 +12,8 @@ namespace {
 class Softmax final : public Classification {
  public:
   Softmax(Index classes, Index pairs) : classes_(classes), pairs_(pairs), fixed_(2048, classes) {
-    // All predictions share these draws, so that no row's depends on its place in the file.
+    // All predictions share these draws, so that a row's prediction does not depend on its position
+    // in the file.
     draw(KeyedRandom(0, Stream::monte_carlo), -1, fixed_);
     fixed_.array().rowwise() /= fixed_.array().square().colwise().mean().sqrt().eval();
   }
@@ -66,7 +67,8 @@ class Softmax final : public Classification {
     return std::sqrt(std::max(q.variance(i, c), 1e-16));
   }
 
-  // One row's draws, each shifted so that its largest f is 0: draws × classes.
+  // Monte Carlo draws of one row's latent values f and class probabilities p, both draws × classes.
+  // Each draw is shifted so that its largest f is 0.
   struct NoiseSample {
     Matrix f;
     Matrix p;

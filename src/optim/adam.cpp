@@ -6,11 +6,12 @@ namespace shardgp {
 namespace {
 
 constexpr double first_decay = 0.95;
-// Gradients shrink by orders of magnitude early in a fit. The usual 0.999 would remember the
-// first ones, and so take tiny steps, for thousands of steps.
+// Gradients shrink by orders of magnitude early in a fit. With the usual decay of 0.999, the first
+// large gradients would dominate the second moment and keep the updates tiny for thousands of
+// steps.
 constexpr double second_decay = 0.99;
-// The objective is a total in nats, so a gradient below this is rounding noise. Without the
-// threshold Adam would scale that noise up to a full step.
+// This is Adam's ε. The objective is a total in nats, so a gradient below this is rounding noise,
+// which Adam would otherwise scale up to a full step.
 constexpr double negligible = 1e-4;
 
 }  // namespace

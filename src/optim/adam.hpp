@@ -4,10 +4,10 @@
 
 namespace shardgp {
 
-/// Adam (Kingma and Ba 2015), climbing.
+/// The Adam optimiser (Kingma and Ba 2015), set up to maximise.
 struct Adam {
-  Vector first;  ///< moments of the gradient
-  Vector second;
+  Vector first;   ///< the moving average of the gradient
+  Vector second;  ///< the moving average of the squared gradient
   Index steps = 0;
 
   void ascend(std::span<double> x, std::span<const double> gradient, double rate);

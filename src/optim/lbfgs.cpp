@@ -6,7 +6,8 @@
 namespace shardgp {
 namespace {
 
-// The top of the cubic through two probes, kept away from both ends.
+// Returns the step length that maximises the cubic interpolant of two probes, kept away from both
+// ends of the interval.
 double interpolate(const Probe& a, const Probe& b) {
   const double width = b.length - a.length;
   if (!std::isfinite(b.value + b.slope)) return a.length + 0.2 * width;
@@ -54,7 +55,7 @@ bool line_search(const Probe& start, double first, double longest,
   constexpr double sufficient_flattening = 0.9;
   constexpr int most_probes = 15;
   Probe best = start;
-  Probe other;  // once `bracketed`, a top lies between it and `best`
+  Probe other;  // Once `bracketed` is set, a maximum lies between this probe and `best`.
   bool bracketed = false;
   double length = std::min(first, longest);
   for (int probes = 0; probes < most_probes; ++probes) {

@@ -6,14 +6,15 @@
 
 namespace shardgp {
 
-/// The memory of L-BFGS (Nocedal 1980), climbing.
+/// The history of steps that L-BFGS (Nocedal 1980) keeps, set up to maximise.
 struct Lbfgs {
   static constexpr Index most_pairs = 40;
 
   Matrix moves;    ///< the last few steps, oldest first, one in each column
-  Matrix changes;  ///< the fall of the gradient over each
+  Matrix changes;  ///< for each step, the gradient before it minus the gradient after it
 
-  /// The estimated inverse curvature times `gradient`. With no memory, it is at most 1 long.
+  /// Returns the ascent direction: the estimated inverse of the negative Hessian, times `gradient`.
+  /// With no history, it returns `gradient`, shortened if necessary to a norm of 1.
   [[nodiscard]] Vector direction(const Vector& gradient) const;
   void remember(const Vector& move, const Vector& change);
 
@@ -24,16 +25,18 @@ struct Lbfgs {
   }
 };
 
-/// The objective, and its slope along the direction, at a step length.
+/// One trial of a line search: a step length, and the objective and its directional derivative at
+/// that step.
 struct Probe {
   double length = 0;
   double value = 0;
   double slope = 0;
 };
 
-/// Looks for a step that meets the strong Wolfe conditions, trying `first` first and nothing above
-/// `longest`. `keep` is called right after each probe that is the best so far; the last such one
-/// is the result. A value that is not finite counts as too long a step. False if nothing rose.
+/// Searches for a step length that meets the strong Wolfe conditions, starting at `first` and never
+/// exceeding `longest`. `keep` is called right after each probe that is the best so far, and the
+/// last such probe is the result. A value that is not finite is treated as a step that is too long.
+/// Returns false if no probe increased the objective enough.
 bool line_search(const Probe& start, double first, double longest,
                  const std::function<Probe(double)>& probe, const std::function<void()>& keep);
 

@@ -25,7 +25,7 @@ void NaturalGradient::ascend(WhitenedGaussian& q, const ConstView& p, const Matr
   for (int halvings = 0; halvings < most_halvings; ++halvings, gamma /= 2) {
     blend(q.factor);
     if (!set_precision(q.factor, q.factor)) continue;
-    if (halvings > 0) {  // γ was at the edge, where Λ is nearly singular: step back from it
+    if (halvings > 0) {  // Λ may be nearly singular at this γ, so halve it once more.
       gamma /= 2;
       blend(q.factor);
       if (!set_precision(q.factor, q.factor)) continue;

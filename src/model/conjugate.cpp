@@ -29,7 +29,7 @@ bool set_optimal(const ConstView& p, const Matrix& gram, WhitenedGaussian& q) {
   return true;
 }
 
-// A Cholesky factorisation in reverse order.
+// R comes from a Cholesky factorisation with the rows and columns in reverse order.
 bool narrowing(const Matrix& factor, Matrix& r) {
   transposed_square(factor, r);
   r.reverseInPlace();

@@ -52,7 +52,8 @@ void InducingCovariance::backward(const Vector& values, View dk, Vector& gradien
     prior_.kernel->cross_backward(in, *k_, columns(dk, first, count), scratch_,
                                   {gradient, dz, no_gradient()});
   });
-  by_z += 2 * dz;  // Z is both arguments, and by symmetry the two parts are equal
+  // Z is both arguments of the kernel, and by symmetry the two contributions are equal.
+  by_z += 2 * dz;
 }
 
 }  // namespace shardgp

@@ -4,17 +4,19 @@
 
 namespace shardgp {
 
-/// Kmm = k(Z, Z), its factor and its gradient, a strip of columns at a time.
+/// Computes Kmm = k(Z, Z), its Cholesky factor and gradients through it. The kernel is evaluated a
+/// few columns at a time.
 class InducingCovariance {
  public:
   explicit InducingCovariance(const Prior& prior) : prior_(prior) {}
 
-  /// Makes `l` the Cholesky factor of Kmm + diag(nugget) + jitter·I, raising `jitter` tenfold for
-  /// as long as that fails. False if no jitter helps. `nugget` may be empty.
+  /// Sets `l` to the Cholesky factor of Kmm + diag(nugget) + jitter·I, raising `jitter` tenfold
+  /// each time the factorisation fails. Returns false if no jitter helps. `nugget` may be empty.
   [[nodiscard]] bool factorise(const Vector& values, const Vector& nugget, double& jitter,
                                Matrix& l);
 
-  /// Adds the gradient of Σ dk ∘ Kmm, for a symmetric `dk`, whose diagonal it clears.
+  /// Adds to `gradient` the gradient of Σ dk ∘ Kmm with respect to `values`. `dk` must be
+  /// symmetric, and its diagonal is overwritten with zeros.
   void backward(const Vector& values, View dk, Vector& gradient);
 
  private:

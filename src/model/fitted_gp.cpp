@@ -5,7 +5,8 @@
 namespace shardgp {
 namespace {
 
-// Makes θ agree with the hyperparameters and the inducing inputs that a file holds by name.
+// Makes θ agree with the hyperparameters and inducing inputs that the file also stores by name, in
+// the data's units.
 void restore_named_values(const Gp& gp, const StateDict& entries, ModelState& state) {
   const Parameters& parameters = gp.parameters();
   std::vector<Parameters::Entry> named = parameters.entries();

@@ -5,7 +5,7 @@
 
 namespace shardgp {
 
-/// Builds the `Gp` that a specification and its method call for.
+/// A function that builds the `Gp` for a specification, as the specified method requires.
 using GpMaker = std::shared_ptr<const Gp> (*)(Specification spec, const Tile* sample);
 
 /// A GP with values for its parameters.
@@ -13,7 +13,7 @@ struct FittedGp {
   std::shared_ptr<const Gp> gp;
   ModelState state;
 
-  /// The layout that docs/files.md describes.
+  /// Returns the model's entries, in the layout that docs/files.md describes.
   [[nodiscard]] StateDict save() const;
   static FittedGp load(const StateDict& entries, GpMaker make_gp);
 };

@@ -8,7 +8,8 @@
 namespace shardgp {
 namespace {
 
-// An inner layer's starting variance, as a share of its inputs', and its starting √S.
+// The initial kernel variance of an inner layer, as a fraction of its inputs' variance, and the
+// initial standard deviation of its q (√S).
 constexpr double inner_variance = 0.05;
 constexpr double inner_uncertainty = 0.03;
 
@@ -18,14 +19,15 @@ KernelContext kernel_context(const Features& inputs, const Design& design, Param
   context.features = inputs.names;
   context.unit = inputs.scale;
   context.spread = inputs.spread;
-  // The starting lengthscale is about the spacing of m points that fill the inputs' space. From a
-  // longer one, training first has to unlearn a function that is too smooth.
+  // The initial lengthscale is about the spacing of m points that fill the input space. With a
+  // longer one, training would first have to move away from a function that is too smooth.
   const auto d = static_cast<double>(inputs.scale.size());
   context.reach = std::max(0.3, std::pow(std::max<Index>(design.inducing, 1), -1 / d));
   return context;
 }
 
-// What an inner layer gives to the next. As many outputs as features start as those features.
+// Describes an inner layer's outputs as the inputs of the next layer. If there are as many outputs
+// as features, they start as the standardised features, and so take their names and units.
 Features hidden_inputs(const Features& features, Index width) {
   const Vector ones = Vector::Ones(width);
   if (width == features.scale.size())

@@ -16,9 +16,10 @@ struct Prior {
   Index m = 0;
   Index d = 0;
   Index latents = 1;
-  Index first_latent = 0;  ///< among those of all layers
+  Index first_latent = 0;  ///< index of this layer's first latent function, over all layers
 
-  /// Z, or its gradient: m × d.
+  /// Returns the m × d view of Z in a vector of parameter values, or of its gradient in a vector of
+  /// gradients.
   [[nodiscard]] ConstView z(const Vector& values) const { return {&values[inducing.offset], m, d}; }
   [[nodiscard]] View z(Vector& values) const { return {&values[inducing.offset], m, d}; }
   [[nodiscard]] std::span<const WhitenedGaussian> q(const ModelState& at) const {
@@ -26,42 +27,43 @@ struct Prior {
   }
 };
 
-/// A specification made ready for computing. It never changes; a `ModelState` holds the values.
+/// The kernels, mean functions and likelihood that a specification describes. A `Gp` never changes;
+/// the values of its parameters are in a `ModelState`.
 class Gp {
  public:
-  /// `sample` helps some kernels to choose where to start.
+  /// Some kernels use `sample`, a sample of the training rows, to choose their initial values.
   explicit Gp(Specification spec, Approximation approximation = {}, const Tile* sample = nullptr);
 
   [[nodiscard]] const Specification& spec() const { return spec_; }
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
-  /// From the one that sees the features to the one that the likelihood sees. Only a deep model
-  /// has several.
+  /// Returns the layers in order: the first takes the features, and the last feeds the likelihood.
+  /// Only a deep GP has more than one.
   [[nodiscard]] std::span<const Prior> layers() const { return layers_; }
   [[nodiscard]] const Prior& first() const { return layers_.front(); }
   [[nodiscard]] const Prior& last() const { return layers_.back(); }
   [[nodiscard]] bool is_deep() const { return layers_.size() > 1; }
-  /// The inducing inputs of all layers, which come last among the parameters.
+  /// Returns the slice of the parameters that holds all layers' inducing inputs. They come last.
   [[nodiscard]] Slice inducing() const {
     return {first().inducing.offset, parameters_.size() - first().inducing.offset};
   }
   [[nodiscard]] Support support() const { return support_; }
   [[nodiscard]] const Likelihood& likelihood() const { return *likelihood_; }
-  /// Null for any other likelihood.
+  /// Returns the likelihood if it is Gaussian, and null otherwise.
   [[nodiscard]] const Gaussian* gaussian() const {
     return dynamic_cast<const Gaussian*>(likelihood_.get());
   }
 
-  /// θ with the hyperparameters of `values`, and `z` as the first layer's inducing inputs.
+  /// Returns θ with the hyperparameters of `values`, and `z` as the first layer's inducing inputs.
   [[nodiscard]] Vector theta_for(Vector values, const ConstView& z) const;
 
-  /// A state with that θ, and with q at the prior.
-  /// Inner layers start nearly certain of their means.
+  /// Returns the initial state: θ from `theta_for`, and q equal to the prior. In inner layers q
+  /// starts with a small variance instead, so that their outputs are close to their mean functions.
   [[nodiscard]] ModelState start(Vector values, const ConstView& z, double jitter) const;
 
-  /// The hyperparameters in the data's units, by name.
+  /// Returns the hyperparameters by name, in the data's units.
   [[nodiscard]] std::vector<std::pair<std::string, Vector>> hyperparameters(
       const ModelState& at) const;
-  /// The first layer's Z in the data's units.
+  /// Returns the first layer's Z in the data's units.
   [[nodiscard]] Matrix inducing_inputs(const ModelState& at) const;
 
  private:

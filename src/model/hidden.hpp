@@ -4,17 +4,18 @@
 
 namespace shardgp {
 
-/// A draw of an inner layer's outputs at a tile, which are the next layer's inputs:
-/// h = f + √v ε, for each latent function.
+/// A sample of an inner layer's outputs for one tile of rows, which are the next layer's inputs.
+/// For each latent function it is h = f + √v ε, with ε standard normal.
 struct HiddenSample {
   Buffer noise;     ///< Q × t: ε, which the caller fills
   Buffer output;    ///< Q × t: h
-  Buffer gradient;  ///< Q × t: of something by h
+  Buffer gradient;  ///< Q × t: the gradient with respect to h
   Buffer sd;        ///< Q × t: √v
 
-  /// Sets `output`, and clears `gradient`.
+  /// Computes `output` from the marginals `q`, and sets `gradient` to zero.
   void draw(const Marginals& q) {
-    constexpr double least = 1e-14;  // keeps the slope finite where rounding leaves no variance
+    // The floor keeps the derivative of √v finite where rounding makes the variance zero.
+    constexpr double least = 1e-14;
     const Index latents = (*noise).rows();
     const Index t = (*noise).cols();
     sd.shape(latents, t) = (*q.variance).transpose().cwiseMax(least).cwiseSqrt();
@@ -22,7 +23,8 @@ struct HiddenSample {
     gradient.zeros(latents, t);
   }
 
-  /// Adds what `gradient` implies to the derivatives by the marginals.
+  /// Applies the chain rule to `gradient`, and adds the result to `slopes`, the derivatives with
+  /// respect to the marginal means and variances.
   void pull_back(Marginals& slopes) const {
     *slopes.mean += (*gradient).transpose();
     *slopes.variance += (*gradient).cwiseProduct(*noise).cwiseQuotient(2 * *sd).transpose();

@@ -12,8 +12,8 @@ struct Input {
 
   std::string column;
   Kind kind = Kind::number;
-  Names levels;     ///< of a category; each has a feature that is 0 or 1
-  Index first = 0;  ///< its first feature
+  Names levels;     ///< a category's levels; each becomes one feature that is 0 or 1
+  Index first = 0;  ///< the index of this input's first feature
 
   [[nodiscard]] bool is_category() const { return kind == Kind::category; }
   [[nodiscard]] Index width() const { return is_category() ? std::ssize(levels) : 1; }
@@ -44,13 +44,13 @@ inline Names names_of(const std::vector<Input>& inputs) {
   return names;
 }
 
-/// What became of the training table's rows.
+/// Records which rows of the training table were left out of training.
 struct RowUsage {
   Index table_rows = 0;
-  Index dropped = 0;   ///< for their missing values
-  Index held_out = 0;  ///< chosen among all of the table's rows, by `seed`
+  Index dropped = 0;   ///< the number of rows dropped because they have missing values
+  Index held_out = 0;  ///< the number of rows held out; `seed` chooses them from the whole table
   Index seed = 0;
-  Names missing;  ///< the user's own marks
+  Names missing;  ///< the missing-value markers that the user named
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {

@@ -10,7 +10,8 @@ using blas::Op;
 
 namespace {
 
-// By subspace iteration, and scaled to give projections of variance 1.
+// Returns the first `count` principal directions of the columns of `x`, found by subspace
+// iteration. They are scaled so that the projections onto them have variance 1.
 Matrix principal_directions(Matrix x, Index count) {
   constexpr int rounds = 30;
   x.colwise() -= x.rowwise().mean().eval();
@@ -34,7 +35,8 @@ Matrix principal_directions(Matrix x, Index count) {
 
 Mean::Mean(const std::string& name, const Features& inputs, Index width, const Matrix& sample,
            Parameters& parameters) {
-  constexpr double pace = 0.25;  // a change of the slope moves every input of the next layer
+  // The slope takes smaller steps, because changing it moves every input of the next layer.
+  constexpr double pace = 0.25;
   const Vector inverse = inputs.spread.cwiseInverse();
   Matrix slope = Matrix::Identity(inverse.size(), width);
   if (width < inverse.size() && sample.size() > 0)

@@ -10,20 +10,21 @@ namespace shardgp {
 class Mean {
  public:
   Mean() = default;
-  /// Of the last layer; `kind` is zero, constant or linear.
+  /// Builds the mean function of the last layer. `kind` is zero, constant or linear.
   Mean(const std::string& kind, const Features& inputs, const Target& target, Index latents,
        Parameters& parameters);
-  /// Of an inner layer. It is linear, and starts by passing its standardised inputs on or, if it
-  /// is narrower than they are, the principal components of `sample` (d × s, or empty).
+  /// Builds the linear mean function of an inner layer. Initially it returns the standardised
+  /// inputs or, if the layer has fewer outputs than inputs, their projections onto the principal
+  /// components of `sample` (d × s, or empty).
   Mean(const std::string& name, const Features& inputs, Index width, const Matrix& sample,
        Parameters& parameters);
 
-  /// f (t × Q) += the mean at x (d × t)
+  /// Adds the mean at the inputs `x` (d × t) to `f` (t × Q).
   void add(const Vector& values, const ConstView& x, View f) const;
   void backward(const Vector& values, const ConstView& x, const ConstView& g,
                 KernelGradient out) const;
 
-  /// Each latent function's value at `origin`, in the target's units.
+  /// Returns each latent function's prior mean at `origin`, in the target's units.
   [[nodiscard]] Vector intercepts(const Vector& origin, const Target& target,
                                   const Vector& values) const;
 

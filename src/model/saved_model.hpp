@@ -8,18 +8,19 @@
 
 namespace shardgp {
 
-/// What `model.h5` holds. A checkpoint holds the same entries, and more.
+/// The contents of `model.h5`. A checkpoint holds the same entries, and more.
 struct SavedModel {
   struct Entry {
     FittedGp fitted;
-    /// Measured on all rows when training ended: `objective` and, for a sparse model with Gaussian
-    /// noise, the bounds. A stopped run has none.
+    /// Results measured on all rows at the end of training: `objective` and, for a sparse model
+    /// with Gaussian noise, the bounds on the log marginal likelihood. A run that was stopped has
+    /// none.
     std::map<std::string, double> findings;
     Index steps = 0;
   };
 
-  std::vector<Entry> targets;  ///< independent models of the same features
-  Names columns;               ///< of the training table
+  std::vector<Entry> targets;  ///< one independent model per target, all with the same features
+  Names columns;               ///< the column names of the training table
   Index rows = 0;
   std::vector<Input> inputs;
   RowUsage usage;
@@ -34,11 +35,11 @@ struct SavedModel {
   }
 
   [[nodiscard]] StateDict save() const;
-  /// `load_model`, in the table of methods, calls this.
+  /// Called by `load_model` in methods/catalogue.hpp, which supplies `make_gp`.
   static SavedModel load(const StateDict& entries, GpMaker make_gp);
 };
 
-/// Whether a model or a checkpoint is that of a series, and not of a table.
+/// Returns whether a model or checkpoint was trained on a series rather than on a table.
 inline bool is_series(const StateDict& entries) { return entries.has("series/block"); }
 
 }  // namespace shardgp

@@ -15,7 +15,7 @@ struct Features {
   Vector centre;
   Vector scale;
   Vector spread;  ///< the standard deviation in the model's units; 1 for a constant column
-  Vector lowest;  ///< of the training rows, in the data's units
+  Vector lowest;  ///< each feature's minimum over the training rows, in the data's units
   Vector highest;
 
   template <class Self, class Field>
@@ -36,9 +36,9 @@ struct Target {
   bool log = false;
   double centre = 0;
   double scale = 1;
-  double level = 0;     ///< where the mean function starts, in the model's units
-  double variance = 1;  ///< where the kernel's variance starts, in the model's units
-  double mean = 0;      ///< of the training rows, in the data's units but after any logarithm
+  double level = 0;     ///< the initial value of the mean function, in the model's units
+  double variance = 1;  ///< the initial variance of the kernel, in the model's units
+  double mean = 0;      ///< over the training rows, in the data's units but after any logarithm
   double sd = 1;
   Names labels;
   Vector codes;  ///< the number that a table reader gives for each label
@@ -46,7 +46,7 @@ struct Target {
   bool noise_is_sd = false;
   double typical_noise = 0;  ///< the noise column's root mean square (sd) or mean (variance)
 
-  /// NaN for a label that training never saw.
+  /// Converts `y` to the model's units. Returns NaN for a label that was not seen in training.
   [[nodiscard]] double encode(double y) const;
 
   template <class Self, class Field>
@@ -67,7 +67,7 @@ struct Target {
   }
 };
 
-/// The choices that make one model.
+/// The modelling choices: method, kernel, likelihood, mean function and sizes.
 struct Design {
   std::string method = "svgp";  ///< A name in the table of methods.
   std::string bound = "standard";
@@ -75,11 +75,11 @@ struct Design {
   std::string kernel = "rbf";
   std::string likelihood = "gaussian";
   std::string mean = "zero";
-  Index inducing = 0;  ///< m
-  // Of a deep model, and otherwise 0.
+  Index inducing = 0;  ///< the number of inducing points, m
+  // The next three apply to a deep GP, and are 0 for other models.
   Index layers = 0;
   Index width = 0;    ///< latent functions in each inner layer
-  Index samples = 0;  ///< draws through the layers for each row of a batch
+  Index samples = 0;  ///< Monte Carlo samples through the layers for each row of a batch
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -103,7 +103,8 @@ struct Specification {
   Design design;
 };
 
-/// Where a chunk holds a model's target and known noise. Its features always come first.
+/// The positions of a model's target and known noise among a chunk's columns. The features always
+/// come first.
 struct TargetColumns {
   static constexpr Index absent = -1;
   Index target = absent;

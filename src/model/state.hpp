@@ -13,7 +13,7 @@ struct WhitenedGaussian {
 
   static WhitenedGaussian prior(Index m) { return {Vector::Zero(m), Matrix::Identity(m, m)}; }
 
-  /// KL(q ‖ N(0, I)) = ½ (tr S + μᵀμ − m − log|S|)
+  /// Returns KL(q ‖ N(0, I)) = ½ (tr S + μᵀμ − m − log|S|).
   [[nodiscard]] double divergence() const;
 
   template <class Self, class Field>
@@ -28,7 +28,7 @@ struct ModelState {
   Vector theta;
   std::vector<WhitenedGaussian> q;
   double jitter = 0;
-  Vector nugget;  ///< exact GP only: each row's noise variance, which joins the jitter
+  Vector nugget;  ///< exact GP only: each row's noise variance, added to the diagonal of Kmm
 
   [[nodiscard]] std::uint64_t checksum() const;
   [[nodiscard]] StateDict save() const;

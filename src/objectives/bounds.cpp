@@ -13,9 +13,10 @@ enum Tally { log_noise, misfit, unexplained, unexplained_to_noise, prior_varianc
 
 }  // namespace
 
-// With Σ = diag σ², Φ = A Σ⁻¹Aᵀ and t = Σᵢ dᵢ/σᵢ², the true covariance of y lies between
-// AᵀA + Σ and AᵀA + (1 + t) Σ. Both bounds take the first's determinant. The lower one takes its
-// quadratic form and subtracts t/2; the upper one takes the second's quadratic form.
+// With Σ = diag σ², Φ = A Σ⁻¹Aᵀ and t = Σᵢ dᵢ/σᵢ², the true covariance of y lies between AᵀA + Σ
+// and AᵀA + (1 + t) Σ. Both bounds use the determinant of the first matrix. The lower bound uses
+// the quadratic form of the first matrix and subtracts t/2. The upper bound uses the quadratic form
+// of the second.
 Bounds marginal_likelihood_bounds(const Gp& gp, TargetColumns columns, const Context& context,
                                   ModelState at, Rows& rows, Index count) {
   const Vector values = gp.parameters().constrain(at.theta);
@@ -41,8 +42,8 @@ Bounds marginal_likelihood_bounds(const Gp& gp, TargetColumns columns, const Con
   const auto& sum = total.tallies;
   const Matrix& gram = total.stages[0].sums.gram[0];  // −Φ/2
 
-  // rᵀ(AᵀA + cΣ)⁻¹r is the least of |μ|² + |r − Aᵀμ|²_Σ/c. Expanding that about the model's own μ
-  // keeps the terms small.
+  // rᵀ(AᵀA + cΣ)⁻¹r is the minimum over μ of |μ|² + |r − Aᵀμ|²_Σ/c. Expanding this about the
+  // model's own μ keeps the terms small.
   WhitenedGaussian best;
   const auto quadratic_form = [&](double c) {
     const Vector slope = total.stages[0].sums.p / c - q.mean;

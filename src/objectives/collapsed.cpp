@@ -6,9 +6,10 @@
 namespace shardgp {
 namespace {
 
-// Two passes, and no n × m matrix. The first finds the best q. The second is an ordinary pass at
-// that q; since q is optimal, its change with θ adds nothing to the gradient. G does not depend
-// on q, so the second pass does not sum it again.
+// Evaluates a collapsed objective in two passes over the rows, without forming an n × m matrix. The
+// first pass finds the optimal q. The second is an ordinary pass at that q; since q is optimal, its
+// dependence on θ adds nothing to the gradient. G does not depend on q, so the second pass does not
+// sum it again.
 class Collapsed final : public Objective {
  public:
   Collapsed(const Gp& gp, TargetColumns columns, const Context& context)
@@ -25,7 +26,7 @@ class Collapsed final : public Objective {
     gram_.swap(first.last().sums.gram);
     const bool solved = set_optimal(first.last().sums.p, gram_[0], q);
 
-    // A rank that failed still joins the second pass, and its NaN tells the others.
+    // A rank that failed to find q still joins the second pass, and signals the failure with NaN.
     const auto spoil = [](RowPass::Worker& worker) { worker.value = NAN; };
     RowPass::Worker& second =
         pass_.run(at, rows, step, {.gradient = derivatives == Derivatives::all},
@@ -34,7 +35,8 @@ class Collapsed final : public Objective {
     if (!std::isfinite(out.value) || derivatives != Derivatives::all) return;
     gram_.swap(second.last().sums.gram);
     pass_.finish(at, out.gradient);
-    team_.share(elements(out.gradient));  // the line search branches on it
+    // The line search branches on the gradient, so all ranks must have exactly the same one.
+    team_.share(elements(out.gradient));
   }
 
  private:

@@ -11,9 +11,9 @@ namespace {
 
 using blas::Op;
 
-// log N(r; 0, C), with r = y − mean and C = L Lᵀ = k(X, X) + diag σ². With α = C⁻¹r, the gradient
-// by C is (ααᵀ − C⁻¹)/2. The posterior is the sparse one with Z = X, μ = L⁻¹r and S = 0.
-// Every rank does all of the work.
+// The exact log marginal likelihood, log N(r; 0, C), with r = y − mean and
+// C = L Lᵀ = k(X, X) + diag σ². With α = C⁻¹r, the gradient with respect to C is (ααᵀ − C⁻¹)/2. The
+// posterior is the sparse one with Z = X, μ = L⁻¹r and S = 0. Every rank does all of the work.
 class Exact final : public Objective {
  public:
   Exact(const Gp& gp, TargetColumns columns, const Context& context, const Chunk& all)
@@ -65,7 +65,7 @@ class Exact final : public Objective {
   Team& team_;
   InducingCovariance covariance_;
   Tile all_;
-  Matrix matrix_;  // L, and later the gradient by C
+  Matrix matrix_;  // L, and later the gradient with respect to C
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace {
 
 using blas::Op;
 
-// What the two passes with a gradient share: the way from V to ∂K, and from the sums to ∂Kmm.
+// The steps that both gradient passes share: computing ∂K from V, and ∂Kmm from the sums over rows.
 class PassWithGradient : public LayerPass {
  public:
   using LayerPass::LayerPass;
@@ -32,8 +32,8 @@ class PassWithGradient : public LayerPass {
     s_minus_i_[k].set_left(full(scratch_), request_.precision);
   }
 
-  // Sets `dk` to L⁻ᵀμ gᵀ + 2 V diag(h), or with `adds` adds that. It may be the memory of the first
-  // V.
+  // Sets `dk` to L⁻ᵀμ gᵀ + 2 V diag(h), or adds that to `dk` if `adds` is set. `dk` may share its
+  // memory with the first latent function's V.
   void gradient_by_k(const Marginals& slopes, const LayerWorkspace& work, bool adds,
                      View dk) const {
     for (Index k = 0; k < prior_.latents; ++k) {
@@ -42,7 +42,7 @@ class PassWithGradient : public LayerPass {
     }
   }
 
-  // Carries g, `dk` and `work.by_prior_variance` back through the mean function and the kernel.
+  // Backpropagates g, `dk` and `work.by_prior_variance` through the mean function and the kernel.
   void through_prior(const ConstView& x, const Marginals& slopes, const ConstView& dk,
                      LayerWorkspace& work, KernelGradient out) const {
     prior_.mean.backward(layer_.values(), x, *slopes.mean, out);
@@ -76,11 +76,11 @@ class PassWithGradient : public LayerPass {
   Matrix alpha_;  // L⁻ᵀμ
   Packed l_inverse_transposed_;
   std::vector<Packed> s_minus_i_;
-  Matrix scratch_;  // m × m; it holds nothing from one call to the next
-  Packed operand_;  // likewise
+  Matrix scratch_;  // m × m; its contents are not kept from one call to the next
+  Packed operand_;  // also scratch space
 };
 
-// V = L⁻ᵀ(S − I) A, and v = k(x, x) + kᵀV.
+// The general gradient pass. It computes V = L⁻ᵀ(S − I) A, and v = k(x, x) + kᵀV.
 class GradientPass final : public PassWithGradient {
  public:
   using PassWithGradient::PassWithGradient;
@@ -138,8 +138,9 @@ class GradientPass final : public PassWithGradient {
   std::vector<Packed> a_to_v_;  // L⁻ᵀ(S − I)
 };
 
-// Where q is narrower than the prior, I − S = RᵀR for a triangular R. With W = R L⁻¹, which is
-// triangular too, V = −Wᵀ(W K) and v = k(x, x) − |W k|². So A is never formed.
+// A cheaper gradient pass for a q that is narrower than the prior, so that I − S = RᵀR for a
+// triangular R. With W = R L⁻¹, which is triangular too, V = −Wᵀ(W K) and v = k(x, x) − |W k|², so
+// A is never formed.
 class NarrowedGradientPass final : public PassWithGradient {
  public:
   using PassWithGradient::PassWithGradient;

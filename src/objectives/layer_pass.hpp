@@ -9,11 +9,14 @@ namespace shardgp {
 
 /// What a pass over the rows must compute. sparse_layer.hpp defines the symbols.
 struct PassRequest {
-  bool variances = true;     ///< If false, q's own variance s is taken as 0.
-  bool grams = false;        ///< Whether to sum G.
-  bool gradient = false;     ///< With respect to the hyperparameters and Z. It needs `variances`.
-  bool unexplained = false;  ///< Whether the row term has a derivative c.
-  Precision precision = Precision::float64;  ///< of the products with m × m matrices
+  bool variances = true;  ///< If false, the variance s that comes from q is taken as 0.
+  bool grams = false;     ///< Whether to sum G.
+  /// Whether to compute the gradient with respect to the hyperparameters and Z. It needs
+  /// `variances`.
+  bool gradient = false;
+  bool unexplained = false;  ///< Whether the row term has a derivative c with respect to d.
+  /// The precision of the products with m × m matrices.
+  Precision precision = Precision::float64;
 };
 
 /// One layer's sums over rows. Those that a pass does not need are empty.
@@ -28,7 +31,7 @@ struct LayerSums {
 struct LayerWorkspace {
   Marginals q;               ///< the result of `forward`
   Buffer prior_variance;     ///< k(x, x)
-  Buffer by_prior_variance;  ///< the gradient with respect to that
+  Buffer by_prior_variance;  ///< the gradient with respect to k(x, x)
   Buffer k, a;               ///< K and A
   Buffer t_a, w_k;           ///< T A and W K
   std::vector<Buffer> v;     ///< V of each latent function, until `backward` overwrites the first
@@ -37,7 +40,7 @@ struct LayerWorkspace {
   KernelScratch kernel;
   double kernel_seconds = 0;
 
-  /// Runs `action`, and counts its time as the kernel's.
+  /// Runs `action`, and adds its duration to `kernel_seconds`.
   void time_kernel(const auto& action) {
     const auto began = std::chrono::steady_clock::now();
     action();
@@ -46,7 +49,8 @@ struct LayerWorkspace {
   }
 };
 
-/// One way to pass tiles of rows through a sparse layer. Each way keeps its own m × m matrices.
+/// An algorithm that passes tiles of rows through a sparse layer. Each implementation keeps its own
+/// m × m matrices.
 class LayerPass {
  public:
   explicit LayerPass(LayerPrior& prior) : layer_(prior), prior_(prior.prior()) {}
@@ -54,7 +58,7 @@ class LayerPass {
   LayerPass& operator=(const LayerPass&) = delete;
   virtual ~LayerPass() = default;
 
-  /// Does the m³ work before the rows. Returns false if this way does not suit `q`.
+  /// Does the O(m³) work that precedes the rows. Returns false if this pass cannot handle `q`.
   virtual bool prepare(std::span<const WhitenedGaussian> q, const PassRequest& request) = 0;
 
   /// Gives `sums` the right shapes, and sets them to zero.
@@ -63,24 +67,24 @@ class LayerPass {
   /// Computes `work.q` at the inputs `x` (d × t).
   virtual void forward(const ConstView& x, LayerWorkspace& work) const = 0;
 
-  /// Adds a tile to `sums` and, in a pass with a gradient, to `out`.
+  /// Adds a tile's contribution to `sums` and, in a gradient pass, to `out`.
   virtual void backward(const ConstView& x, const Marginals& slopes, LayerWorkspace& work,
                         LayerSums& sums, KernelGradient out) const = 0;
 
-  /// Does the m³ work after the rows, which completes `gradient` with the part through Kmm.
+  /// Does the O(m³) work that follows the rows: adds to `gradient` the part that comes through Kmm.
   virtual void finish(LayerSums& /*sums*/, Vector& /*gradient*/) {}
 
-  /// The floating-point operations in one row's products with m × m matrices, divided by m².
+  /// Returns the flops per row spent in products with m × m matrices, divided by m².
   [[nodiscard]] virtual Index products_per_row() const = 0;
 
  protected:
-  /// Keeps the request, and the means μ of `q`.
+  /// Stores the request, and the means μ of `q`.
   void accept(std::span<const WhitenedGaussian> q, const PassRequest& request);
   /// Computes K and k(x, x), and packs K.
   void evaluate_kernel(const ConstView& x, LayerWorkspace& work) const;
-  /// Then computes A, the means f and the unexplained variances d.
+  /// Computes A, the means f and the unexplained variances d. Call `evaluate_kernel` first.
   void whiten(const ConstView& x, LayerWorkspace& work) const;
-  /// Adds a tile to p, and to G if that is wanted.
+  /// Adds a tile's contribution to p, and to G if G was requested.
   void sum_rows(const Marginals& slopes, const LayerWorkspace& work, LayerSums& sums) const;
 
   LayerPrior& layer_;
@@ -89,13 +93,14 @@ class LayerPass {
   Matrix mu_;  ///< m × Q
 };
 
-/// The means alone, with s = 0.
+/// Makes a pass that computes only the latent means, taking s as 0.
 std::unique_ptr<LayerPass> make_mean_pass(LayerPrior& prior);
-/// The means and the variances.
+/// Makes a pass that computes the latent means and variances.
 std::unique_ptr<LayerPass> make_variance_pass(LayerPrior& prior);
-/// Those, and the gradient.
+/// Makes a pass that computes the latent means and variances, and the gradient.
 std::unique_ptr<LayerPass> make_gradient_pass(LayerPrior& prior);
-/// The same at half the cost, for one latent function whose G is already known.
+/// Makes a gradient pass that costs half as much. It needs a single latent function whose G is
+/// already known, c = 0, and a q that is narrower than the prior.
 std::unique_ptr<LayerPass> make_narrowed_gradient_pass(LayerPrior& prior);
 
 }  // namespace shardgp

@@ -23,7 +23,7 @@ class LayerPrior {
   void pack(Precision precision);
   [[nodiscard]] const Packed& packed_l_inverse() const { return packed_; }
 
-  /// Adds to `gradient` what follows from `by_kmm`, the gradient with respect to Kmm.
+  /// Backpropagates `by_kmm`, the gradient with respect to Kmm, and adds the result to `gradient`.
   void backward(View by_kmm, Vector& gradient) { covariance_.backward(values_, by_kmm, gradient); }
 
  private:

@@ -7,14 +7,16 @@
 namespace shardgp {
 
 struct ObjectiveValue {
-  double value = 0;  ///< in the model's units; NaN if the point is numerically unusable
-  Vector gradient;   ///< by θ
-  /// The data term's derivatives by each latent function's μ and S. A collapsed objective has none.
+  double value = 0;  ///< in the model's units; NaN if it cannot be computed at these parameters
+  Vector gradient;   ///< with respect to θ
+  /// The derivatives of the data term with respect to each latent function's μ and S. A collapsed
+  /// objective leaves them empty.
   Matrix p;                  ///< m × Q
   std::vector<Matrix> gram;  ///< at least the lower triangle of each G
 };
 
-/// What training maximises. `evaluate` is collective, and gives all ranks the same value.
+/// The function that training maximises. `evaluate` is collective, and gives all ranks the same
+/// value.
 class Objective {
  public:
   Objective() = default;
@@ -22,20 +24,21 @@ class Objective {
   Objective& operator=(const Objective&) = delete;
   virtual ~Objective() = default;
 
-  /// It may raise `at.jitter`. A collapsed objective also sets `at.q` to its optimum.
+  /// Evaluates the objective at the state `at`, and may raise `at.jitter`. A collapsed objective
+  /// also sets `at.q` to its optimum.
   virtual void evaluate(ModelState& at, Rows& rows, EvaluationRequest request,
                         ObjectiveValue& out) = 0;
 };
 
-/// Σ wᵢ ℓᵢ − KL, on a batch of weighted rows.
+/// Makes the ELBO, Σ wᵢ ℓᵢ − KL, which is evaluated on a batch of weighted rows.
 std::unique_ptr<Objective> make_svgp(const Gp& gp, TargetColumns columns, const Context& context);
 
-/// The same at the best q, for Gaussian noise: Titsias's bound, the tight bound, DTC, Power EP
-/// and FITC.
+/// Makes a collapsed objective for Gaussian noise, which is Σ wᵢ ℓᵢ − KL at the optimal q. It
+/// covers Titsias's bound, the tight bound, DTC, Power EP and FITC.
 std::unique_ptr<Objective> make_collapsed(const Gp& gp, TargetColumns columns,
                                           const Context& context);
 
-/// The log marginal likelihood of `all`, whose inputs are also the model's Z.
+/// Makes the exact log marginal likelihood of the rows `all`, whose inputs are also the model's Z.
 std::unique_ptr<Objective> make_exact(const Gp& gp, TargetColumns columns, const Context& context,
                                       const Chunk& all);
 

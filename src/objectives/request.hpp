@@ -13,9 +13,11 @@ enum class Derivatives {
 };
 
 struct EvaluationRequest {
-  Index step = 0;  ///< the key of any Monte Carlo draws
+  Index step = 0;  ///< the training step, which seeds any Monte Carlo samples
   Derivatives derivatives = Derivatives::none;
-  Precision precision = Precision::float64;  ///< only an objective that is noisy anyway heeds it
+  /// Only the stochastic objective (svgp), which is noisy anyway, uses this. The others always work
+  /// in float64.
+  Precision precision = Precision::float64;
 };
 
 }  // namespace shardgp

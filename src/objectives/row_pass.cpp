@@ -9,8 +9,8 @@
 namespace shardgp {
 namespace {
 
-// Visits everything that the allreduce carries, as runs of doubles. Of a Gram matrix that is
-// only the lower triangle.
+// Calls `visit` on each contiguous array of doubles that the allreduce sums. For a Gram matrix it
+// visits only the lower triangle.
 void for_each_run(RowPass::Worker& worker, const auto& visit) {
   const auto triangle = [&](Matrix& a) {
     for (Index j = 0; j < a.cols(); ++j) visit(Vector::Map(&a(j, j), a.rows() - j));
@@ -50,7 +50,7 @@ RowPass::Worker& RowPass::run(ModelState& at, Rows& rows, Index step, PassReques
     const double jitter = at.jitter;
     factorised = layers_[l].set_prior(values_, at.nugget, at.jitter) && factorised;
     layers_[l].set_posterior(gp_.layers()[l].q(at), request);
-    if (l > 0 && factorised && at.jitter != jitter)  // all layers have the same
+    if (l > 0 && factorised && at.jitter != jitter)  // all layers must use the same jitter
       return run(at, rows, step, request, offset, extra);
   }
   for (Worker& worker : workers_) {
@@ -74,7 +74,8 @@ RowPass::Worker& RowPass::run(ModelState& at, Rows& rows, Index step, PassReques
   return first;
 }
 
-// Gives each thread a few tiles of the current chunk.
+// Gives each thread a few tiles of the current chunk to process, or reads the next chunk if this
+// one is finished. Returns false when no rows are left.
 bool RowPass::advance(Rows& rows, const Extra& extra) {
   constexpr Index tiles_per_thread = 16;
   Profile& profile = context_.team.profile();
@@ -141,7 +142,7 @@ void RowPass::process(Worker& worker, const Extra& extra) const {
   if (backward_) backward(0);
 }
 
-// Samples come in pairs of opposite sign, in which most of the gradient's noise cancels.
+// Samples come in antithetic pairs (ε and −ε), which cancels most of the gradient's noise.
 void RowPass::draw_noise(const Tile& tile, Index sample, std::size_t layer, Buffer& noise) const {
   const KeyedRandom random(tile.seed, Stream::layers, tile.step);
   const Index width = gp_.layers()[layer].d;

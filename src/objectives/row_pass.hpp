@@ -9,11 +9,11 @@
 
 namespace shardgp {
 
-/// One pass over rows: tiles go to threads in a fixed order, and one allreduce adds up what all
-/// threads of all ranks have summed.
+/// One pass over the rows. Tiles are assigned to threads in a fixed order, and one allreduce adds
+/// up the sums of all threads on all ranks.
 ///
-/// In a deep model each row is carried through the inner layers by random draws, and its gradient
-/// back along the same draws (Salimbeni and Deisenroth 2017).
+/// In a deep GP each row is propagated through the inner layers by sampling, and its gradient is
+/// backpropagated through the same samples (Salimbeni and Deisenroth 2017).
 class RowPass {
  public:
   /// A thread's memory and sums for one layer.
@@ -24,11 +24,11 @@ class RowPass {
     HiddenSample hidden;
   };
 
-  /// All that a thread has. After `run`, the first holds the totals over all ranks.
+  /// One thread's memory and sums. After `run`, the first worker holds the totals over all ranks.
   struct Worker {
     Tile tile;
     std::vector<Stage> stages;
-    Vector gradient;  ///< by the values of all parameters
+    Vector gradient;  ///< with respect to the constrained values of all parameters
     double value = 0;
     std::array<double, 5> tallies{};  ///< more sums, for the caller's own use
 
@@ -38,14 +38,14 @@ class RowPass {
 
   RowPass(const Gp& gp, TargetColumns columns, const Context& context);
 
-  /// Prepares the layers, and sums the row terms of `rows` and as much as `request` asks for. It
-  /// adds `offset` from rank 0 alone, so that all ranks get the same value to the last bit. The
-  /// value is NaN if Kmm cannot be factorised. `extra` is called for each tile after `forward`
-  /// and the row terms, and before `backward`.
+  /// Prepares the layers, and sums over `rows` the row terms and whatever else `request` asks for.
+  /// Only rank 0 adds `offset`, so that all ranks get the same value to the last bit. The value is
+  /// NaN if Kmm cannot be factorised. `extra` is called for each tile after `forward` and the row
+  /// terms, and before `backward`.
   Worker& run(ModelState& at, Rows& rows, Index step, PassRequest request, double offset = 0,
               const Extra& extra = {});
 
-  /// Completes the gradient of the last pass, and turns it into one by θ.
+  /// Completes the gradient of the last pass, and converts it to the gradient with respect to θ.
   void finish(const ModelState& at, Vector& gradient);
 
  private:
@@ -64,7 +64,7 @@ class RowPass {
   Vector values_, wire_;
   bool backward_ = false;
   const Chunk* chunk_ = nullptr;
-  Index done_ = 0;  // rows of the chunk
+  Index done_ = 0;  // the number of rows of `chunk_` that have been processed
 };
 
 }  // namespace shardgp

@@ -4,13 +4,15 @@
 
 namespace shardgp {
 
-/// q(f) at a tile of inputs, and the gradients back through it. docs/method.md has the notation.
+/// Computes q(f) at a tile of inputs, and backpropagates gradients through it. docs/method.md has
+/// the notation.
 ///
 /// With L Lᵀ = Kmm + jitter·I, K = k(Z, X) and A = L⁻¹K, each latent function has at row i
 ///
 ///     f = aᵀμ + mean(x)       d = k(x, x) − aᵀa       v = s + d = k(x, x) + aᵀ(S − I) a.
 ///
-/// Given g, h and c, the objective's derivatives by f, v and d, and with V = L⁻ᵀ(S − I) A:
+/// Let g, h and c be the objective's derivatives with respect to f, v and d, and let
+/// V = L⁻ᵀ(S − I) A. Then
 ///
 ///     p = A g       G = A diag(h) Aᵀ       Gᶜ = A diag(c) Aᵀ
 ///     ∂K   = L⁻ᵀμ gᵀ + 2 V diag(h) − 2 L⁻ᵀA diag(c)       ∂k(x, x) = h + c
@@ -32,7 +34,7 @@ class SparseLayer {
     return prior_.update(values, nugget, jitter);
   }
 
-  /// Chooses and prepares the pass for `q`, after `set_prior`.
+  /// Chooses and prepares the pass for `q`. Call `set_prior` first.
   void set_posterior(std::span<const WhitenedGaussian> q, const PassRequest& request);
 
   [[nodiscard]] LayerPass& pass() const { return *pass_; }

@@ -15,7 +15,8 @@ class Svgp final : public Objective {
                 ObjectiveValue& out) override {
     const auto [step, derivatives, precision] = request;
     // With Gaussian noise p and G do not depend on s, which halves the work of a step on q alone.
-    // The q of an inner layer needs the gradients by the later layers' inputs.
+    // In a deep GP, updating an inner layer's q needs the gradients with respect to the later
+    // layers' inputs, so it takes a gradient pass.
     const bool plain = gp_.gaussian() != nullptr && !gp_.is_deep();
     const PassRequest pass{
         .variances = !(plain && derivatives == Derivatives::of_q),
@@ -30,8 +31,9 @@ class Svgp final : public Objective {
     if (!std::isfinite(out.value)) return;
 
     if (derivatives == Derivatives::all) pass_.finish(at, out.gradient);
-    // The part through Kmm nearly cancels the rows' part, so it magnifies any difference in θ
-    // between the ranks at every step. Ranks that round alike have none.
+    // The part of the gradient that comes through Kmm nearly cancels the part from the rows, so
+    // every step would magnify any difference in θ between the ranks. Ranks that round identically
+    // never differ; otherwise all ranks take the gradient of rank 0.
     if (derivatives == Derivatives::all && team_.is_mixed()) team_.share(elements(out.gradient));
     if (!pass.variances) {
       out.value += variance_term(at.q[0].factor, total.last().sums.gram[0], spare_);

@@ -4,7 +4,7 @@
 namespace shardgp {
 namespace {
 
-// v = d, since s is taken as 0.
+// Computes the latent means. The variance is v = d, since s is taken as 0.
 class MeanPass : public LayerPass {
  public:
   using LayerPass::LayerPass;
@@ -32,7 +32,7 @@ class MeanPass : public LayerPass {
   }
 };
 
-// v = d + |T a|²
+// Computes the latent means, and the variances v = d + |T a|².
 class VariancePass final : public MeanPass {
  public:
   using MeanPass::MeanPass;

@@ -5,7 +5,7 @@
 namespace shardgp {
 namespace {
 
-// What a snapshot holds.
+// The model's state and the state of q's optimisers, which together make up a snapshot.
 struct VariationalState {
   ModelState model;
   std::vector<NaturalGradient> natural;

@@ -5,7 +5,7 @@
 
 namespace shardgp {
 
-/// The engine that works in host memory, with any `Objective`.
+/// Makes an engine that works in host memory, with any `Objective`.
 std::unique_ptr<Engine> make_cpu_engine(std::unique_ptr<Objective> objective, ModelState start);
 
 }  // namespace shardgp

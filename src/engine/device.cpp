@@ -8,7 +8,7 @@ class Cpu final : public Device {
  public:
   [[nodiscard]] std::string name() const override { return "cpu"; }
 
-  // Every request brings its own objective for the CPU.
+  // The CPU supports every request, because each request can build its own CPU objective.
   [[nodiscard]] std::optional<std::string> unsupported_part(
       const EngineRequest& /*request*/) const override {
     return std::nullopt;

@@ -7,11 +7,11 @@ namespace shardgp {
 
 /// What an engine is asked to compute.
 struct EngineRequest {
-  std::string objective;  ///< `elbo`, `collapsed`, `exact`, or a name that a new method brings.
-  const Gp& gp;           ///< Its kernels give their plain form with `describe`.
+  std::string objective;  ///< `elbo`, `collapsed`, `exact`, or a name that a new method defines.
+  const Gp& gp;           ///< A device can get the structure of its kernels from `describe`.
   TargetColumns columns;
   const Context& context;
-  /// Builds the objective for host memory. That is the reference for all engines.
+  /// Builds the CPU objective, which is the reference implementation for all engines.
   std::function<std::unique_ptr<Objective>()> make_objective;
 };
 
@@ -25,18 +25,20 @@ class Device {
 
   [[nodiscard]] virtual std::string name() const = 0;
 
-  /// Names the part of a request that this device cannot compute, such as "the periodic kernel".
+  /// Returns the name of a part of the request that this device cannot compute, such as "the
+  /// periodic kernel", or nothing if it can compute all of it.
   [[nodiscard]] virtual std::optional<std::string> unsupported_part(
       const EngineRequest& request) const = 0;
 
-  /// Refuses a request with such a part. Collective.
+  /// Makes an engine for the request, or throws if part of it is unsupported. Collective.
   [[nodiscard]] std::unique_ptr<Engine> open(const EngineRequest& request, ModelState start) const;
 
-  /// The bounds on the marginal likelihood, from one pass over all `count` rows. Collective.
+  /// Computes the bounds on the log marginal likelihood in one pass over all `count` rows.
+  /// Collective.
   [[nodiscard]] virtual Bounds bounds(const EngineRequest& request, const ModelState& state,
                                       Rows& rows, Index count) const = 0;
 
-  /// How many rows each thread works on at a time, for the estimate of memory.
+  /// Returns how many rows each thread works on at a time. It is used to estimate memory use.
   [[nodiscard]] virtual Index rows_at_a_time() const = 0;
 
  private:

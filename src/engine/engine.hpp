@@ -7,10 +7,10 @@
 
 namespace shardgp {
 
-/// What an engine returns from an evaluation. The derivatives with respect to q stay inside it.
+/// The result of an evaluation. The derivatives with respect to q stay inside the engine.
 struct Evaluated {
   double value = 0;  ///< The objective in the model's units, or NaN if it cannot be computed.
-  Vector gradient;   ///< With respect to θ, if that was asked for.
+  Vector gradient;   ///< The gradient with respect to θ, if it was requested.
   std::optional<double> raised_jitter;  ///< The new jitter, if a factorisation needed more.
 };
 
@@ -18,8 +18,8 @@ struct Evaluated {
 /// and a snapshot for undoing a step. During a step only θ, its gradient and scalars cross this
 /// interface, so an engine may keep its matrices on another device.
 ///
-/// Evaluations are collective, and give all ranks the same value. One that throws `Stopped` leaves
-/// θ and the jitter as they were.
+/// Evaluations are collective, and give all ranks the same value. An evaluation that throws
+/// `Stopped` leaves θ and the jitter as they were.
 class Engine {
  public:
   Engine() = default;
@@ -38,26 +38,28 @@ class Engine {
   /// optimum.
   virtual Evaluated evaluate(Rows& rows, EvaluationRequest request) = 0;
 
-  /// These two move one latent function's q along the derivatives of the last evaluation. A natural
-  /// step moves μ by at most `reach` prior standard deviations.
+  /// These two methods update one latent function's q, using the derivatives from the last
+  /// evaluation. A natural-gradient step moves μ by at most `reach` prior standard deviations.
   virtual void natural_step(Index latent, double gamma, double reach) = 0;
   virtual void adam_step(Index latent, double learning_rate) = 0;
 
-  /// Copies θ, the jitter, q and the state of q's optimisers. The first snapshot is the start.
+  /// Saves a copy of θ, the jitter, q and the state of q's optimisers. Until the first call, the
+  /// snapshot is the initial state.
   virtual void take_snapshot() = 0;
   /// Evaluates the objective at the snapshot, and leaves the current state alone.
   virtual Evaluated evaluate_snapshot(Rows& rows, EvaluationRequest request) = 0;
-  /// Returns to the snapshot, with the derivatives of the last `evaluate_snapshot`.
+  /// Restores the snapshot, together with the derivatives from the last `evaluate_snapshot`.
   virtual void restore_snapshot() = 0;
 
-  // The rest moves whole matrices, and is for checkpoints, validation and the end of a run.
+  // The methods below transfer whole matrices. They are for checkpoints, validation and the end of
+  // a run.
 
-  /// The current state in host memory. It is valid until the next call of any other method.
+  /// Returns the current state in host memory. It is valid until any other method is called.
   [[nodiscard]] virtual const ModelState& export_state() const = 0;
-  /// The snapshot and the state of q's optimisers, in a form that every engine can `load`.
+  /// Returns the snapshot and the state of q's optimisers, in a form that every engine can `load`.
   [[nodiscard]] virtual StateDict save() const = 0;
   virtual void load(ModelState state, const StateDict& saved) = 0;
-  /// The objective at some other `state`, which is updated as in `evaluate`.
+  /// Returns the objective at another `state`, whose jitter and q may change as in `evaluate`.
   virtual double value_at(ModelState& state, Rows& rows) = 0;
 };
 

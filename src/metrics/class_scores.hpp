@@ -4,10 +4,11 @@
 
 namespace shardgp {
 
-/// Of a classifier.
+/// The scores of a classifier.
 class ClassScores final : public Scores {
  public:
-  /// Rows with a like confidence, which is the probability given to the most probable class.
+  /// A calibration bin: rows with similar confidence, which is the probability given to the most
+  /// probable class.
   struct Band {
     double rows;
     double confidence;
@@ -20,9 +21,9 @@ class ClassScores final : public Scores {
   void sum_over(Team& team) override;
 
   [[nodiscard]] Metrics metrics() const override;
-  /// Observed × predicted class.
+  /// Returns the confusion matrix, with observed classes as rows and predicted classes as columns.
   [[nodiscard]] const Matrix& confusion() const { return confusion_; }
-  /// Those of the ten bands, each 0.1 wide, that hold any rows.
+  /// Returns the calibration bins that hold any rows. There are ten bins, each 0.1 wide.
   [[nodiscard]] std::vector<Band> calibration() const;
 
  private:
@@ -33,7 +34,7 @@ class ClassScores final : public Scores {
   ScoreSet score_set_;
   std::array<double, sum_count> sums_{};
   Matrix confusion_;
-  Matrix bands_ = Matrix::Zero(3, band_count);  // the sums behind each Band
+  Matrix bands_ = Matrix::Zero(3, band_count);  // per bin: rows, total confidence, correct rows
 };
 
 }  // namespace shardgp

@@ -5,27 +5,28 @@
 
 namespace shardgp {
 
-/// Standardised errors z, counted in bins that are 0.01 wide near 0 and 1% wide far out.
+/// A histogram of standardised errors z. Its bins are 0.01 wide near 0, and 1% of |z| in the tails.
 class ErrorHistogram {
  public:
   void add(double z);
   void sum_over(Team& team) { team.sum(elements(counts_)); }
 
-  /// The share of errors with |z| ≤ `limit`.
+  /// Returns the fraction of errors with |z| ≤ `limit`.
   [[nodiscard]] double share_within(double limit) const;
-  /// The inverse of that.
+  /// Returns the limit on |z| that holds this fraction of the errors: the inverse of
+  /// `share_within`.
   [[nodiscard]] double limit_holding(double share) const;
 
   struct Quantile {
-    double share;  ///< of the errors that are lower
+    double share;  ///< the fraction of errors below z
     double z;
   };
-  /// One for each bin that holds any.
+  /// Returns one quantile for each bin that is not empty.
   [[nodiscard]] std::vector<Quantile> quantiles() const;
 
  private:
   static constexpr Index half = 1500;
-  static constexpr double step = 0.01;  // in asinh z
+  static constexpr double step = 0.01;  // the width of a bin in asinh z
 
   [[nodiscard]] double either_sign(Index bin) const {
     return counts_[half + bin] + counts_[half - 1 - bin];
@@ -34,7 +35,7 @@ class ErrorHistogram {
   Vector counts_ = Vector::Zero(2 * half);
 };
 
-/// Of a numeric target.
+/// The scores of a numeric target.
 class NumberScores final : public Scores {
  public:
   NumberScores(const Predictor& predictor, ScoreSet score_set)

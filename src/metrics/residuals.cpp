@@ -11,8 +11,9 @@ namespace {
 
 using special::square;
 
-// The CRPS is summed over panels, with three nodes in each. Their edges are y, and these numbers
-// of standard deviations along a normal or log-normal distribution with the predicted moments.
+// The CRPS is integrated by quadrature over panels of three nodes each. The panels' edges are y,
+// and the points that lie these numbers of standard deviations from the centre of a normal or
+// log-normal distribution with the predicted moments.
 constexpr std::array panel_edges = {-20.0, -5.0, -2.5, -1.2, -0.4, 0.4, 1.2, 2.5, 5.0, 20.0};
 constexpr Index node_count = 3 * std::ssize(panel_edges);
 
@@ -21,13 +22,13 @@ struct Panel {
   Eigen::Array3d weight;
 };
 
-// Gauss and Legendre's rule.
+// The three-point Gauss–Legendre rule.
 Panel even_panel(double from, double to) {
   return {(from + to) / 2 + (to - from) * std::sqrt(0.15) * Eigen::Array3d(-1, 0, 1),
           (to - from) * Eigen::Array3d(5, 8, 5) / 18};
 }
 
-// The same in log t, scaled to be exact for a constant.
+// The Gauss–Legendre rule in log t, scaled to be exact for a constant.
 Panel log_panel(double from, double to) {
   Panel panel = even_panel(std::log(from), std::log(to));
   panel.at = panel.at.exp();
@@ -36,7 +37,8 @@ Panel log_panel(double from, double to) {
   return panel;
 }
 
-// For the sum over from ≤ k < to: whole nodes, with the weights that make it exact for a quadratic.
+// A rule for the sum over the integers from ≤ k < to. Its nodes are integers, and its weights make
+// it exact for a quadratic.
 Panel count_panel(double from, double to) {
   const double count = to - from;
   const double middle = (count - 1) / 2;

@@ -8,14 +8,14 @@ namespace shardgp {
 
 enum class ScoreSet {
   brief,  ///< `rmse` or `accuracy`, and `nlpd`
-  full    ///< those two, and then all that docs/diagnostics.md defines
+  full    ///< the brief scores, followed by all others that docs/diagnostics.md defines
 };
 
-/// How well one target is predicted, summed chunk by chunk and rank by rank, in memory that does
-/// not grow with the rows.
+/// Accumulates the prediction scores of one target over chunks and over ranks. Its memory use does
+/// not grow with the number of rows.
 class Scores {
  public:
-  /// `predictor` must outlive them.
+  /// Makes the scores that suit the predictor's target. `predictor` must outlive the result.
   static std::unique_ptr<Scores> of(const Predictor& predictor, ScoreSet score_set);
 
   Scores() = default;
@@ -24,12 +24,12 @@ class Scores {
   virtual ~Scores() = default;
 
   virtual void add(const Chunk& rows, TargetColumns placement, int threads) = 0;
-  /// Collective.
+  /// Sums the accumulated scores over all ranks. Collective.
   virtual void sum_over(Team& team) = 0;
   [[nodiscard]] virtual Metrics metrics() const = 0;
 };
 
-/// The position of the most probable class of a row.
+/// Returns the index of the most probable class of a row.
 Index most_probable(const Predictions& predicted, Index row);
 
 }  // namespace shardgp

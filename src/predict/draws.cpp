@@ -13,7 +13,7 @@ namespace {
 
 using blas::Op;
 
-// The draws of one layer. Latent function k of draw j is number j · Q + k.
+// The posterior draws of one layer. Latent function k of draw j has the index j · Q + k.
 class LayerPaths {
  public:
   LayerPaths(const Prior& prior, const LayerStack& stack, RowRange numbers,
@@ -25,7 +25,7 @@ class LayerPaths {
     Vector noise = Vector::Constant(prior.m, jitter);
     if (at.nugget.size() > 0) noise += at.nugget;
     const Matrix z = prior.z(values_).transpose();
-    std::vector<Index> keys(prior.m);  // which no row has
+    std::vector<Index> keys(prior.m);  // negative, so that they differ from every row's key
     std::iota(keys.begin(), keys.end(), -prior.m);
 
     Matrix v(prior.m, weights_.cols());
@@ -49,7 +49,7 @@ class LayerPaths {
     blas::trsm(blas::Side::left, l, Op::transposed, weights_);
   }
 
-  // t × Q for each of `draws`, side by side.
+  // Evaluates `draws` at the inputs `x`. Returns one t × Q block for each draw, side by side.
   [[nodiscard]] Matrix at(const ConstView& x, std::span<const Index> keys, RowRange draws) const {
     const Index latents = prior_.latents;
     thread_local KernelScratch scratch;

@@ -5,12 +5,12 @@
 
 namespace shardgp {
 
-/// A sparse layer whose parameters no longer change, factorised for prediction.
+/// A sparse layer with fixed parameters, factorised for prediction.
 ///
 /// With k = k(Z, x), the mean is kᵀα + mean(x), where α = L⁻ᵀμ. The variance is
-/// k(x, x) − aᵀ(I − S) a. Where data has only narrowed the prior, I − S = RᵀR for a lower
-/// triangular R, and that is k(x, x) − |R L⁻¹k|²: one triangular product. Otherwise it takes two,
-/// as k(x, x) − |L⁻¹k|² + |T L⁻¹k|².
+/// k(x, x) − aᵀ(I − S) a. If q is narrower than the prior, I − S = RᵀR for a lower triangular R,
+/// and the variance is k(x, x) − |R L⁻¹k|², which takes one triangular product. Otherwise it takes
+/// two, as k(x, x) − |L⁻¹k|² + |T L⁻¹k|².
 class FrozenLayer {
  public:
   /// One thread's memory.
@@ -21,18 +21,18 @@ class FrozenLayer {
     KernelScratch kernel;
   };
 
-  /// `prior` and `values` must outlive it.
+  /// `prior` and `values` must outlive the layer.
   FrozenLayer(const Prior& prior, const Vector& values, const ModelState& at);
 
   void forward(const ConstView& x, Marginals& q, Workspace& work) const;
-  /// Adds to `dx` (d × t) the gradient of something whose derivatives by the marginals at `x` are
-  /// `slopes`.
+  /// Adds to `dx` (d × t) the gradient of a function with respect to the inputs `x`, given
+  /// `slopes`, its derivatives with respect to the marginal means and variances there.
   void backward(const ConstView& x, const Marginals& slopes, Workspace& work, View dx) const;
-  /// Of the first latent function, between all pairs of inputs.
+  /// Returns the posterior covariance of the first latent function between all pairs of inputs.
   [[nodiscard]] Matrix covariance(const ConstView& x) const;
 
  private:
-  // It adds sign · |W k|² to one latent function's variance.
+  // A term that adds sign · |W k|² to one latent function's variance.
   struct Term {
     Index latent;
     double sign;
@@ -46,11 +46,11 @@ class FrozenLayer {
   const Prior& prior_;
   const Vector& values_;
   Matrix alpha_;
-  Vector prior_share_;  // of k(x, x) in each latent function's variance
+  Vector prior_share_;  // the coefficient of k(x, x) in each latent function's variance
   std::vector<Term> terms_;
 };
 
-/// L for a trained layer. Refuses a model for which there is none.
+/// Returns the Cholesky factor L of a trained layer's Kmm. Throws if Kmm cannot be factorised.
 Matrix inducing_factor(const Prior& prior, const Vector& values, const Vector& nugget,
                        double& jitter);
 

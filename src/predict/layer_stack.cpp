@@ -10,8 +10,8 @@ namespace {
 
 constexpr Index deep_components = 64;
 
-// A Latin hypercube in pairs of opposite sign: each row has the same quantiles of the normal
-// distribution, scaled to variance 1, in an order of its own.
+// Returns a Latin hypercube sample in antithetic pairs. Every row holds the same quantiles of the
+// normal distribution, scaled to variance 1, in its own random order.
 Matrix shared_noise(Index rows) {
   constexpr Index pairs = deep_components / 2;
   Vector sizes(pairs);
@@ -39,7 +39,7 @@ LayerStack::LayerStack(FittedGp fitted)
   for (const Prior& prior : gp().layers()) layers_.emplace_back(prior, values_, fitted_.state);
 }
 
-// From the first layer's marginals to the last one's inputs.
+// Propagates one sample from the first layer's marginals, and returns the last layer's inputs.
 ConstView LayerStack::follow_draw(Index component, Workspace& work) const {
   const Index t = (*work.inner[0].mean).rows();
   for (std::size_t l = 0; l < work.inner.size(); ++l) {

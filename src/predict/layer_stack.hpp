@@ -6,9 +6,10 @@
 
 namespace shardgp {
 
-/// A trained model's layers. It gives the last one's marginals as a mixture of equal weights: of
-/// one component or, for a deep model, of one for each of a fixed set of draws through the inner
-/// layers. All rows share those draws, so no row's prediction depends on the others.
+/// The layers of a trained model. They give the last layer's marginals as an equally weighted
+/// mixture. A single-layer model has one component. A deep GP has one for each of a fixed set of
+/// samples through the inner layers. All rows use the same samples, so a row's prediction does not
+/// depend on the other rows.
 class LayerStack {
  public:
   /// One thread's memory.
@@ -29,8 +30,8 @@ class LayerStack {
   [[nodiscard]] const FrozenLayer& last() const { return layers_.back(); }
 
   void forward(const ConstView& x, Workspace& work) const;
-  /// After `forward`: the gradient (d × t) of something whose derivatives by each component are
-  /// `slopes`.
+  /// Returns the gradient (d × t) of a function with respect to the inputs `x`, given `slopes`, its
+  /// derivatives with respect to each component's marginals. Call `forward` first.
   [[nodiscard]] Matrix backward(const ConstView& x, std::span<const Marginals> slopes,
                                 Workspace& work) const;
 
@@ -40,7 +41,7 @@ class LayerStack {
   FittedGp fitted_;
   Vector values_;
   std::vector<FrozenLayer> layers_;
-  Matrix noise_;  // the inner latent functions × the components
+  Matrix noise_;  // ε, with a row per inner latent function and a column per component
 };
 
 }  // namespace shardgp

@@ -9,12 +9,13 @@ Predictive in_data_units(const Predictive& p, const Target& target) {
   const auto restore = [&](double y) { return target.centre + target.scale * y; };
   const double variance = target.scale * target.scale * p.variance;
   if (!target.log) return {restore(p.mean), variance, restore(p.lower), restore(p.upper)};
-  const double mean = std::exp(restore(p.mean) + variance / 2);  // of a log-normal distribution
+  const double mean = std::exp(restore(p.mean) + variance / 2);  // the log-normal mean
   return {mean, mean * mean * std::expm1(variance), std::exp(restore(p.lower)),
           std::exp(restore(p.upper))};
 }
 
-// The mean and variance of a mixture, where `part`(c) gives those of a component.
+// Returns the mean and variance of an equally weighted mixture. `part(c)` gives those of component
+// c.
 std::pair<double, double> pool(Index count, const auto& part) {
   if (count == 1) return part(0);
   double mean = 0;
@@ -99,7 +100,8 @@ std::array<std::vector<Marginals>, 2> PredictiveMixture::slopes() const {
     of_variance.clear(t, gp_.last().latents);
     regression().predict_slopes(values_, parts_[c], of_mean, of_variance);
     for (Index i = 0; i < t; ++i) {
-      // From the likelihood's two moments to those in the data's units, and on to the mixture's.
+      // The chain rule leads from the likelihood's mean and variance to those in the data's units,
+      // and from there to the mixture's.
       const auto [y, y_variance, low, high] = all[c * t + i];
       Eigen::Matrix2d chain{{s, 0}, {0, s * s}};
       if (target_.log)

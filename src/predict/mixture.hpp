@@ -5,8 +5,8 @@
 
 namespace shardgp {
 
-/// What is predicted of a tile's observations, in the data's units, from the components that a
-/// `LayerStack` gives.
+/// The predictive distribution of a tile's observations, in the data's units. It is a mixture of
+/// the components that a `LayerStack` computes.
 class PredictiveMixture {
  public:
   using enum Predictions::Column;
@@ -15,14 +15,16 @@ class PredictiveMixture {
                     std::span<const Marginals> parts)
       : gp_(gp), target_(gp.spec().target), values_(values), tile_(tile), parts_(parts) {}
 
-  /// Rows × the columns of `Predictions` or, for a classifier, rows × classes. Without `intervals`,
-  /// `lower` and `upper` may be left unset.
+  /// Fills `out` with one row per row of the tile. Its columns are those of `Predictions` or, for a
+  /// classifier, the class probabilities. Without `intervals`, `lower` and `upper` may be left
+  /// unset.
   void describe(bool intervals, Eigen::Ref<Matrix> out) const;
-  /// Of the tile's targets.
+  /// Fills `out` with the log predictive density of each of the tile's targets.
   void log_density(View out) const;
-  /// The probability that an observation at row i is at most y.
+  /// Returns the probability that an observation at row i is at most y.
   [[nodiscard]] double cdf(Index i, double y) const;
-  /// The derivatives of the columns `mean` and `variance` by each component.
+  /// Returns the derivatives of the predictive mean (first) and variance (second) with respect to
+  /// each component's marginals.
   [[nodiscard]] std::array<std::vector<Marginals>, 2> slopes() const;
 
  private:
@@ -30,7 +32,7 @@ class PredictiveMixture {
     return static_cast<const Regression&>(gp_.likelihood());
   }
   [[nodiscard]] double weight() const { return 1 / static_cast<double>(parts_.size()); }
-  // Those of row i and component c are at c · rows + i.
+  // Returns each component's predictions. That for row i and component c is at c · rows + i.
   [[nodiscard]] std::vector<Predictive> observations(bool intervals) const;
 
   const Gp& gp_;

@@ -10,17 +10,18 @@ namespace shardgp {
 struct Predictions {
   enum Column { mean, variance, lower, upper, latent_mean, latent_variance, column_count };
 
-  Matrix numbers;      ///< Rows × those columns or, for a classifier, rows × classes.
-  Vector log_density;  ///< Of the observed targets, if the rows have them.
+  Matrix numbers;      ///< Rows × `Column` or, for a classifier, rows × classes.
+  Vector log_density;  ///< The log predictive density of each row's target, if the rows have one.
 };
 
-/// The derivatives of the columns `mean` and `variance`: rows × features, in the data's units.
+/// The gradients of the predictive mean and variance with respect to the inputs. Each is
+/// rows × features, in the data's units.
 struct InputGradients {
   Matrix mean;
   Matrix variance;
 };
 
-/// Some functions that were sampled from a posterior. Each depends only on the seed and on its own
+/// A set of functions sampled from a posterior. Each depends only on the seed and on its own
 /// number, so rows may be evaluated in any order, on any rank and from any thread.
 class FunctionDraws {
  public:
@@ -29,17 +30,17 @@ class FunctionDraws {
   FunctionDraws& operator=(const FunctionDraws&) = delete;
   virtual ~FunctionDraws() = default;
 
-  /// The latent functions, in the units of `latent_mean`: rows × draws.
+  /// Returns the latent functions' values (rows × draws), in the units of `latent_mean`.
   [[nodiscard]] virtual Matrix latent(const Chunk& rows, int threads = 1) const = 0;
 
-  /// The expected observation under each function, in the data's units, which averages to `mean`
-  /// over many draws. It is one matrix of rows × draws or, for a classifier, one of probabilities
-  /// per class.
+  /// Returns the expected observation under each function, in the data's units. Its average over
+  /// many draws is the predictive mean. The result is one matrix of rows × draws or, for a
+  /// classifier, one such matrix of probabilities per class.
   [[nodiscard]] virtual std::vector<Matrix> response(const Chunk& rows, int threads = 1) const = 0;
 };
 
 /// A trained model of one target, ready to predict from any number of threads. Scores, reports,
-/// commands and the public interfaces know a model only through this class.
+/// commands and the public interfaces use a model only through this class.
 class Predictor {
  public:
   Predictor() = default;
@@ -48,22 +49,24 @@ class Predictor {
   virtual ~Predictor() = default;
 
   [[nodiscard]] virtual const Specification& spec() const = 0;
-  /// The values that an observation may take, in the data's units.
+  /// Returns the set of values that an observation may take, in the data's units.
   [[nodiscard]] virtual Support support() const = 0;
-  /// Whether a new observation has a normal distribution, so that scores have closed forms.
+  /// Returns whether the predictive distribution is normal, in which case scores have closed forms.
   [[nodiscard]] virtual bool is_normal() const = 0;
 
-  /// Without `intervals`, the columns `lower` and `upper` may be left unset.
+  /// Predicts the rows. Without `intervals`, the columns `lower` and `upper` may be left unset.
   [[nodiscard]] virtual Predictions predict(const Chunk& rows, TargetColumns columns,
                                             bool intervals = true, int threads = 1) const = 0;
 
-  // The next three are for numbers, and not for classes.
+  // The next three methods are for numeric targets, not for classifiers.
 
-  /// Each row's predictive distribution function at its row of `points`, in the data's units.
+  /// Evaluates each row's predictive cumulative distribution function at the values in the same row
+  /// of `points`, which are in the data's units.
   [[nodiscard]] virtual Matrix distribution(const Chunk& rows, TargetColumns columns,
                                             const Matrix& points, int threads = 1) const = 0;
   [[nodiscard]] virtual InputGradients gradients(const Chunk& rows, int threads = 1) const = 0;
-  /// The latent function's covariance between all pairs of rows. Its diagonal is `latent_variance`.
+  /// Returns the latent function's posterior covariance between all pairs of rows. Its diagonal is
+  /// `latent_variance`.
   [[nodiscard]] virtual Matrix covariance(const Chunk& rows) const = 0;
 
   /// Samples the functions with these `numbers`. The predictor must outlive them. Give each target
@@ -71,7 +74,7 @@ class Predictor {
   [[nodiscard]] virtual std::unique_ptr<FunctionDraws> draw(RowRange numbers, std::uint64_t seed,
                                                             std::uint64_t substream = 0) const = 0;
 
-  /// Refuses a classifier. `what` names the thing that needs numbers.
+  /// Throws if the model is a classifier. `what` names the thing that needs a numeric target.
   void require_numbers(const char* what) const {
     if (spec().target.labels.empty()) return;
     fail(Fault::options, "{} is for numbers, and {} holds classes", what,

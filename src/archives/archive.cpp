@@ -18,7 +18,8 @@ std::string checksum_of(const StateDict& entries) {
   return fmt::format("{:016x}", entries.checksum());
 }
 
-// Strings have a fixed length, since HDF5 keeps no checksum of variable ones and can crash on them.
+// Strings are written with a fixed length, because HDF5 keeps no checksum of variable-length
+// strings and can crash on them.
 struct DatasetWriter {
   hid_t file;
   const std::string& name;

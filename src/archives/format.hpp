@@ -12,7 +12,7 @@ constexpr int format_version = 1;
 /// Changes the entries of a model or a checkpoint from one format version to the next.
 using Upgrade = std::function<void(StateDict& entries)>;
 
-/// A format version, and the way to it from every earlier one.
+/// A format version, with the upgrades that lead to it from every earlier version.
 struct Format {
   std::vector<Upgrade>
       upgrades;  ///< The first leads from version 1 to 2, the next to 3, and so on.
@@ -25,7 +25,8 @@ struct Format {
 
 const Format& current_format();
 
-/// For an upgrade: gives every target of a table's model a new entry, such as `design/neighbours`.
+/// Adds an entry, such as `design/neighbours`, to every target of a model that was trained on a
+/// table. It is meant for use in an upgrade.
 void add_to_each_target(StateDict& entries, const std::string& name, const StateDict::Value& value);
 
 }  // namespace shardgp

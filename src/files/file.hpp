@@ -15,16 +15,16 @@ using Path = std::filesystem::path;
 /// Throws the error for a failed write to `path`, with the cause that `errno` holds.
 [[noreturn]] void fail_to_write(const Path& path);
 
-/// An open file, whose every failure is an `Error` that names it.
+/// An open file. Every failure throws an `Error` that names the file.
 class File {
  public:
-  /// Refuses folders and pipes, since tables are read more than once and by several ranks.
+  /// Throws for a folder or a pipe, since tables are read more than once and by several ranks.
   static File for_reading(const Path& path);
   static File for_writing(const Path& path);
   static File for_appending(const Path& path);
-  /// A file in `folder` without a name, which vanishes with the process however that ends.
+  /// Creates an unnamed file in `folder`, which disappears when the process ends, even in a crash.
   static File scratch(const Path& folder);
-  /// Waits until a folder's list of names is on the disk.
+  /// Waits until a folder's directory entries are on the disk.
   static void sync_folder(const Path& path);
 
   File(File&& other) noexcept;
@@ -32,16 +32,17 @@ class File {
   ~File();
 
   [[nodiscard]] Index size() const;
-  /// Fills `out`, unless the file ends first. Returns the number of bytes.
+  /// Fills `out` from byte `offset` on, unless the file ends first. Returns the number of bytes
+  /// read.
   [[nodiscard]] Index read_at(Index offset, std::span<char> out) const;
-  /// Up to `most` bytes from the start.
+  /// Returns up to `most` bytes from the start of the file.
   [[nodiscard]] std::string head(Index most) const;
   void write(std::string_view bytes) const;
   /// Waits until the contents are on the disk.
   void sync() const;
 
-  /// Takes a lock that lasts until this file is closed or the process dies. False if another
-  /// process holds it; empty if the file system has no locks.
+  /// Tries to take a lock that lasts until this file is closed or the process dies. Returns false
+  /// if another process holds the lock, and nothing if the file system does not support locks.
   [[nodiscard]] std::optional<bool> try_lock() const;
   /// Whether the path by which this file was opened no longer leads to it.
   [[nodiscard]] bool was_removed() const;
@@ -59,15 +60,15 @@ class File {
 /// Whether `path` is one of the process's own streams, such as /dev/stdout.
 bool is_stream(const Path& path);
 
-/// These two are also false where that cannot be found out.
+/// These two functions also return false if the answer cannot be determined.
 bool is_there(const Path& path);
 bool is_same_file(const Path& a, const Path& b);
 
-/// Creates a folder and those above it, unless they exist.
+/// Creates a folder and its parents, unless they exist.
 void create_folder(const Path& path);
 /// Removes a file, if it exists.
 void remove_file(const Path& path);
-/// Renames a file, and atomically replaces any at `to`.
+/// Renames a file, and atomically replaces any file at `to`.
 void move_file(const Path& from, const Path& to);
 
 }  // namespace shardgp

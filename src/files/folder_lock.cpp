@@ -10,7 +10,7 @@ FolderLock::FolderLock(const Path& folder, const Notify& warn) {
     if (std::error_code ignored; path == path.parent_path() || is_symlink(path, ignored)) break;
     created_.push_back(path);
   }
-  // The surviving ranks of a killed job take a second or two to go.
+  // Retry for a while, because the remaining ranks of a killed job take a second or two to exit.
   for (int tries = 0; tries < 100; ++tries) {
     create_folder(folder);
     file_ = File::for_appending(lock);
@@ -19,7 +19,7 @@ FolderLock::FolderLock(const Path& folder, const Notify& warn) {
       warn(fmt::format("{} cannot be locked, so nothing keeps a second job out of it",
                        folder.string()));
     if (!taken || (*taken && !file_->was_removed())) {
-      File::scratch(folder);  // which fails if the folder cannot be written to
+      File::scratch(folder);  // this throws if the folder cannot be written to
       return;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(40));

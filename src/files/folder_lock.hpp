@@ -5,15 +5,16 @@
 
 namespace shardgp {
 
-/// Keeps other jobs out of a folder for as long as it lives, or until its process dies.
+/// Keeps other jobs out of a folder until the lock is destroyed or its process dies.
 class FolderLock {
  public:
-  /// Creates the folder if need be. Refuses one that another job holds, or that cannot be written
-  /// to.
+  /// Creates the folder if necessary. Throws if another job has locked it, or if it cannot be
+  /// written to.
   FolderLock(const Path& folder, const Notify& warn);
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
-  /// Removes the lock's file if it made that, and the folders that it made if they are still empty.
+  /// Removes the lock file if this object created it, and any folders that it created if they are
+  /// still empty.
   ~FolderLock();
 
  private:

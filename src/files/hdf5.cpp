@@ -8,7 +8,7 @@ namespace shardgp::h5 {
 namespace {
 
 void start_library() {
-  // After a failed close, HDF5's exit handler crashes. Every handle is closed without it.
+  // HDF5's exit handler crashes after a failed close. It is not needed: we close every handle.
   static const herr_t once = H5dont_atexit();
   std::ignore = once;
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);

@@ -12,7 +12,8 @@
 /// A thin layer of ownership and error checks over HDF5's C interface.
 namespace shardgp::h5 {
 
-/// Thrown for any failed call. Whoever knows the file and the purpose turns it into an `Error`.
+/// Thrown when an HDF5 call fails. A caller that knows the file and the operation converts it into
+/// an `Error`.
 struct Failure : std::exception {
   int cause;  ///< errno
   Failure();
@@ -24,8 +25,9 @@ Status check(Status status) {
   return status;
 }
 
-/// HDF5 is not always built for threads, and any of a caller's threads may read a table or save a
-/// model. Hold this around every use. A thread may take it more than once.
+/// Takes the lock that must be held around every use of HDF5. The library is not always built
+/// thread-safe, and any of a caller's threads may read a table or save a model. A thread may take
+/// the lock more than once.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> lock();
 
 /// Owns any HDF5 identifier.
@@ -54,29 +56,30 @@ class Handle {
 
 using Shape = std::vector<hsize_t>;
 
-/// By the signature, not the name.
+/// Returns whether a file is HDF5, judging by its signature and not by its name.
 bool is_hdf5(const Path& path);
 Handle open(const Path& path);
-/// In the 1.10 format, whose metadata has checksums. Members keep their order of creation.
+/// Creates a file in the HDF5 1.10 format, whose metadata has checksums. The file records the order
+/// in which its members are created.
 Handle create(const Path& path);
 
-/// Scalar if `shape` is empty.
+/// Creates a dataspace, which is scalar if `shape` is empty.
 Handle space(const Shape& shape);
 Shape shape_of(hid_t dataset);
-/// Creation properties without time stamps, so that equal contents give equal files. With a
-/// `chunk`, each chunk has a checksum.
+/// Returns dataset creation properties without time stamps, so that equal contents give equal
+/// files. If `chunk` is not empty, the dataset is chunked and each chunk has a checksum.
 Handle dataset_properties(const Shape& chunk);
-/// UTF-8, `size` bytes long or H5T_VARIABLE.
+/// Returns a UTF-8 string type. `size` is its length in bytes, or H5T_VARIABLE.
 Handle string_type(std::size_t size);
 
-/// The paths of all datasets, in their order of creation where that was recorded.
+/// Returns the paths of all datasets, in their order of creation if the file records that.
 Names datasets_in(hid_t file);
 
-/// Reads `count` strings of either kind through `read(memory type, buffer)`.
+/// Reads `count` strings of fixed or variable length, by calling `read(memory type, buffer)`.
 Names read_strings(hid_t type, std::size_t count, const std::function<herr_t(hid_t, void*)>& read);
 
 void write_attribute(hid_t object, const char* name, const std::string& text);
-/// These two are empty if there is no such attribute.
+/// These two functions return an empty result if there is no such attribute.
 Names text_attribute(hid_t object, const char* name);
 std::optional<double> number_attribute(hid_t object, const char* name);
 

@@ -29,7 +29,8 @@ std::string_view without_comment(std::string_view line) {
   return line;
 }
 
-// Within a name a no-break space is part of it. Beside a comma it is a space like any other.
+// Trims the items of a comma-separated list that contains no-break spaces. Such a space is kept
+// inside a name, but next to a comma it is removed like any other space.
 std::string with_plain_commas(std::string_view value) {
   if (value.find(no_break_space) == std::string_view::npos ||
       value.find('"') != std::string_view::npos)

@@ -12,17 +12,20 @@
 #include "core/machine.hpp"
 #include "core/text.hpp"
 
-// A draft is called .NAME.PLACE-PROCESS-RANDOM.draft, and lies beside the file NAME.
+// A draft is the temporary file that will replace the file NAME. It is in the same folder, and is
+// called .NAME.PLACE-PROCESS-RANDOM.draft.
 namespace shardgp {
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr std::string_view draft_ending = ".draft";
-// Nothing tells whether a writer on another node is alive, except that it writes.
+// The only sign that a writer on another node is alive is that it writes, so a draft counts as
+// abandoned when it has not changed for this long.
 constexpr auto longest_pause = std::chrono::hours(24);
 
-// Equal for processes whose ids mean the same: those of one host and one container.
+// Returns a hash of the host name and the PID namespace. Process ids can be compared only between
+// processes with the same hash.
 std::string place_of_this_process() {
   std::error_code ignored;
   const std::string place = host_name() + fs::read_symlink("/proc/self/ns/pid", ignored).string();
@@ -56,7 +59,8 @@ std::optional<Draft> parse_draft(const Path& path) {
   return Draft{path.stem().stem(), writer.substr(1, 16), static_cast<pid_t>(*process)};
 }
 
-// Removes those of the drafts beside `path` that `is_dead`. A failure only leaves litter.
+// Removes the drafts in the folder of `path` for which `is_dead` returns true. Errors are ignored,
+// since they only leave stale files behind.
 void remove_drafts_beside(const Path& path, const auto& is_dead) {
   std::error_code error;
   // Release 0.1 gave all drafts of a file this one name.
@@ -99,9 +103,11 @@ void Replacement::commit(const Path& keep_as) {
   File::opened_to_write(draft_, O_WRONLY, path_).sync();
   if (!keep_as.empty()) {
     const Path second_name = new_draft_of(keep_as);
-    // Without hard links, the old file has only its new name for a moment. Readers try both.
+    // If the file system has no hard links, the old file is renamed instead, so for a moment it
+    // exists only as `keep_as`. Readers try both names.
     move_file(::link(path_.c_str(), second_name.c_str()) == 0 ? second_name : path_, keep_as);
-    ::unlink(second_name.c_str());  // which remains if both names already were one file
+    // The rename leaves `second_name` in place if it and `keep_as` were already the same file.
+    ::unlink(second_name.c_str());
   }
   move_file(draft_, path_);
   File::sync_folder(fs::absolute(path_).parent_path());

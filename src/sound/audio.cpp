@@ -15,7 +15,7 @@ namespace {
 struct Container {
   std::string_view ending;
   int type;
-  int codec = 0;  // of a lossy kind
+  int codec = 0;  // set only for lossy formats
 };
 
 constexpr auto containers = std::to_array<Container>({
@@ -38,7 +38,7 @@ struct Encoding {
   int depth;
 };
 
-// From the coarsest to the finest.
+// In order of increasing precision.
 constexpr auto encodings = std::to_array<Encoding>({
     {SF_FORMAT_PCM_U8, 8},
     {SF_FORMAT_PCM_S8, 8},
@@ -58,8 +58,8 @@ std::string_view complaint(SNDFILE* file) {
   return text.substr(0, text.find_last_not_of(". \n") + 1);
 }
 
-// libsndfile reads what there is of such a file, and says so only in its log, on the line of the
-// chunk that holds the samples.
+// Returns whether the file is truncated. libsndfile reads what is left of such a file, and reports
+// the truncation only in its log, on the line for the chunk that holds the samples.
 bool is_cut_short(SNDFILE* file) {
   std::array<char, 8192> buffer{};
   sf_command(file, SFC_GET_LOG_INFO, buffer.data(), buffer.size() - 1);
@@ -92,10 +92,11 @@ class AudioWriter final : public TableWriter {
 
   void open() override {
     replacement_ = std::make_unique<Replacement>(path_);
-    std::ignore = replacement_->open();  // whose errors name their causes
+    std::ignore = replacement_->open();  // if this fails, its error names the cause
     file_.reset(sf_open(replacement_->draft().c_str(), SFM_WRITE, &info_));
     if (!file_) fail(Fault::write, "cannot write {}: {}", path_.string(), complaint(nullptr));
-    sf_command(file_.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);  // it holds the time
+    // The PEAK chunk is left out because it holds a time stamp.
+    sf_command(file_.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);
   }
 
   void append(std::string_view encoded) override {
@@ -117,7 +118,8 @@ class AudioWriter final : public TableWriter {
   }
 
  private:
-  // The wanted depth, or else the finest below it that the container has.
+  // Chooses the wanted bit depth or, failing that, the most precise lower one that the container
+  // supports.
   void choose_encoding(int wanted, Index length) {
     Container container = *container_of(path_);
     constexpr double most_wav_bytes = 4.29e9;
@@ -138,8 +140,8 @@ class AudioWriter final : public TableWriter {
          path_.string(), info_.channels, info_.samplerate);
   }
 
-  // libsndfile's own conversion scales by one less than it divides by, so that a sample would not
-  // come back as it was read.
+  // Converts samples to integers. libsndfile's own conversion multiplies by 2ⁿ − 1 on writing but
+  // divides by 2ⁿ on reading, so a sample that was read would not be written back unchanged.
   std::vector<int> quantise(const std::vector<double>& samples) {
     const double full = std::ldexp(1.0, depth_ - 1);
     const double to_int = std::ldexp(1.0, 32 - depth_);
@@ -167,7 +169,7 @@ class AudioWriter final : public TableWriter {
 bool is_audio(const Path& path) { return container_of(path) != containers.end(); }
 
 AudioReader::AudioReader(const Path& path, const Notify& warn) : path_(path) {
-  File::for_reading(path);  // whose errors name their causes
+  File::for_reading(path);  // if this fails, its error names the cause
   SF_INFO info{};
   SNDFILE* file = sf_open(path.c_str(), SFM_READ, &info);
   if (file == nullptr) {

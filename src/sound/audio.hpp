@@ -10,21 +10,21 @@ struct sf_private_tag;  // libsndfile's SNDFILE
 /// Sound files, through libsndfile. Full scale is ±1.
 namespace shardgp {
 
-/// Whether the name ends as a sound file's does.
+/// Returns whether the path has the extension of a sound file.
 bool is_audio(const Path& path);
 
 struct AudioFormat {
   static constexpr int float32 = -32;
   static constexpr int float64 = -64;
 
-  double rate = 0;  ///< samples a second
+  double rate = 0;  ///< samples per second
   Index channels = 1;
-  int depth = float32;  ///< the bits of an integer sample, or one of the two constants
+  int depth = float32;  ///< the bits per integer sample, or `float32` or `float64`
 };
 
 class AudioReader {
  public:
-  /// Warns if the header promises more than the file holds.
+  /// Opens the file, and warns if it holds fewer samples than its header says.
   AudioReader(const Path& path, const Notify& warn);
 
   [[nodiscard]] const AudioFormat& format() const { return format_; }
@@ -40,8 +40,9 @@ class AudioReader {
   Index position_ = 0;
 };
 
-/// Writes `length` rows, with a column for each channel, as the kind of file that the name's
-/// ending says, and as near to `format`'s depth as that allows. Warns if samples had to be clipped.
+/// Makes a writer for `length` rows, with one column per channel. The path's extension decides the
+/// file type, and the bit depth is as close to `format.depth` as that type allows. The writer warns
+/// if samples had to be clipped.
 std::unique_ptr<TableWriter> audio_writer(const Path& path, const AudioFormat& format, Index length,
                                           Notify warn);
 

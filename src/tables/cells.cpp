@@ -12,7 +12,7 @@ namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-// Takes things off the front of a text, if they are there.
+// Consumes characters from the front of a text, if they match what is asked for.
 struct Scanner {
   std::string_view rest;
 
@@ -28,7 +28,7 @@ struct Scanner {
     return run;
   }
 
-  // −1 unless there are `count` digits, of at most `most`.
+  // Reads a number of exactly `count` digits. Returns −1 if there is none, or if it exceeds `most`.
   int number(std::size_t count, int most) {
     const std::string_view digits = rest.substr(0, count);
     if (digits.size() < count || !std::ranges::all_of(digits, is_digit)) return -1;
@@ -39,7 +39,7 @@ struct Scanner {
   }
 };
 
-// hh:mm[:ss[.s]] and any zone, as seconds after midnight UTC.
+// Parses hh:mm[:ss[.s]] with an optional time zone, and returns seconds after midnight UTC.
 std::optional<double> time_of_day(Scanner& text) {
   const int hour = text.number(2, 24);
   const int minute = text.take(":") ? text.number(2, 59) : -1;
@@ -56,7 +56,8 @@ std::optional<double> time_of_day(Scanner& text) {
   return local - sign * (3600 * zone_hour + 60 * zone_minute);
 }
 
-// 1,234.5, 12%, $3, 2.5 kg, 01/02/2024 and 10:30 do. 2nd, 18-24 and 316L do not.
+// Returns whether a word looks like a number or date in a form that cannot be read. Examples are
+// 1,234.5, 12%, $3, 2.5 kg, 01/02/2024 and 10:30, but not 2nd, 18-24 or 316L.
 bool resembles_a_number(std::string_view word) {
   Scanner text{word};
   text.run_of("+-($<>~ \u20AC\u00A3");

@@ -8,11 +8,12 @@
 
 namespace shardgp {
 
-/// The words among a column's labels, by the numbers that stand for them in a chunk. A word's
-/// number is its hash, so ranks agree on it without talking. A numeric label stands for itself.
+/// Maps a column's text labels to and from the numeric codes that represent them in a chunk. A
+/// word's code is its hash, so ranks agree on it without communicating. A numeric label is its own
+/// code.
 class LabelCodes {
  public:
-  /// Of a label that is a word or a number.
+  /// Returns the code of a label, which may be a word or a number.
   double code(std::string_view label);
   void define(double code, std::string word) { words_[code] = std::move(word); }
   [[nodiscard]] std::string text(double code) const;
@@ -39,9 +40,9 @@ class MissingMarks {
 
 constexpr double seconds_a_day = 86'400;
 
-/// An ISO 8601 date, with or without a time and a zone, as days since 1970-01-01 00:00 UTC.
+/// Parses an ISO 8601 date, with optional time and zone, into days since 1970-01-01 00:00 UTC.
 std::optional<double> parse_time(std::string_view text);
-/// The inverse, to the second.
+/// Formats days since 1970-01-01 as a date and time, to the second: the inverse of `parse_time`.
 std::string time_text(double days);
 
 /// What a column holds.
@@ -53,8 +54,8 @@ enum class Content {
   garbled,  ///< numbers or dates in a form that cannot be read safely, such as 5 kg or 01/02/2024
 };
 
-/// By the majority of a column's first cells: `words`, and so many `numbers`. One stray cell never
-/// decides.
+/// Decides what a column holds from the majority of its first cells, so that one stray cell never
+/// decides. `words` are the cells that are not numbers, and `numbers` counts those that are.
 Content classify(const Names& words, Index numbers);
 
 }  // namespace shardgp

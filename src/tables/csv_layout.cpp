@@ -16,7 +16,7 @@ struct Line {
   Index number;
 };
 
-// A record of the file's head, under one guess at the delimiter.
+// A record from the first lines of the file (its head), split with one candidate delimiter.
 struct Row {
   Names cells;
   std::vector<std::optional<double>> numbers;
@@ -31,7 +31,7 @@ struct Row {
     return c < cells.size() && !numbers[c] && !missing[c];
   }
   [[nodiscard]] Index filled() const { return std::ssize(cells) - std::ranges::count(cells, ""); }
-  // Without trailing empty cells.
+  // Returns the number of cells, not counting empty ones at the end.
   [[nodiscard]] std::size_t width() const {
     std::size_t count = cells.size();
     while (count > 0 && cells[count - 1].empty()) --count;
@@ -39,8 +39,8 @@ struct Row {
   }
 };
 
-// The first few hundred lines, after all but the last of the opening comments. The last entry
-// only marks where they end.
+// Reads the first few hundred lines. Of the comments that open the file, only the last is kept. The
+// final entry is not a line: it only marks where the lines end.
 std::vector<Line> read_head(const Path& path, char newline, Index offset, Index first_line) {
   Lines lines(path, newline, offset);
   std::vector<Line> head;
@@ -96,16 +96,18 @@ std::vector<Row> rows_of(const std::vector<Line>& head, char delimiter, const Mi
   return rows;
 }
 
-// The later half, which is surely past any title and header.
+// Returns the second half of the rows, which is safely past any title and header.
 std::span<const Row> body_of(const std::vector<Row>& rows) {
   return std::span(rows).subspan(rows.size() / 2);
 }
 
-// The right delimiter leaves the greatest share of the text as numbers.
+// Chooses the delimiter with which the largest fraction of the text parses as numbers or dates.
 char choose_delimiter(const std::vector<Line>& head, const MissingMarks& marks) {
   char best = ',';
   double best_share = -1;
-  bool best_is_even = false;  // it cuts the first line as it does the last, which has a number
+  // Whether the best delimiter so far gives the first and last rows the same number of cells, with
+  // at least one number in the last row.
+  bool best_is_even = false;
   for (const char delimiter : {',', '\t', ';', '|', ' '}) {
     const std::vector<Row> rows = rows_of(head, delimiter, marks);
     double numeric = 0;
@@ -119,7 +121,7 @@ char choose_delimiter(const std::vector<Line>& head, const MissingMarks& marks) 
         numeric += row.is_word(c) && !parse_time(row.cells[c]) ? 0 : length;
       }
     }
-    // Spaces also part the words of a cell, so they come last.
+    // Spaces also separate the words within a cell, so they are the last choice of delimiter.
     const double share = (numeric + 1) / all - (delimiter == ' ' && best_is_even ? 1 : 0);
     if (2 * divided > body_of(rows).size() && share > best_share + 1e-3) {
       best = delimiter;
@@ -152,9 +154,9 @@ class Survey {
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
   [[nodiscard]] std::size_t width() const { return width_; }
 
-  // The position of the header, if there is one, and of the first row of data.
+  // Returns the positions of the header, if there is one, and of the first row of data.
   [[nodiscard]] std::pair<std::optional<std::size_t>, std::size_t> header_and_data() const {
-    if (clean_ == rows_.size()) {  // no row is usable, and reading them will say why
+    if (clean_ == rows_.size()) {  // no row is usable; reading them will report why
       if (rows_[0].numeric() == 0) return {0, 1};
       return {std::nullopt, 0};
     }
@@ -165,7 +167,8 @@ class Survey {
     }
     if (clean_ > 0 && names_by_number(rows_[clean_ - 1])) return {clean_ - 1, clean_};
     if (counts_from_zero(rows_[clean_])) return {clean_, clean_ + 1};
-    // What is half numbers is a row with a bad cell, and must not be skipped as a title.
+    // A row with at least half the usual count of numbers is data with a bad cell, and must not be
+    // skipped as a title.
     std::size_t data = 0;
     while (data < clean_ && 2 * rows_[data].numeric() < rows_[clean_].numeric()) ++data;
     return {std::nullopt, data};
@@ -174,7 +177,8 @@ class Survey {
  private:
   static bool has_words(const Row& row) { return std::ranges::count(row.missing, false) > 0; }
 
-  // Words above columns of numbers. A row of data whose numbers are all missing has none.
+  // Returns whether the row has a word above a numeric column, as a row of units does. A row of
+  // data whose numbers are all missing does not.
   [[nodiscard]] bool has_units(const Row& row) const {
     for (std::size_t c = 0; c < width_; ++c) {
       if (numeric_[c] && row.is_word(c)) return true;
@@ -190,13 +194,14 @@ class Survey {
            2 * row.filled() >= std::ssize(numeric_);
   }
 
-  // A title may happen to fall into as many cells as there are columns.
+  // Returns whether the row might be a title that happens to split into one cell per column.
   [[nodiscard]] bool could_be_title(const Row& row) const {
     return delimiter_ == ' ' || width_ == 1 ||
            (width_ == 2 && join(row.cells, "").find(' ') != std::string::npos);
   }
 
-  // The fullest line of words above the data. A title has fewer cells, or comes earlier.
+  // Finds a header made of words: the line without numbers above the data that has the most filled
+  // cells. A title has fewer cells than the header, or comes before it.
   [[nodiscard]] std::optional<std::size_t> worded_header() const {
     std::optional<std::size_t> best;
     for (std::size_t at = 0; at < clean_; ++at) {
@@ -210,7 +215,8 @@ class Survey {
     return best;
   }
 
-  // Such as "0,1,2,y", or wavelengths and then a name.
+  // Returns whether the row is a header with increasing numbers as names, such as "0,1,2,y", or
+  // wavelengths followed by a name.
   [[nodiscard]] bool names_by_number(const Row& row) const {
     double last = -1;
     bool whole = true;
@@ -223,7 +229,8 @@ class Survey {
     return row.width() == width_ && has_words(row) && (whole || row.numeric() >= 8);
   }
 
-  // The header that pandas writes for a plain array, above rows that are not all whole numbers.
+  // Returns whether the row is the header 0, 1, 2, … that pandas writes for a plain array. It
+  // counts as one only if the first column of the data has decimal points.
   [[nodiscard]] bool counts_from_zero(const Row& row) const {
     const std::size_t skip = row.cells[0].empty() ? 1 : 0;
     for (std::size_t c = skip; c < row.cells.size(); ++c) {
@@ -258,7 +265,8 @@ Names header_names(const Row& header, std::size_t width) {
   return names;
 }
 
-// One name above rows such as 12,5 is either a title or a column with decimal commas.
+// Throws if a single name stands above rows such as 12,5. The name could be the title of two
+// columns, or the header of one column with decimal commas.
 void refuse_if_one_column_or_two(const Path& path, const std::vector<Row>& rows) {
   const auto is_pair = [](const Row& row) {
     return row.cells.size() == 2 && could_be_number(row.cells[0] + ',' + row.cells[1]) &&

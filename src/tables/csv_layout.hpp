@@ -18,7 +18,7 @@ struct Layout {
   Index data_line = 1;
 };
 
-/// Works the layout out from the first lines. docs/tables.md gives the rules.
+/// Detects the layout from the file's first lines. docs/tables.md gives the rules.
 Layout detect_layout(const Path& path, const ReadOptions& reading);
 
 }  // namespace shardgp::csv

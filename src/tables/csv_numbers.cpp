@@ -7,7 +7,7 @@ namespace {
 
 char other_than(char mark) { return mark == '.' ? ',' : '.'; }
 
-// Whether `mark` cuts the whole part of `text` into thousands.
+// Returns whether `mark` separates the integer part of `text` into groups of three digits.
 bool is_grouped(std::string_view text, char mark) {
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
   text = text.substr(0, text.find(other_than(mark)));
@@ -19,7 +19,8 @@ bool is_grouped(std::string_view text, char mark) {
   return true;
 }
 
-// Such as 1,234, which is a number whichever mark is the decimal one.
+// Returns whether the cell is like 1,234, in which `mark` could be the decimal mark or could
+// separate thousands.
 bool is_ambiguous(std::string_view cell, char mark) {
   return is_grouped(cell, mark) && std::ranges::count(cell, mark) == 1 &&
          cell.find(other_than(mark)) == std::string::npos;

@@ -7,18 +7,19 @@ namespace shardgp::csv {
 /// How a text table writes its numbers.
 struct Numerals {
   char decimal = '.';
-  bool either = false;    ///< nothing says which mark is the decimal one, so both are
-  bool declared = false;  ///< the user has said which, so 1,234 or 1.234 can be thousands
+  bool either = false;    ///< the decimal mark is unknown, so both are accepted
+  bool declared = false;  ///< the user named the decimal mark, so 1,234 or 1.234 can be thousands
 
-  /// Also reads Fortran's `1.0D+03`, a typeset minus sign, and thousands in groups of three.
+  /// Parses a cell as a number. It also accepts Fortran's `1.0D+03`, the Unicode minus sign, and
+  /// thousands separators between groups of three digits.
   [[nodiscard]] std::optional<double> read(std::string_view cell) const;
 };
 
-/// With either decimal mark.
+/// Returns whether the cell parses as a number with either decimal mark.
 bool could_be_number(std::string_view cell);
 
-/// What the cells of a table's first rows say. Empty if they are ambiguous, and `doubtful` is then
-/// one of them.
+/// Detects the number format from the cells of a table's first rows. If they are ambiguous, it
+/// returns nothing and sets `doubtful` to one of the ambiguous cells.
 std::optional<Numerals> detect_numerals(const Names& cells, char delimiter, std::string& doubtful);
 
 }  // namespace shardgp::csv

@@ -14,14 +14,15 @@ struct Syntax {
   char newline = '\n';
 };
 
-/// The lines of a file from some offset on, without their endings.
+/// Reads the lines of a file from a given byte offset on, without their line endings.
 class Lines {
  public:
   Lines(const Path& path, char newline, Index offset);
 
-  /// False at the end of the file. `line` lasts until the next call.
+  /// Reads the next line, or returns false at the end of the file. `line` is valid until the next
+  /// call.
   bool next(std::string_view& line);
-  /// Of the next line.
+  /// Returns the byte offset of the next line.
   [[nodiscard]] Index offset() const { return buffer_offset_ + begin_; }
   [[nodiscard]] const Path& path() const { return path_; }
 
@@ -40,17 +41,18 @@ class Lines {
 /// Whether a line is a comment, or holds nothing but delimiters.
 bool is_filler(std::string_view line, char delimiter);
 
-/// Whether a quoted cell is still open at the end of `line`, given whether one was at its start.
+/// Returns whether `line` ends inside a quoted cell. `open` says whether it starts inside one.
 bool ends_in_quotes(std::string_view line, char delimiter, bool open);
 
-/// The records of a file: its lines, without fillers, and joined where a quoted cell spans them.
+/// Reads the records of a file. A record is one line, or several if a quoted cell spans them. Lines
+/// for which `is_filler` is true are skipped.
 class Records {
  public:
   Records(const Path& path, const Syntax& syntax, Index offset, Index line)
       : lines_(path, syntax.newline, offset), delimiter_(syntax.delimiter), next_line_(line) {}
 
   bool next(std::string_view& record);
-  /// Where the last record began, counted from 1.
+  /// Returns the number of the line on which the last record began, counted from 1.
   [[nodiscard]] Index line() const { return line_; }
 
  private:
@@ -61,7 +63,7 @@ class Records {
   std::string joined_;
 };
 
-/// Cuts a record into trimmed cells, without their outer quotes. It stops at `most` cells.
+/// Splits a record into trimmed cells, without their outer quotes. It stops at `most` cells.
 void split(std::string_view record, char delimiter, std::size_t most,
            std::vector<std::string_view>& cells);
 

@@ -26,7 +26,7 @@ CsvSource::Count CsvSource::count(Index piece) const {
   const Index begin = layout_.data_offset + piece * piece_bytes_;
   csv::Lines lines(path(), layout_.syntax.newline, piece == 0 ? begin : begin - 1);
   std::string_view line;
-  if (piece > 0) lines.next(line);  // the end of a line that the piece before owns
+  if (piece > 0) lines.next(line);  // skip the end of a line that belongs to the previous piece
 
   Count result;
   result.cases[1].open = 1;

@@ -9,20 +9,21 @@ namespace shardgp {
 
 /// A text table, which can be read from any row once it has been indexed.
 ///
-/// The file is cut into pieces of equal length, and a piece owns the lines that start in it. Any
-/// rank can count a piece's records without parsing a number. It cannot know whether the piece
-/// starts inside a quoted cell, so it counts for both cases, and `link` then picks the true ones.
+/// The file is divided into pieces of equal length in bytes, and a line belongs to the piece in
+/// which it starts. Any rank can count a piece's records without parsing a number. The rank cannot
+/// know whether the piece starts inside a quoted cell, so it counts for both cases, and `link` then
+/// picks the correct case for each piece.
 class CsvSource final : public Source {
  public:
   struct Count {
     struct Case {
       Index records = 0;
       Index first_offset = 0;
-      Index first_line = 0;  ///< from the piece's start
+      Index first_line = 0;  ///< the line of the first record, counted from the piece's start
       Index open = 0;        ///< 1 if a quoted cell is open at the piece's end
     };
     Index lines = 0;
-    std::array<Case, 2> cases;  ///< starting outside and inside quotes
+    std::array<Case, 2> cases;  ///< for a piece that starts outside quotes, and inside them
   };
 
   CsvSource(const Path& path, const ReadOptions& reading);

@@ -73,7 +73,8 @@ std::string FileStack::title() const {
   return sources_.size() == 1 ? path : fmt::format("{} (and {} more)", path, sources_.size() - 1);
 }
 
-// The source that holds `row`. Only one is open at a time.
+// Returns the index of the source that holds `row`, and closes the previous source if it is a
+// different one. Only one is open at a time.
 std::size_t FileStack::visit(Index row) {
   const auto source =
       static_cast<std::size_t>(std::ranges::upper_bound(ends_, row) - ends_.begin());

@@ -5,17 +5,17 @@
 
 namespace shardgp {
 
-/// Files with the same columns, whose rows follow one another.
+/// Files with the same columns, concatenated by rows.
 class FileStack {
  public:
-  /// Collective.
+  /// Opens the files and checks that their columns match. Collective.
   FileStack(const Names& paths, const ReadOptions& reading, Team& team);
   explicit FileStack(std::unique_ptr<Source> source) { add(std::move(source)); }
 
-  /// Collective. The ranks share the work.
+  /// Counts the rows, dividing the work among the ranks. Collective.
   void count_rows(Team& team);
 
-  /// The one whose columns, and their order, count.
+  /// Returns the first file, which defines the columns and their order.
   [[nodiscard]] const Source& first() const { return *sources_.front(); }
   [[nodiscard]] std::string title() const;
   [[nodiscard]] Index rows() const { return ends_.back(); }
@@ -31,7 +31,8 @@ class FileStack {
   }
 
   std::vector<std::unique_ptr<Source>> sources_;
-  std::vector<std::vector<std::size_t>> positions_;  // of the first file's columns in each file
+  // For each file, the positions in it of the first file's columns.
+  std::vector<std::vector<std::size_t>> positions_;
   std::vector<Index> ends_;
   std::size_t current_ = 0;
 };

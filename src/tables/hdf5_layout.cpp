@@ -15,7 +15,8 @@ std::string attribute(hid_t object, const char* name) { return join(text_attribu
 
 std::string parent_of(const std::string& path) { return Path(path).parent_path(); }
 
-// MATLAB's bookkeeping and text, NetCDF's bare dimensions, and pandas's index and labels.
+// Returns whether a dataset is metadata and not a column of data: MATLAB's bookkeeping and text,
+// NetCDF's dimensions without values, or pandas's index and labels.
 bool is_apparatus(hid_t file, hid_t dataset, const std::string& path) {
   const std::string matlab = attribute(dataset, "MATLAB_class");
   const Handle group(H5Oopen(file, ('/' + parent_of(path)).c_str(), H5P_DEFAULT));
@@ -95,7 +96,7 @@ class Explorer {
     dataset.path = name;
     dataset.is_matrix = shape.size() > 1;
     shape.push_back(1);
-    // MATLAB's row vectors already lie as columns do.
+    // MATLAB stores matrices transposed, so its row vectors already have the shape of a column.
     dataset.transposed = !attribute(handle, "MATLAB_class").empty() && shape[1] > 1;
     dataset.rows = static_cast<Index>(shape[dataset.transposed ? 1 : 0]);
     dataset.width = static_cast<Index>(shape[dataset.transposed ? 0 : 1]);
@@ -162,7 +163,7 @@ class Explorer {
       order_ = strings_at(file_, path.parent_path() / "axis0");
     }
     if (path.filename() == "data" && !dataset.is_matrix &&
-        path.has_parent_path()) {  // a group a column
+        path.has_parent_path()) {  // one group per column
       path = path.parent_path();
       const Handle columns(H5Oopen(file_, ('/' + parent_of(path)).c_str(), H5P_DEFAULT));
       order_ = split_list(attribute(columns, "column_order"));
@@ -176,7 +177,7 @@ class Explorer {
     }
   }
 
-  // A name keeps its path only where it would otherwise be that of another column too.
+  // A column's name includes its dataset's path only if another column would have the same name.
   void shorten_names() {
     std::map<std::string, int> uses;
     for (const Column& column : layout_.columns) ++uses[column.name];
@@ -194,7 +195,7 @@ class Explorer {
   const Path& path_;
   Handle file_;
   std::vector<Found> found_;
-  Names order_;  // of the columns, where the writer recorded it
+  Names order_;  // the order of the columns, if the file records it
   Layout layout_;
 };
 

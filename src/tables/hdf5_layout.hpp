@@ -5,14 +5,14 @@
 
 namespace shardgp::h5 {
 
-/// A vector, a matrix or a compound table, as part of a table.
+/// An HDF5 vector, matrix or compound dataset that supplies columns of a table.
 struct Dataset {
   std::string path;
   Index rows = 0;
   Index width = 1;
   bool is_matrix = false;
-  bool transposed = false;  ///< as MATLAB stores them
-  // NetCDF's conventions
+  bool transposed = false;  ///< true for a matrix that MATLAB wrote
+  // NetCDF's conventions: `fills` mark missing values, and a stored x means x · scale + offset.
   std::vector<double> fills;
   double scale = 1;
   double offset = 0;
@@ -20,10 +20,10 @@ struct Dataset {
 
 struct Column {
   std::string name;
-  std::string full_name;  ///< with the dataset's path
+  std::string full_name;  ///< the name including the dataset's path
   std::size_t dataset = 0;
-  Index position = 0;  ///< in a matrix
-  std::string member;  ///< of a compound
+  Index position = 0;  ///< the column's index, if the dataset is a matrix
+  std::string member;  ///< the member's name, if the dataset is a compound
   bool is_text = false;
 };
 
@@ -33,7 +33,8 @@ struct Layout {
   std::vector<Column> columns;
 };
 
-/// docs/tables.md gives the rules. `wanted` are datasets or groups, or empty for all.
+/// Detects the layout of a file by the rules in docs/tables.md. `wanted` names the datasets or
+/// groups to use; if it is empty, all are used.
 Layout detect_layout(const Path& path, const Names& wanted);
 
 }  // namespace shardgp::h5

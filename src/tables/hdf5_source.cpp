@@ -11,7 +11,8 @@ using h5::Column;
 using h5::Dataset;
 using h5::Handle;
 
-// With a cache that holds the chunks under one row, and no more: each is then unpacked once.
+// Opens a dataset with a cache just large enough for the chunks that one row spans, so that a
+// sequential read decompresses each chunk once.
 Handle open_for_scanning(hid_t file, const Dataset& dataset) {
   std::array<hsize_t, 2> chunk = {0, 1};
   std::size_t cell_bytes = 0;
@@ -63,7 +64,7 @@ class Hdf5Source final : public Source {
   }
 
   void read(Index first, std::span<const Field> fields, View out, LabelCodes& words) override {
-    const Column* loaded = nullptr;  // a matrix is read once for all its neighbouring fields
+    const Column* loaded = nullptr;  // consecutive fields from one matrix share a single read
     for (Index f = 0; f < out.rows(); ++f) {
       const Column& column = layout_.columns[fields[f].column];
       try {
@@ -82,7 +83,7 @@ class Hdf5Source final : public Source {
   }
 
  private:
-  // Of row i among the `count` that are loaded.
+  // Returns the index of the column's cell in row i, within a buffer of `count` loaded rows.
   [[nodiscard]] Index place(const Column& column, Index i, Index count) const {
     const Dataset& dataset = layout_.datasets[column.dataset];
     return dataset.transposed ? column.position * count + i : i * dataset.width + column.position;

@@ -5,8 +5,9 @@
 
 namespace shardgp {
 
-/// Deals `rows` rows out to the ranks, `size` at a time, and has rank 0 write what `produce`
-/// makes of them (columns × count) in their order. Collective; it may throw `Stopped`.
+/// Distributes `rows` rows among the ranks, `size` at a time. Each rank calls `produce` to get the
+/// cells (columns × count) of its rows, and rank 0 writes them in row order. Collective; it may
+/// throw `Stopped`.
 void write_in_rounds(Index rows, Index size, Team& team, TableWriter& writer,
                      const std::function<Matrix(RowRange)>& produce);
 

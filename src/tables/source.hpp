@@ -9,24 +9,24 @@
 namespace shardgp {
 
 constexpr Index most_columns = 20'000;
-/// How many rows decide a table's layout and its columns' contents.
+/// The number of leading rows from which a table's layout and column types are detected.
 constexpr Index head_rows = 200;
 
-/// What the user says about how tables are to be read. The rest is worked out.
+/// The user's options for reading tables. Whatever is not given is detected from the file.
 struct ReadOptions {
   char delimiter = 0;  ///< ' ' stands for any run of spaces and tabs
   char decimal = 0;
-  std::optional<Index> header_line = {};  ///< 0 for none
+  std::optional<Index> header_line = {};  ///< counted from 1; 0 means that there is no header
   Names missing = {};
   bool drops_missing = false;
-  Names datasets = {};  ///< of an HDF5 file
+  Names datasets = {};  ///< the datasets or groups to read from an HDF5 file
 };
 
 /// A column to read.
 struct Field {
   std::size_t column = 0;
   bool label = false;  ///< its cells may be words
-  bool gaps = false;   ///< a missing value is NaN, and no error
+  bool gaps = false;   ///< a missing value is read as NaN instead of causing an error
   bool time = false;   ///< its cells are dates
 };
 
@@ -40,27 +40,28 @@ class Source {
   virtual ~Source() = default;
 
   [[nodiscard]] const Path& path() const { return path_; }
-  /// Without a header these are `column1`, `column2`, …. A name may be empty.
+  /// Returns the column names, which are `column1`, `column2`, … if there is no header. A name may
+  /// be empty.
   [[nodiscard]] virtual const Names& names() const = 0;
-  /// Longer names that mean the same columns, if there are any.
+  /// Returns longer alternative names for the same columns, such as HDF5 paths, if there are any.
   [[nodiscard]] virtual Names full_names() const { return {}; }
   [[nodiscard]] virtual bool has_header() const { return true; }
   [[nodiscard]] virtual Content content(std::size_t column) const = 0;
-  /// How it is read, in a few words.
+  /// Returns a short description of how the file is read.
   [[nodiscard]] virtual std::string format() const = 0;
   [[nodiscard]] virtual Index rows() const = 0;
-  /// Where each rank has only some of the rows, those of this one.
+  /// Returns the rows that this rank holds, if each rank has only some of them.
   [[nodiscard]] virtual std::optional<RowRange> held() const { return {}; }
 
   /// Fills `out` (fields × count) with the rows from `first` on. No value is infinite.
   virtual void read(Index first, std::span<const Field> fields, View out, LabelCodes& words) = 0;
-  /// Where a row is, for a message: "train.csv, line 7".
+  /// Returns the location of a row for use in a message, such as "train.csv, line 7".
   virtual std::string locate(Index row) = 0;
-  /// Lets go of the file until the next read.
+  /// Closes the file. The next read opens it again.
   virtual void close() {}
 
  protected:
-  // These two give a cell's value, or refuse it.
+  // These two methods return a cell's value, or throw if the cell is not valid for the field.
   double take_number(const Field& field, Index row, double number) {
     if (std::isfinite(number) && !field.time && !missing_.has(number)) return number;
     return take_odd_number(field, row, number);

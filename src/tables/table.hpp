@@ -8,7 +8,7 @@ namespace shardgp {
 struct TableFiles {
   Names paths;
   ReadOptions reading = {};
-  Names beside = {};  ///< files with more columns of the same rows: the targets
+  Names beside = {};  ///< files that hold the targets, as further columns of the same rows
 
   [[nodiscard]] Names all() const {
     Names both = paths;
@@ -20,21 +20,22 @@ struct TableFiles {
 /// One or more CSV and HDF5 files, read as one table whose rows are numbered from 0.
 class Table {
  public:
-  /// Collective. Reads only enough to know the columns.
+  /// Opens the files, and reads only enough to find the columns. Collective.
   Table(const TableFiles& files, Team& team);
-  /// Of rows that are not in a file.
+  /// Makes a table from a source that is not a file, such as a matrix in memory.
   explicit Table(std::unique_ptr<Source> source);
 
-  /// Collective, and needed before `rows` or `read`. Refuses a table without rows.
+  /// Counts the rows, and throws if there are none. Call it before `rows` or `read`. Collective.
   void count_rows(Team& team);
 
-  /// For a message: the file, or the first of them.
+  /// Returns the table's name for use in a message: its file, or the first of its files.
   [[nodiscard]] std::string title() const { return stacks_[0].title(); }
   [[nodiscard]] std::string format() const { return stacks_[0].first().format(); }
   [[nodiscard]] const Names& names() const { return names_; }
-  /// By name, by its path in an HDF5 file or, if `numbers`, by its number from 1.
+  /// Finds a column by its name, by its path in an HDF5 file or, if `numbers` is set, by its number
+  /// counted from 1.
   [[nodiscard]] std::optional<std::size_t> find(const std::string& name, bool numbers) const;
-  /// How many columns come before those of the files `beside`.
+  /// Returns the number of columns that come before those of the target files (`beside`).
   [[nodiscard]] std::size_t own_columns() const { return stacks_[0].first().names().size(); }
   [[nodiscard]] bool has_header(std::size_t column = 0) const {
     return source_of(column).has_header();
@@ -42,12 +43,12 @@ class Table {
   [[nodiscard]] Content content(std::size_t column) const {
     return source_of(column).content(within_file(column));
   }
-  /// The number that a message gives, from 1.
+  /// Returns the column's number within its own file, counted from 1, for use in a message.
   [[nodiscard]] std::size_t column_number(std::size_t column) const {
     return within_file(column) + 1;
   }
   [[nodiscard]] Index rows() const { return stacks_[0].rows(); }
-  /// The rows that are this rank's to read.
+  /// Returns the rows that this rank reads.
   [[nodiscard]] RowRange share(const Team& team) const {
     return stacks_[0].first().held().value_or(share_of(rows(), team.size(), team.rank()));
   }
@@ -58,7 +59,7 @@ class Table {
     return stacks_[side(column)].locate(row);
   }
 
-  /// Refuses a column whose name another has too.
+  /// Throws if another column has the same name as this one.
   void require_unique(std::size_t column) const;
 
  private:
@@ -72,14 +73,14 @@ class Table {
     return stacks_[side(column)].first();
   }
 
-  std::vector<FileStack> stacks_;  // one, or two side by side
+  std::vector<FileStack> stacks_;  // the main files, and then the target files if there are any
   Names names_;
 };
 
-/// How many rows of `width` cells to read at a time.
+/// Returns how many rows of `width` cells to read at a time.
 Index rows_per_chunk(Index width);
 
-/// Reads this rank's share, a chunk at a time, for as long as `visit` returns true. Collective.
+/// Reads this rank's rows, a chunk at a time, for as long as `visit` returns true. Collective.
 void scan_share(Table& table, std::span<const Field> fields, Team& team,
                 const std::function<bool(Chunk&, const LabelCodes&)>& visit);
 

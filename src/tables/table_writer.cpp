@@ -55,7 +55,7 @@ class CsvWriter final : public TableWriter {
   std::unique_ptr<File> file_;
 };
 
-// One chunked vector for each column.
+// Writes each column as a chunked one-dimensional dataset.
 class Hdf5Writer final : public TableWriter {
  public:
   Hdf5Writer(Path path, std::vector<OutputColumn> columns)

@@ -12,11 +12,12 @@ struct OutputColumn {
   const LabelCodes* words = nullptr;  ///< set for a column of text
 };
 
-/// Streams a table into a file, which appears under its name only once it is whole. NaN stands
+/// Streams a table into a file, which appears under its name only once it is complete. NaN stands
 /// for a missing value.
 class TableWriter {
  public:
-  /// HDF5 for the endings .h5, .hdf5 and .hdf, and otherwise CSV. Nothing is written yet.
+  /// Makes an HDF5 writer for the extensions .h5, .hdf5 and .hdf, and a CSV writer for any other.
+  /// Nothing is written yet.
   static std::unique_ptr<TableWriter> to(const Path& path, std::vector<OutputColumn> columns);
 
   TableWriter() = default;
@@ -24,17 +25,18 @@ class TableWriter {
   TableWriter& operator=(const TableWriter&) = delete;
   virtual ~TableWriter() = default;
 
-  /// Rows (columns × count) as the bytes that `append` takes. This is the slow part of writing
-  /// text, and any rank can do it.
+  /// Converts rows (columns × count) to the bytes that `append` takes. This is the slow part of
+  /// writing text, and any rank can do it.
   [[nodiscard]] virtual std::string encode(const ConstView& cells) const = 0;
 
-  // One rank calls these, in this order.
+  // One rank calls these three methods, in this order.
   virtual void open() = 0;
   virtual void append(std::string_view encoded) = 0;
   virtual void commit() = 0;
 };
 
-/// Text as a CSV cell: quoted where needed, and never a formula to a spreadsheet.
+/// Formats text as a CSV cell. It adds quotes where needed, and a leading apostrophe where a
+/// spreadsheet would take the text for a formula.
 std::string csv_cell(std::string_view text);
 
 }  // namespace shardgp

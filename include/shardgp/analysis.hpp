@@ -8,17 +8,18 @@
 
 namespace shardgp {
 
-/// How well one target is predicted.
+/// The scores of a model's predictions for one target.
 struct TargetEvaluation {
   std::string target;
-  /// The scores of `shardgp evaluate`, such as `rmse`, `nlpd` and `coverage95`, in its order.
+  /// Each score's name and value, such as `rmse`, `nlpd` and `coverage95`, in the order in which
+  /// `shardgp evaluate` prints them.
   std::vector<std::pair<std::string, double>> scores;
-  /// For a classifier: the number of rows of each observed class, by predicted class.
+  /// For a classifier, `confusion[i][j]` counts the rows of class i that were predicted as class j.
   std::vector<std::vector<std::int64_t>> confusion;
-  /// One sentence on whether the error bars, or the probabilities, can be trusted.
+  /// A sentence that says whether the error bars, or the class probabilities, can be trusted.
   std::string verdict;
 
-  /// Throws `Error` if there is no score of that name.
+  /// Returns the score called `name`. Throws `Error` if there is none.
   [[nodiscard]] double score(const std::string& name) const {
     for (const auto& [key, value] : scores) {
       if (key == name) return value;
@@ -29,43 +30,49 @@ struct TargetEvaluation {
 
 struct Evaluation {
   std::int64_t rows = 0;
-  std::int64_t dropped_rows = 0;  ///< Those with missing values, under the option `drop-missing`.
+  /// The number of rows that the option `drop-missing` left out because of missing values.
+  std::int64_t dropped_rows = 0;
   std::vector<TargetEvaluation> targets;
 };
 
-/// Scores a model on rows whose targets are known. `x` is as for `Model::predict`, and `y` has a
-/// column for each target, in which a class is its position among the target's levels.
+/// Scores a model on rows whose targets are known. `x` is as for `Model::predict`. `y` has one
+/// column per target, and a class is given by its position in the target's `Column::levels`.
 ///
-/// The options are those of `shardgp evaluate`: `report` names an HTML page to write, for example.
-/// In addition, `target` lists the targets to score, if `y` has only some.
+/// The options are those of `shardgp evaluate`. For example, `report` names an HTML page to write.
+/// If `y` holds only some of the model's targets, list them in the extra option `target`.
 ///
 /// With `ranks` the call is collective. Each rank passes its own rows, and all get the same result.
 Evaluation evaluate(const Model& model, const MatrixRef& x, const MatrixRef& y,
                     const Options& options = {}, const Monitor& monitor = {},
                     Reducer* ranks = nullptr);
 
-/// The same for the files that the option `data` names.
+/// Like `evaluate`, but reads the rows from the files that the option `data` names.
 Evaluation evaluate_on_files(const Model& model, const Options& options,
                              const Monitor& monitor = {}, Reducer* ranks = nullptr);
 
-/// A share of the variance, with its 95% interval.
+/// A Sobol index, which is a share of the prediction's variance over the inputs, with its 95%
+/// interval.
 struct SobolIndex {
   double value = 0;
   double lower = 0;
   double upper = 0;
 };
 
-/// One target's Sobol indices, for each of the model's inputs.
+/// The Sobol indices of one target. Each vector has one element per input of the model.
 struct Sensitivity {
   std::vector<SobolIndex> first_order;
   std::vector<SobolIndex> total;
 };
 
-/// The lowest and the highest value of some inputs, by name. Dates are in seconds, as in a matrix.
+/// Maps an input's name to its lowest and highest value. Dates are in seconds since 1970-01-01
+/// 00:00 UTC.
 using InputBounds = std::map<std::string, std::pair<double, double>>;
 
-/// Finds which inputs matter, when each is uniform within its `bounds` or else within its training
-/// range. The options are those of `shardgp sensitivity`. With `ranks` the call is collective.
+/// Computes Sobol indices, which show how much each input matters to the prediction of `target`.
+/// Each input is taken to be uniform within its `bounds`, or within its training range if it has
+/// none.
+///
+/// The options are those of `shardgp sensitivity`. With `ranks` the call is collective.
 Sensitivity sensitivity(const Model& model, std::size_t target = 0, const InputBounds& bounds = {},
                         const Options& options = {}, const Monitor& monitor = {},
                         Reducer* ranks = nullptr);

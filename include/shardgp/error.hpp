@@ -5,7 +5,7 @@
 
 namespace shardgp {
 
-/// What went wrong. The values are the program's exit codes.
+/// The kind of an error. The values are the exit codes of the `shardgp` program.
 enum class Fault {
   options = 64,   ///< a bad option, or a combination that makes no sense
   data = 65,      ///< bad data, or a damaged model or checkpoint
@@ -14,7 +14,7 @@ enum class Fault {
   write = 74,     ///< a file that could not be written
 };
 
-/// The exception for bad input and failed I/O. `what()` names the cause and what to do.
+/// The exception for bad input and failed I/O. `what()` gives the cause and how to fix it.
 class Error : public std::runtime_error {
  public:
   Error(Fault fault, const std::string& message) : std::runtime_error(message), fault_(fault) {}

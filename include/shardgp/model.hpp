@@ -15,54 +15,65 @@ namespace shardgp {
 using MatrixRef =
     Eigen::Ref<const Eigen::MatrixXd, 0, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>>;
 
-/// What the numbers in one column of a matrix mean.
+/// Describes one column of a matrix: its name, and what its numbers mean.
 struct Column {
   std::string name;
-  /// Of a category or of class labels. A cell then holds a position in this list.
+  /// The levels of a categorical input, or the classes of a target. If there are any, each cell
+  /// holds a position in this list, counted from 0.
   std::vector<std::string> levels = {};
-  /// A cell holds seconds since 1970-01-01 00:00 UTC.
+  /// If true, each cell holds a time in seconds since 1970-01-01 00:00 UTC.
   bool is_date = false;
 };
 
-/// Predictions of one target, one element for each row of inputs, in the data's units.
+/// The predictions for one target, in the data's units. Each vector has one element per row of
+/// inputs.
 struct Prediction {
-  // Of a new observation; `lower` and `upper` bound its 95% interval. Empty for a classifier.
+  // The predictive mean and variance of a new observation, noise included, and the ends of its 95%
+  // interval. They are empty for a classifier.
   Eigen::VectorXd mean, variance, lower, upper;
-  // Of the latent function. Empty for a classifier.
+  // The posterior mean and variance of the latent function, before any link function or transform
+  // is applied. They are empty for a classifier.
   Eigen::VectorXd latent_mean, latent_variance;
-  /// Rows × classes. Empty for a regression.
+  /// The class probabilities, as rows × classes. The matrix is empty for a regression.
   Eigen::MatrixXd probabilities;
 };
 
-/// The derivatives of `Prediction::mean` and `variance`: rows × inputs. Zero for a category.
+/// The gradients of `Prediction::mean` and `Prediction::variance` with respect to the inputs, as
+/// rows × inputs. The column of a categorical input is zero.
 struct Gradients {
   Eigen::MatrixXd mean, variance;
 };
 
-/// A trained model. It needs no MPI, copies cheaply, and predicts from any number of threads.
+/// A trained model. It needs no MPI and is cheap to copy, and any number of threads may predict
+/// from it at once.
 ///
-/// Every `x` is rows × `inputs()`. Another shape, or a cell that is not finite, throws `Error`.
+/// Every argument `x` has one row per point and one column for each of `inputs()`. Any other shape,
+/// or a cell that is not finite, throws `Error`. `target` is a position in `targets()`.
 ///
-/// Eigen allocates differently under -march=native. So results are allocated here, in the caller's
-/// code, and the library only fills them.
+/// Eigen allocates memory differently under -march=native. Results are therefore allocated in this
+/// header, with the caller's compiler flags, and the library only fills them.
 class Model {
  public:
   static constexpr Eigen::Index most_joint_rows = 10'000;
 
-  /// Opens a run's folder, a model file or a checkpoint.
+  /// Loads a model from a run's folder, a model file or a checkpoint.
   static Model load(const std::filesystem::path& path);
   /// Writes a model file, replacing any old one atomically.
   void save(const std::filesystem::path& path) const;
 
   [[nodiscard]] const std::vector<Column>& inputs() const;
-  /// A classifier's levels are its classes, in the order of `Prediction::probabilities`.
+  /// Returns the targets. A classifier's levels are its classes, in the order of the columns of
+  /// `Prediction::probabilities`.
   [[nodiscard]] const std::vector<Column>& targets() const;
-  /// The name of the column of known noise, or nothing. `x` may have it as one more column.
+  /// Returns the name of the training column that held each row's known noise, or an empty string.
+  /// If the model has such a column, `x` may include it after the inputs.
   [[nodiscard]] const std::string& noise_column() const;
-  /// The method, the hyperparameters and the findings, as the JSON of `shardgp inspect`.
+  /// Returns the JSON of `shardgp inspect`: the method, the hyperparameters and what was measured
+  /// at the end of training.
   [[nodiscard]] std::string description() const;
 
-  /// Without `intervals`, which are slow for all but Gaussian noise, `lower` and `upper` are empty.
+  /// Predicts `target` at each row of `x`. Intervals are slow to compute unless the noise is
+  /// Gaussian. Set `intervals` to false to skip them, which leaves `lower` and `upper` empty.
   [[nodiscard]] Prediction predict(const MatrixRef& x, std::size_t target = 0,
                                    bool intervals = true) const {
     Prediction p;
@@ -77,14 +88,17 @@ class Model {
     return p;
   }
 
-  /// The latent function's joint covariance: rows × rows, for up to `most_joint_rows`.
+  /// Returns the posterior covariance of the latent function between all pairs of rows of `x`, as
+  /// rows × rows. Throws `Error` if `x` has more than `most_joint_rows` rows.
   [[nodiscard]] Eigen::MatrixXd covariance(const MatrixRef& x, std::size_t target = 0) const {
-    const Eigen::Index rows = x.rows() <= most_joint_rows ? x.rows() : 0;  // refused below
+    // If there are too many rows, nothing is allocated and `fill_covariance` throws.
+    const Eigen::Index rows = x.rows() <= most_joint_rows ? x.rows() : 0;
     Eigen::MatrixXd out(rows, rows);
     fill_covariance(x, target, out);
     return out;
   }
 
+  /// Returns the gradients of the predictive mean and variance at each row of `x`.
   [[nodiscard]] Gradients gradients(const MatrixRef& x, std::size_t target = 0) const {
     Gradients out;
     for (auto* part : {&out.mean, &out.variance})
@@ -93,7 +107,8 @@ class Model {
     return out;
   }
 
-  /// Draws of the latent function: rows × draws. A seed gives the same functions at any rows.
+  /// Samples latent functions from the posterior, and returns their values as rows × draws. The
+  /// same seed gives the same functions, whichever rows they are evaluated at.
   [[nodiscard]] Eigen::MatrixXd sample(const MatrixRef& x, std::size_t draws,
                                        std::uint64_t seed = 0, std::size_t target = 0) const {
     Eigen::MatrixXd out(x.rows(), static_cast<Eigen::Index>(draws));
@@ -101,7 +116,7 @@ class Model {
     return out;
   }
 
-  // These three are for the library's own use.
+  // These three members are for the library's own use.
   struct Parts;
   [[nodiscard]] const Parts& parts() const { return *parts_; }
   explicit Model(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}

@@ -6,11 +6,13 @@
 
 #include "shardgp/train.hpp"
 
-// All of this is compiled with the caller's own MPI, so the library itself is tied to none.
+// This header is compiled against the caller's MPI, so the library does not depend on any one MPI
+// implementation.
 namespace shardgp {
 
-/// The ranks of a communicator. It talks on a duplicate, so the caller's messages are safe. Making
-/// and destroying one are collective.
+/// A `Reducer` over the ranks of an MPI communicator. It works on a duplicate of the communicator,
+/// so it cannot interfere with the caller's messages. Its constructor and destructor are
+/// collective.
 class MpiReducer : public Reducer {
  public:
   explicit MpiReducer(MPI_Comm parent) {
@@ -79,7 +81,8 @@ class MpiReducer : public Reducer {
   int size_ = 1;
 };
 
-/// Collective. Each rank passes its own rows, and gets the whole model.
+/// Trains on the ranks of `comm`, and is otherwise like `train` in shardgp/train.hpp. The call is
+/// collective. Each rank passes its own rows, and gets the whole model.
 inline Run train(MPI_Comm comm, const MatrixRef& x, const MatrixRef& y, const Options& options = {},
                  const Monitor& monitor = {}, const std::vector<Column>& columns = {}) {
   MpiReducer ranks(comm);

@@ -7,7 +7,8 @@
 
 namespace shardgp {
 
-/// The collective operations of a group of ranks. This base class is a group of one.
+/// The collective operations of a group of ranks. This base class implements them for a single
+/// rank.
 class Reducer {
  public:
   Reducer() = default;
@@ -22,10 +23,11 @@ class Reducer {
   virtual void sum(std::span<double> /*values*/) {}
   /// Replaces `bytes` on every rank with those of rank `from`.
   virtual void broadcast(std::string& /*bytes*/, int /*from*/) {}
-  /// Every rank's bytes, in rank order, on rank 0; nothing on the others.
+  /// On rank 0, returns every rank's `bytes` in rank order. On the others, returns an empty vector.
   virtual std::vector<std::string> gather(std::string bytes) { return {std::move(bytes)}; }
 
-  /// Seconds since a fixed moment. On a simulated cluster this is the simulated time.
+  /// Returns the time in seconds since a fixed moment. On a simulated cluster this is the simulated
+  /// time.
   [[nodiscard]] virtual double now() const {
     const auto since = std::chrono::steady_clock::now().time_since_epoch();
     return std::chrono::duration<double>(since).count();

@@ -4,37 +4,38 @@
 
 namespace shardgp {
 
-/// The posterior of each sample of a series: samples × channels, in the data's units.
+/// The posterior mean and variance of a series, as samples × channels, in the data's units.
 struct SeriesEstimate {
   Eigen::MatrixXd mean, variance;
 };
 
-/// A model of a sound or of another regularly sampled series, as the `shardgp series` commands use
-/// it.
+/// A model of a sound or another regularly sampled series, as used by the `shardgp series`
+/// commands.
 ///
-/// A series is a matrix of samples × channels, in which NaN marks a missing sample. The options are
-/// those of the command with the same name, without their dashes and without those about files.
-/// As for `Model`, results are allocated in the caller's code, and the library only fills them.
+/// A series is a matrix of samples × channels, in which NaN marks a missing sample. Each function
+/// takes the options of the command with the same name, without the leading dashes, except for the
+/// options that describe files. As for `Model`, results are allocated in the caller's code, and the
+/// library only fills them.
 class SeriesModel {
  public:
   /// Learns the spectrum of each channel. With `ranks` the call is collective, and every rank
-  /// passes the whole series. Throws `Error` if it is stopped before its first step.
+  /// passes the whole series. Throws `Error` if the fit is stopped before its first step.
   static SeriesModel fit(const MatrixRef& series, const Options& options = {},
                          const Monitor& monitor = {}, Reducer* ranks = nullptr);
 
-  /// Opens a run's folder, a model file or a checkpoint.
+  /// Loads a model from a run's folder, a model file or a checkpoint.
   static SeriesModel load(const std::filesystem::path& path);
   /// Writes a model file, replacing any old one atomically.
   void save(const std::filesystem::path& path) const;
 
-  /// False if the fit was stopped early.
+  /// Returns false if the fit was stopped early.
   [[nodiscard]] bool finished() const;
   [[nodiscard]] Eigen::Index channels() const;
-  /// The hyperparameters and the rate, as the JSON of `shardgp inspect`.
+  /// Returns the JSON of `shardgp inspect`, with the hyperparameters and the sampling rate.
   [[nodiscard]] std::string description() const;
 
-  /// Fills the missing samples. The others are kept, with variance 0. The options are `refit` and
-  /// `report`.
+  /// Estimates the missing samples. Observed samples are returned unchanged, with variance 0. The
+  /// options are `refit` and `report`.
   [[nodiscard]] SeriesEstimate impute(const MatrixRef& series, const Options& options = {},
                                       const Monitor& monitor = {}) const {
     SeriesEstimate out = shaped_like(series);
@@ -50,7 +51,8 @@ class SeriesModel {
     return out;
   }
 
-  /// Draws a new series. With the same seed, a longer one starts with the same samples.
+  /// Draws a new series from the model, as samples × channels. With the same seed, a longer series
+  /// starts with the same samples as a shorter one.
   [[nodiscard]] Eigen::MatrixXd synthesize(std::size_t samples, std::uint64_t seed = 0) const {
     Eigen::MatrixXd out(static_cast<Eigen::Index>(samples), channels());
     fill_synthesized(seed, out);

@@ -9,45 +9,53 @@
 
 namespace shardgp {
 
-/// The options of `shardgp train`, without their dashes: `{{"inducing", "64"}, {"kernel", "rbf"}}`.
-/// Without `out`, nothing is written.
+/// The options of `shardgp train` without the leading dashes, such as
+/// `{{"inducing", "64"}, {"kernel", "rbf"}}`. No files are written unless `out` is given.
 using Options = std::map<std::string, std::string>;
 
-/// One step of one target.
+/// The progress of one target after a training step.
 struct Progress {
   std::string target;
   std::int64_t step = 0;
-  std::int64_t last_step = 0;  ///< or, while `open_ended`, the earliest that it can be
+  /// The step at which training will end or, while `open_ended` is true, the earliest step at which
+  /// it can end.
+  std::int64_t last_step = 0;
   bool open_ended = false;
   bool finished = false;
-  double objective = 0;      ///< in nats, in the data's units
-  bool is_estimate = false;  ///< the objective comes from a batch of the rows
-  std::int64_t rows = 0;     ///< that the step passed over, on all ranks
-  double seconds = 0;        ///< of training, over all launches of the run
-  std::vector<std::pair<std::string, double>> validation;  ///< on the steps that have it
+  double objective = 0;      ///< In nats, for the target in the data's units.
+  bool is_estimate = false;  ///< True if the objective is estimated from a minibatch.
+  std::int64_t rows = 0;     ///< The rows that this step processed, summed over the ranks.
+  double seconds = 0;        ///< The training time so far, summed over all launches of the run.
+  /// The name and value of each validation score. It is empty on steps without validation.
+  std::vector<std::pair<std::string, double>> validation;
 };
 
-/// How training talks to its caller. Each is optional, and is called on the caller's thread. A
-/// request to stop on any rank stops all, and so does an exception. That rank then throws it on,
-/// and the others throw `Error`.
+/// Callbacks that follow training and can stop it. Each is optional, and is called on the caller's
+/// thread.
+///
+/// A request to stop on any rank stops all ranks, and so does an exception from a callback. The
+/// rank that caught the exception then rethrows it, and the other ranks throw `Error`.
 struct Monitor {
-  /// After each step. False asks to stop.
+  /// Called after each step. Return false to stop.
   std::function<bool(const Progress&)> progress = {};
-  /// Several times a second, while loading too. True asks to stop.
+  /// Called several times a second, even while the data is loading. Return true to stop.
   std::function<bool()> stop = {};
-  /// A sentence about a choice that was made, or about something amiss.
+  /// `notice` receives a sentence about each choice that was made, and `warn` one about each
+  /// possible problem.
   std::function<void(const std::string&)> notice = {}, warn = {};
 };
 
-/// How training ended. It is the same on all ranks.
+/// The outcome of training. It is the same on all ranks.
 class Run {
  public:
-  /// False if it was stopped. With the option `out` there is then a checkpoint to resume.
+  /// Returns false if training was stopped early. If the option `out` was given, there is then a
+  /// checkpoint to resume from.
   [[nodiscard]] bool finished() const;
   [[nodiscard]] std::int64_t steps() const;
-  /// As it stands. Throws `Error` if training stopped before its first step.
+  /// Returns the model as it was when training finished or stopped. Throws `Error` if training
+  /// stopped before its first step.
   [[nodiscard]] Model model() const;
-  /// The JSON of a run's summary.json.
+  /// Returns the JSON text of the run's summary.json.
   [[nodiscard]] std::string summary() const;
 
   struct Parts;
@@ -57,11 +65,13 @@ class Run {
   std::shared_ptr<const Parts> parts_;
 };
 
-/// Trains one model for each column of `y`. `columns` describes those of `x` and then those of `y`;
-/// by default they are numbers called x1, x2, … and y, or y1, y2, ….
+/// Trains one model for each column of `y`. `columns` describes the columns of `x`, followed by
+/// those of `y`. By default all are numeric, the inputs are called x1, x2, …, and the targets are
+/// called y (if there is one) or y1, y2, ….
 ///
-/// With `ranks` the call is collective, and each rank passes its own rows, which may be none. All
-/// ranks return, or all throw. shardgp/mpi.hpp does this over an MPI communicator.
+/// With `ranks` the call is collective, and each rank passes its own rows, which may be none.
+/// Either all ranks return or all throw. shardgp/mpi.hpp has an overload that takes an MPI
+/// communicator.
 Run train(const MatrixRef& x, const MatrixRef& y, const Options& options = {},
           const Monitor& monitor = {}, const std::vector<Column>& columns = {},
           Reducer* ranks = nullptr);

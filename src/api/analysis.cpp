@@ -9,7 +9,7 @@
 namespace shardgp {
 namespace {
 
-// The columns of `x`, and then those of `y`.
+// Describes the columns of `x`, followed by those of `y`.
 std::vector<Column> columns_for(const Model& whole, const LoadedModel& scored, const MatrixRef& x,
                                 const MatrixRef& y) {
   std::vector<Column> columns = whole.inputs();
@@ -24,7 +24,7 @@ std::vector<Column> columns_for(const Model& whole, const LoadedModel& scored, c
   return columns;
 }
 
-// Scores the rows of `x` and `y` or, if those are null, the files.
+// Scores the model on the rows of `x` and `y` or, if those are null, on the files in the options.
 Evaluation evaluate_call(const Model& model, const MatrixRef* x, const MatrixRef* y,
                          const Options& options, const Monitor& monitor, Reducer* ranks) {
   MonitoredCall call(options, monitor, ranks);

@@ -3,7 +3,8 @@
 namespace shardgp {
 namespace {
 
-// What all ranks must agree on. Levels are each rank's own.
+// A rank's number of rows, and the columns on which all ranks must agree. Levels are left out,
+// because each rank may have its own.
 struct Outline {
   Index rows = 0;
   Index inputs = 0;
@@ -77,7 +78,7 @@ class MatrixSource final : public Source {
   const MatrixRef& y_;
   std::vector<Column> columns_;
   Outline whole_;
-  std::vector<Index> ends_;  // of each rank's rows
+  std::vector<Index> ends_;  // for each rank, one past the number of its last row
   Index first_;
 };
 

@@ -6,8 +6,9 @@
 
 namespace shardgp {
 
-/// The table that all ranks' matrices make together, in the order of the ranks. They must outlive
-/// it. Collective: refuses shapes and columns that do not fit, on all ranks.
+/// Presents the matrices of all ranks as one table, in rank order, and sets `targets` to the names
+/// of the columns of `y`. The matrices must outlive the result. Collective: if shapes or columns do
+/// not match, all ranks throw.
 std::unique_ptr<Source> matrix_source(const MatrixRef& x, const MatrixRef& y,
                                       std::vector<Column> columns, const ReadOptions& reading,
                                       Team& team, Names& targets);

@@ -22,11 +22,11 @@ const Predictor& predictor_of(const Model::Parts& parts, std::size_t target) {
   return parts.predictor(target);
 }
 
-// Calls visit(some rows, their chunk) over all of `x`.
+// Calls visit(row indices, encoded chunk) on consecutive blocks of the rows of `x`.
 void in_parts(const Model::Parts& parts, const MatrixRef& x, const auto& visit) {
   constexpr Index size = 2048;
   Index first = 0;
-  do {  // even for no rows, so that a wrong shape is refused
+  do {  // runs once even if there are no rows, so that a wrong shape is still refused
     const RowRange rows{first, std::min(size, x.rows() - first)};
     visit(Eigen::seqN(rows.first, rows.count), parts.encode(x, rows));
   } while ((first += size) < x.rows());

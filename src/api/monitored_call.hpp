@@ -9,8 +9,8 @@ namespace shardgp {
 
 /// One collective call of the public interface, with the caller's ranks and `Monitor`.
 ///
-/// An exception from one of the caller's functions must not leave a rank behind. So it counts as a
-/// request to stop, and is thrown again once all ranks have stopped.
+/// If a callback's exception ended the call on one rank, the others would wait for ever. So the
+/// exception counts as a request to stop, and is rethrown once all ranks have stopped.
 class MonitoredCall {
  public:
   /// Refuses options that differ between the ranks.
@@ -19,8 +19,8 @@ class MonitoredCall {
   Team& team() { return team_; }
   [[nodiscard]] const Observer& observer() const { return observer_; }
 
-  /// Runs `work`, and then throws whatever the monitor has thrown. Work that is abandoned on
-  /// request throws `Error`.
+  /// Runs `work`, and then rethrows any exception from the monitor's callbacks. Throws `Error` if
+  /// the work was abandoned at a request to stop.
   void run(const std::function<void()>& work);
 
  private:
@@ -35,7 +35,7 @@ class MonitoredCall {
   std::exception_ptr thrown_;
 };
 
-/// Refuses those of the `options` that describe files, where the data is in memory.
+/// Refuses any option in `keys`. These describe files, so they do not apply to data in memory.
 void refuse_file_options(const Options& options, const Names& keys);
 
 }  // namespace shardgp

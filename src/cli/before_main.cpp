@@ -11,17 +11,19 @@
 #include "shardgp/error.hpp"
 
 // While OpenBLAS is being loaded it starts a thread for each core, and each maps 128 MiB. Under
-// `ulimit -v` those that fail try for ever, and the program can never exit. ShardGP has no use for
-// them, but only the environment can say so that early. So under such a limit the program starts
-// itself again with that setting, before any library's initialisation has run.
+// `ulimit -v`, a thread whose mapping fails retries for ever, and the program can never exit.
+// ShardGP does not use these threads, but that early only OPENBLAS_NUM_THREADS can turn them off.
+// So under such a limit the program executes itself again with that variable set to 1, before any
+// library has been initialised.
 namespace shardgp {
 namespace {
 
-volatile bool libraries_have_started = false;  // or a compiler may set it before the program runs
+// This is volatile because a compiler could otherwise run the constructor below at compile time.
+volatile bool libraries_have_started = false;
 
 [[gnu::constructor]] void after_libraries() { libraries_have_started = true; }
 
-// Newer versions of OpenBLAS map one buffer even then, and call exit if they cannot.
+// Newer versions of OpenBLAS map one buffer even with a single thread, and call exit if that fails.
 void explain_early_exit() {
   if (libraries_have_started) return;
   std::fputs(

@@ -8,10 +8,10 @@ namespace shardgp {
 
 constexpr int exit_stopped = 75;
 
-/// A command's options, and where to run it.
+/// What a command runs with: its options, its ranks and its console.
 struct Invocation {
   const OptionMap& given;
-  OptionReader value;  ///< An option's value, or else its default.
+  OptionReader value;  ///< Looks up an option's value, or else its default.
   Team& team;
   const Console& console;
 };
@@ -36,14 +36,15 @@ Command train_command();
 Command sweep_command();
 std::vector<Command> model_commands();
 Command inspect_command();
-/// Whether these arguments of `inspect` name a model, and not a table.
+/// Returns whether these arguments of `inspect` name a model rather than a table.
 bool inspects_a_model(const Names& words);
 std::vector<Command> table_commands();
 std::vector<Command> series_commands();
 std::vector<Command> manual_commands();
-/// All of those.
+/// Returns every command of the program.
 std::vector<Command> all_commands();
 
-/// Refuses unknown, repeated, stray and missing arguments. Several words become one list.
+/// Parses a command's arguments, and refuses unknown, repeated, stray and missing ones. Several
+/// paths given for one option are joined into one list.
 OptionMap parse_arguments(const Command& command, const Names& words);
 }  // namespace shardgp

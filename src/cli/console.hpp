@@ -7,7 +7,7 @@
 
 namespace shardgp {
 
-/// Standard output and error. Only one rank's console speaks.
+/// Writes to standard output and standard error. Only one rank's console prints anything.
 class Console {
  public:
   explicit Console(bool speaks) : speaks_(speaks) {}
@@ -25,7 +25,7 @@ class Console {
   }
 
  private:
-  // A log that cannot be written is no reason to end a job.
+  // Write errors are ignored, so that a log that cannot be written does not end the job.
   void write(std::FILE* stream, const std::string& text) const {
     if (!speaks_) return;
     std::ignore = std::fputs(text.c_str(), stream);

@@ -41,7 +41,8 @@ Stop catch_stop_signals() {
   action.sa_flags = SA_RESTART;
   action.sa_handler = [](int /*signal*/) { signalled = true; };
   for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) sigaction(signal, &action, nullptr);
-  action.sa_handler = SIG_IGN;  // these become failed writes, which are reported
+  // With these signals ignored, the write that caused them fails, and that is reported.
+  action.sa_handler = SIG_IGN;
   for (const int signal : {SIGXFSZ, SIGPIPE}) sigaction(signal, &action, nullptr);
   return [] { return signalled.load(); };
 }

@@ -21,7 +21,7 @@ std::string version_text() {
 
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
 
-// False for what only prints a text, which one process does as well as many.
+// Returns false for commands that only print a text, because one process is enough for those.
 bool shares_work_among_ranks(const Names& words) {
   if (words.empty() || std::ranges::any_of(words, asks_for_help)) return false;
   if (words[0] == "inspect") return !inspects_a_model({words.begin() + 1, words.end()});
@@ -86,7 +86,8 @@ int run(const Names& words) try {
   const Stop stop = catch_stop_signals();
   const Launcher launcher = Launcher::detect();
   const bool shares_work = shares_work_among_ranks(words);
-  if (!shares_work && launcher.wants_mpi() && launcher.rank > 0) return 0;  // rank 0 prints it
+  // Only rank 0 runs a command that just prints a text.
+  if (!shares_work && launcher.wants_mpi() && launcher.rank > 0) return 0;
   World world(shares_work && launcher.wants_mpi());
   return run_in(world, launcher, words, stop);
 } catch (const Error& error) {

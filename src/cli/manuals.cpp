@@ -5,14 +5,15 @@
 #include "cli/help.hpp"
 #include "core/version.hpp"
 
-// What other programs show of the commands, made from the same tables as `--help`.
+// The man page and the shell completion scripts, generated from the same tables as `--help`.
 
 namespace shardgp {
 namespace {
 
 using boost::algorithm::replace_all_copy;
 
-// Text as roff prints it unchanged: no escapes, no requests, and dashes that can be copied.
+// Escapes `text` so that roff prints it unchanged: nothing is read as an escape or a request, and
+// dashes can be copied into a shell.
 std::string roff(std::string text) {
   text = replace_all_copy(text, "\\", "\\e");
   text = replace_all_copy(text, "-", "\\-");
@@ -37,7 +38,7 @@ std::string shell_word(const std::string& text) {
   return '\'' + replace_all_copy(text, "'", "'\\''") + '\'';
 }
 
-// The words that an argument takes, where they are few.
+// Returns the values that an option accepts, if it has a fixed list of them.
 Names choices_of(const Option& option) {
   if (!option.choices.empty()) return option.choices;
   if (option.placeholder.find('|') == std::string::npos) return {};
@@ -50,7 +51,7 @@ bool takes_path(const Option& option) {
   });
 }
 
-// The words that can follow each start of a command's name: "" and "series ", say.
+// Maps each prefix of a command's name, such as "" or "series ", to the words that can follow it.
 std::map<std::string, Names> next_words(const std::vector<Command>& commands) {
   std::map<std::string, Names> next;
   for (const Command& command : commands) {

@@ -101,7 +101,7 @@ Json sensitivity_json(const Sensitivity& found, const Names& inputs) {
   return json;
 }
 
-// The most important input comes first.
+// Formats the Sobol indices as a table, with the largest total index first.
 std::string sensitivity_text(const Sensitivity& found, const std::string& target,
                              const Names& inputs) {
   const auto cell = [](const SobolIndex& index) {

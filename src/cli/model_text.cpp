@@ -44,7 +44,8 @@ std::string target_text(const Json& target) {
 
 std::string model_text(const Json& model) {
   std::string text = "Model\n";
-  // The description starts with the design, which includes the method's own options.
+  // The entries from "method" up to "rows" are the model's design, including the options that are
+  // specific to its method.
   for (auto entry = model.find("method"); entry.key() != "rows"; ++entry)
     text += line(entry.key(), value_text(*entry));
   for (const char* name : {"rows", "dropped_rows", "held_out_rows", "features", "dates"}) {

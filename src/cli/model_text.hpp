@@ -4,10 +4,10 @@
 
 namespace shardgp {
 
-/// What a model is and what it learned, for people to read, from its description.
+/// Formats a model's JSON description as text that says what the model is and what it learned.
 std::string model_text(const Json& model);
 
-/// The same for the survey of a table.
+/// Formats the JSON from `survey_table` as text.
 std::string table_text(const Json& table);
 
 }  // namespace shardgp

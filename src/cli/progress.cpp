@@ -46,7 +46,7 @@ void ProgressTable::add(const Progress& record) {
   if (is_new) {
     stretch.began = record.seconds;
     stretch.first_step = record.step;
-    if (!record.finished) return;  // rates are measured from here
+    if (!record.finished) return;  // the first record only starts the clock for the rates
   }
   ++stretch.records;
   stretch.rows += static_cast<double>(record.rows);

@@ -7,18 +7,18 @@
 
 namespace shardgp {
 
-/// Prints training as a table. Under mpirun nothing can tell a terminal from a log file, so it
-/// prints whole lines for both: every second at first, and in the end every half minute.
+/// Prints the progress of training as a table. Under mpirun a terminal cannot be told from a log
+/// file, so it always prints whole lines. The interval between lines grows from 1 to 30 seconds.
 class ProgressTable {
  public:
   explicit ProgressTable(const Console& console) : console_(console) {}
 
   void add(const Progress& record);
-  /// One that prints to the same console, and to this table.
+  /// Returns an observer that sends progress to this table, and messages to the table's console.
   Observer observer();
 
  private:
-  // Since a target's last line.
+  // Totals over a target's steps since its last printed line.
   struct Stretch {
     double began = 0;
     Index first_step = 0;
@@ -37,10 +37,10 @@ class ProgressTable {
   bool has_heading_ = false;
 };
 
-/// Such as 45s, 3m05s or 2h10m.
+/// Formats a duration as, for example, 45s, 3m05s or 2h10m.
 std::string duration_text(double seconds);
 
-/// Prints how a job ended, with `model` if it finished. Returns the exit code.
+/// Prints how a job ended, and also the text `model` if it finished. Returns the exit code.
 int conclude_job(const Console& console, const JobResult& result, const std::string& out,
                  const std::string& model);
 

@@ -7,8 +7,8 @@
 namespace shardgp {
 namespace {
 
-// The options of a command that reads a series: its `own`, and then those that say where the series
-// is.
+// Returns the options of a command that reads a series: its `own`, followed by those that say where
+// the series is.
 OptionTable with_source(const OptionTable& own) {
   OptionTable source = series::source_options();
   for (Option& option : source) option.is_required = option.name == "data";

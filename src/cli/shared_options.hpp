@@ -13,15 +13,15 @@ Option data_option(const std::string& help);
 Option out_option(const std::string& help =
                       "The table to write: HDF5 if its name ends in .h5, and otherwise CSV.");
 
-/// A job's table of options, with `--config` among the common ones.
+/// Adds `--config` to a job's options, under the same heading as the first option.
 OptionTable with_config(OptionTable table);
 
-/// A job's options from the command line and from any config file. The command line wins, but the
-/// file's values must still pass `check`. Refuses a job without a folder. Collective.
+/// Merges a job's options from the command line with those of any config file. The command line
+/// wins, but the file's values must still pass `check`. Refuses a job without `--out`. Collective.
 OptionMap job_option_values(const Invocation& call, const OptionTable& table,
                             const std::function<void(const OptionMap&)>& check);
 
-/// Says how much was written to `--out`, unless that is the standard output itself.
+/// Prints how much was written to `--out`, unless that is the standard output itself.
 void say_written(const Invocation& call, Index count, const char* what);
 
 }  // namespace shardgp

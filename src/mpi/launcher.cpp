@@ -14,13 +14,13 @@
 namespace shardgp {
 namespace {
 
-// The environment variables by which launchers tell a process its place.
+// The environment variables in which launchers give a process its rank and describe the job.
 constexpr std::array rank_variables = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
                                        "MPIRUN_RANK",          "PALS_RANKID", "ALPS_APP_PE"};
 constexpr std::array size_variables = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"};
 constexpr std::array other_variables = {"PMIX_NAMESPACE", "PMI_FD", "PMI_PORT"};
 
-// Those of them that are set, as NAME=value.
+// Returns the launcher variables that are set, each as NAME=value.
 Names launcher_settings() {
   Names settings;
   const auto add = [&](const auto& variables) {
@@ -49,8 +49,9 @@ std::int64_t parent_of(std::int64_t process) {
   return 0;
 }
 
-// Whether a process between this one and its launcher has an MPI library. That process is then the
-// rank, and has passed on its environment. The launcher is the first without the same `settings`.
+// Returns whether an ancestor of this process, up to the launcher, has loaded an MPI library. If
+// so, that ancestor is the rank, and this process has only inherited its environment. The launcher
+// is the first ancestor whose environment lacks some of the `settings`.
 bool is_child_of_a_rank(const Names& settings) {
   if (std::getenv("LD_PRELOAD") != nullptr) return false;  // a profiler may load MPI into any shell
   const auto is_mpi = [](const std::string& mapping) {

@@ -4,20 +4,22 @@
 
 namespace shardgp {
 
-/// What the environment says about how this process was started. It needs no call to MPI.
+/// How this process was started, according to its environment. Finding out needs no call to MPI.
 struct Launcher {
-  bool present = false;   ///< mpirun, srun or the like started this process or one above it
-  std::int64_t rank = 0;  ///< as the launcher counts
-  std::int64_t size = 0;  ///< 0 if it does not say
-  /// The process is no rank, whatever the rest says: SHARDGP_USE_MPI is false, or a program that
-  /// itself runs under MPI has started it.
+  /// Whether a launcher such as mpirun or srun started this process or one of its ancestors.
+  bool present = false;
+  std::int64_t rank = 0;  ///< The rank that the launcher gave this process.
+  std::int64_t size = 0;  ///< The number of ranks, or 0 if the launcher does not say.
+  /// If true, this process is not a rank, whatever the fields above say. Either SHARDGP_USE_MPI is
+  /// false, or the process was started by a program that itself runs under MPI.
   bool independent = false;
-  bool forced = false;  ///< SHARDGP_USE_MPI is true
+  bool forced = false;  ///< Whether SHARDGP_USE_MPI is true.
 
-  /// Refuses a value of SHARDGP_USE_MPI that is not auto, true or false.
+  /// Reads the environment. Refuses a value of SHARDGP_USE_MPI other than auto, true or false.
   static Launcher detect();
 
-  /// MPI can be started only once for each launch, so a single rank leaves it to other programs.
+  /// Returns whether this process should initialise MPI. That is possible only once per launch, so
+  /// a launch with a single rank leaves MPI free for other programs.
   [[nodiscard]] bool wants_mpi() const { return forced || (present && !independent && size != 1); }
 };
 

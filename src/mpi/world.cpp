@@ -19,7 +19,7 @@ constexpr bool is_simulated = false;
 
 }  // namespace
 
-// Where ranks that have failed wait for one another.
+// A barrier with a time limit, at which ranks that have failed wait for one another.
 class World::Meeting {
  public:
   Meeting() { MPI_Comm_dup(MPI_COMM_WORLD, &comm_); }

@@ -6,8 +6,8 @@
 
 namespace shardgp {
 
-/// This process's place among the ranks that a launcher started. Unless it starts MPI, it is
-/// the only rank.
+/// Initialises and finalises MPI, and connects this process to the other ranks of its launch. If
+/// `starts_mpi` is false, the process is the only rank.
 class World {
  public:
   explicit World(bool starts_mpi);
@@ -18,8 +18,9 @@ class World {
   [[nodiscard]] Reducer& reducer() { return *reducer_; }
   [[nodiscard]] bool has_mpi() const { return failures_ != nullptr; }
 
-  /// For a rank that has failed: whether all the others say the same within a few seconds. They
-  /// do for every error that a `Team` has shared. If not, they are waiting for this rank.
+  /// Called by a rank that has failed. Returns whether all other ranks also call it within 15
+  /// seconds, as they do after any error that a `Team` has shared. If not, they are blocked waiting
+  /// for this rank.
   [[nodiscard]] bool all_have_failed();
   /// Ends all ranks.
   [[noreturn]] static void abort(int code);

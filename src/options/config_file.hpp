@@ -7,10 +7,10 @@ namespace shardgp {
 
 OptionMap read_config(const Path& path, const OptionTable& table);
 
-/// The first words of a run's own config file.
+/// The first words of a config file that a run has written.
 constexpr std::string_view config_heading = "# The options of this run, as ShardGP";
 
-/// A config file that reruns the job, with every option written out.
+/// Returns the text of a config file that repeats the job, with every option written out.
 std::string config_text(const OptionMap& given, const OptionTable& table);
 
 }  // namespace shardgp

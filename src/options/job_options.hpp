@@ -15,14 +15,15 @@ struct JobOptions {
   bool profile = false;
 };
 
-/// What each rank may use.
+/// The threads, memory and scratch folder that each rank may use.
 struct ResourceOptions {
   int threads = 1;
   std::optional<Index> memory;  ///< in bytes
   std::string scratch;
 };
 
-/// The options behind those two. A command need not offer `--profile` and `--threads`.
+/// Returns the options for `JobOptions` and `ResourceOptions`. A command may leave `--profile` and
+/// `--threads` out of its table.
 OptionTable job_options();
 JobOptions read_job_options(const OptionReader& given);
 ResourceOptions read_resource_options(const OptionReader& given);

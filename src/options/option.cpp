@@ -6,7 +6,7 @@
 namespace shardgp {
 namespace {
 
-// Texts that mean the same have the same canonical form.
+// Returns a canonical form of an option's value, which is equal for texts that mean the same.
 std::string canonical(const Option& option, const std::string& text) {
   if (option.placeholder == "EXPR") return Expression::parse(option.name, text).canonical();
   if (option.form == Option::Form::path)

@@ -9,8 +9,8 @@ namespace shardgp {
 /// Options as users give them: keys without dashes, and values as text.
 using OptionMap = std::map<std::string, std::string>;
 
-/// One option. The command line, its help, config files and checkpoints are all made from tables of
-/// these.
+/// The definition of one option. The command line, its help, config files and checkpoints are all
+/// driven by tables of these definitions.
 struct Option {
   /// What `--resume` does with the option.
   enum class Scope {
@@ -21,33 +21,34 @@ struct Option {
   enum class Form { value, list, path, paths, flag };
 
   std::string name;
-  std::string placeholder;  ///< What stands for its value in the help, such as `FILE`.
-  std::string fallback;     ///< Its default.
+  std::string placeholder;  ///< The name of the value in the help, such as `FILE`.
+  std::string fallback;     ///< The default value.
   Scope scope = Scope::launch;
   Form form = Form::value;
   std::string help;
-  Names choices = {};  ///< For a shell to offer, if the placeholder does not list them.
+  Names choices = {};  ///< Values for shell completion, if the placeholder does not list them.
   bool is_required = false;
-  std::string topic = "Options";  ///< Its heading in the help.
+  std::string topic = "Options";  ///< The heading under which the help lists the option.
 };
 
 using OptionTable = std::vector<Option>;
 
-/// The same options under this heading.
+/// Returns the options with `topic` as their heading in the help.
 OptionTable with_topic(const std::string& topic, OptionTable options);
 OptionTable concatenate(const std::vector<OptionTable>& tables);
 /// Moves the named options to the front, under the heading "Common options".
 OptionTable common_first(OptionTable table, const Names& names);
 Option required(Option option);
 
-/// Refuses an unknown key, and names the `place` where it was found.
+/// Returns the option called `key`. Refuses an unknown key, with a message that names the `place`
+/// where the key was given.
 const Option& find_option(const OptionTable& table, const std::string& key,
                           const std::string& place = "the options");
 
 /// Whether two texts mean the same as values of this option.
 bool same_value(const Option& option, const std::string& a, const std::string& b);
 
-/// Gives each option of a table its value: the one that was given, or else the default.
+/// Looks up the value of any option in a table: the value that was given, or else the default.
 class OptionReader {
  public:
   /// Refuses keys that the table lacks. Both arguments must outlive the reader.

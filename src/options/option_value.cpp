@@ -9,7 +9,7 @@
 namespace shardgp {
 namespace {
 
-// Takes a number that is not negative off the front of `text`.
+// Parses a non-negative number at the front of `text`, and removes it from `text`.
 std::optional<double> take_number(std::string_view& text) {
   const std::size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
   const auto number = parse_number(text.substr(0, end));

@@ -8,8 +8,8 @@
 
 namespace shardgp {
 
-/// The text of one option, read as the type that it should have. An error gives the option, its
-/// value and the rule.
+/// The text of one option, with methods that parse it as each type. Their errors name the option,
+/// its value and the rule that the value breaks.
 class OptionValue {
  public:
   static constexpr std::int64_t unlimited = std::int64_t{1} << 62;
@@ -20,17 +20,18 @@ class OptionValue {
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] Names list() const { return split_list(text_); }
   [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most = unlimited) const;
-  /// Above 0, or with `zero` at least 0.
+  /// Parses a number that is above 0 and at most `most`. With `zero`, 0 is allowed too.
   [[nodiscard]] double number(double most, bool zero = false) const;
   [[nodiscard]] bool flag() const;
   [[nodiscard]] std::string choice(const Names& allowed) const;
   [[nodiscard]] Names choices(const Names& allowed) const;
-  /// 90s, 10m, 2h, 1d, 1h30m or [days-]hours:minutes:seconds
+  /// Parses a duration such as 90s, 10m, 2h, 1d, 1h30m or [days-]hours:minutes:seconds.
   [[nodiscard]] double seconds() const;
-  /// 128M, 2G, …, in powers of 1024
+  /// Parses a size such as 128M or 2G. The units are powers of 1024.
   [[nodiscard]] std::int64_t bytes() const;
 
-  /// Empty for "auto" or "none", and otherwise what the method `read` gives.
+  /// Returns nothing if the text is "auto" or "none", and otherwise the result of the method
+  /// `read`.
   template <class T, class... Rules, class... Given>
   [[nodiscard]] std::optional<T> unless_auto(T (OptionValue::*read)(Rules...) const,
                                              Given... rules) const {

@@ -8,8 +8,8 @@ namespace shardgp {
 /// The options that say how a table is read. They go with `--data`.
 OptionTable reading_options();
 
-/// The files of `--data`, and how to read them. A command need not offer `--target-data` and
-/// `--drop-missing`.
+/// Returns the files of `--data`, and how to read them. A command may leave `--target-data` and
+/// `--drop-missing` out of its table.
 TableFiles read_table_files(const OptionReader& given);
 
 }  // namespace shardgp

@@ -5,7 +5,8 @@
 namespace shardgp {
 namespace {
 
-// At most: a stratum may straddle each end of the shard.
+// Returns an upper bound on the number of rows that a step draws from this shard. The margin is
+// there because a stratum may straddle each end of the shard.
 Index rows_a_step(const Shard& shard, const Sampler& sampler, Index step) {
   const double share =
       static_cast<double>(shard.range().count) / static_cast<double>(shard.table_rows());

@@ -6,14 +6,15 @@
 
 namespace shardgp {
 
-/// This rank's part of each step's batch.
+/// Supplies this rank's part of each step's batch.
 ///
-/// Future draws are known, so for a streamed shard one scan of the scratch file gathers the rows
-/// of a whole window of steps. The next window is gathered on another thread while this one is
-/// used. The rows and their order are the same as from memory.
+/// The rows of future batches are known in advance. So for a streamed shard, one scan of the
+/// scratch file gathers the rows for a whole window of steps, and another thread gathers the next
+/// window while this one is in use. The rows and their order are the same as for a shard in memory.
 class Batches final : private Rows {
  public:
-  /// The two windows together take about `bytes`. None reaches past `last_step`.
+  /// The current and the next window together take about `bytes` of memory. Neither reaches past
+  /// `last_step`.
   Batches(const Shard& shard, Sampler sampler, Index bytes, Index last_step);
   ~Batches() override { cancelled_ = true; }
 
@@ -23,7 +24,7 @@ class Batches final : private Rows {
  private:
   struct Window {
     Index first_step = 0;
-    std::vector<Index> starts;  // of each step's rows in `cells`
+    std::vector<Index> starts;  // where each step's rows start in `cells`
     Buffer cells;
     std::vector<std::pair<Index, Index>> wanted;  // each row's number, and its place in `cells`
 
@@ -48,7 +49,7 @@ class Batches final : private Rows {
   Window current_;
   Window ahead_;
   std::atomic<bool> cancelled_ = false;
-  std::future<void> gathering_;  // last, so that it is waited for first
+  std::future<void> gathering_;  // declared last, so that destruction waits for its thread first
 };
 
 }  // namespace shardgp

@@ -19,8 +19,8 @@ struct Extent {
   }
 };
 
-// Integer sums are exact, so their order does not matter. 44 bits of each value leave room for
-// 2³⁹ rows.
+// Sums of values and of their squares, in fixed point. Integer sums are exact, so their order does
+// not matter. With 44 bits for each value there is room for 2³⁹ rows.
 struct GridSums {
   static constexpr double grid = 0x1p44;
   __extension__ __int128 first = 0;
@@ -53,7 +53,8 @@ ColumnStatistics column_statistics(const Shard& shard, const std::vector<bool>& 
   for_each_cell([&](Index c, double x) { extents[c].merge({x, x}); });
   merge_over(team, extents);
 
-  // Halves, so that the range of a column near the largest double is finite.
+  // The ends are halved first, so that a column with values near the largest double does not
+  // overflow.
   const auto half_range = [&](Index c) { return extents[c].high / 2 - extents[c].low / 2; };
   std::vector<GridSums> sums(width);
   for_each_cell([&](Index c, double x) {

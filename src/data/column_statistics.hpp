@@ -13,10 +13,11 @@ struct ColumnStatistics {
   Vector highest;
 };
 
-/// Collective. The columns marked in `logs` are measured after a logarithm.
+/// Computes the statistics over all ranks. For the columns marked in `logs`, they are those of the
+/// logarithm. Collective.
 ColumnStatistics column_statistics(const Shard& shard, const std::vector<bool>& logs, Team& team);
 
-/// Collective. Up to `count` rows from all over the table, the same on every rank.
+/// Returns up to `count` rows from all over the table, the same on every rank. Collective.
 Chunk subsample(const Shard& shard, Index count, std::uint64_t seed, Team& team);
 
 }  // namespace shardgp

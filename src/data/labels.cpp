@@ -36,7 +36,7 @@ void refuse_if_no_category(const std::vector<Label>& labels, std::size_t column,
 
 bool LabelTally::add(const Chunk& rows, Index field, const LabelCodes& words) {
   for (Index i = 0; i < rows.count() && std::ssize(labels_) <= most_; ++i) {
-    const double code = rows.cells(field, i) + 0.0;  // −0 is 0
+    const double code = rows.cells(field, i) + 0.0;  // adding 0 turns −0 into 0
     if (std::isnan(code)) continue;
     const auto [at, is_new] = labels_.try_emplace(code);
     if (is_new) at->second = {words.text(code), words.is_word(code), rows.number[i]};
@@ -111,7 +111,7 @@ void find_levels(Table& table, ColumnSelection& selection, const Names& declared
     if (inputs[k].is_category()) categories.push_back(k);
   }
   if (categories.empty()) return;
-  // Other columns matter only where their missing values drop rows.
+  // The other columns are read only if their missing values cause rows to be dropped.
   std::vector<Field> fields;
   for (const Index k : categories) fields.push_back(selection.fields[k]);
   if (selection.drops_missing)

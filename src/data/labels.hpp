@@ -7,7 +7,7 @@ namespace shardgp {
 constexpr Index most_classes = 100;
 constexpr Index most_levels = 1000;
 
-/// Every distinct label of one column, over all ranks.
+/// Collects and counts the distinct labels of one column, over all ranks.
 class LabelTally {
  public:
   struct Label {
@@ -19,12 +19,13 @@ class LabelTally {
 
   explicit LabelTally(Index most) : most_(most) {}
 
-  /// False once it has more labels than `most`, and then looks no further.
+  /// Counts the labels in one field of `rows`. Once there are more than `most` distinct labels, it
+  /// stops counting and returns false.
   bool add(const Chunk& rows, Index field, const LabelCodes& words);
-  /// Collective. In the order of their first rows.
+  /// Returns the labels of all ranks, in order of first appearance in the table. Collective.
   [[nodiscard]] std::vector<Label> gather(Team& team) const;
 
-  /// Collective. Sets the target's labels. Refuses too many or too few.
+  /// Makes the labels the classes of `target`. Refuses too many or too few. Collective.
   void settle(Target& target, std::size_t column, Table& table, Team& team) const;
 
  private:
@@ -32,11 +33,12 @@ class LabelTally {
   std::map<double, Label> labels_;
 };
 
-/// Numbers in order, then words in order.
+/// Returns the labels' texts: first the numbers in ascending order, then the words in sorted order.
 Names sorted_texts(std::vector<LabelTally::Label> labels);
 
-/// Collective. Reads the categories' columns, and gives the inputs their levels. Unless `declared`
-/// names it, a column is refused if it turns out to hold mostly numbers, or a word for each row.
+/// Reads the categorical columns, and sets the levels of their inputs in `selection`. Unless it is
+/// named in `declared`, a column is refused if it holds mostly numbers, or so many different words
+/// that they look like names. Collective.
 void find_levels(Table& table, ColumnSelection& selection, const Names& declared, Team& team);
 
 }  // namespace shardgp

@@ -4,11 +4,12 @@
 
 namespace shardgp {
 
-/// A table, opened for a trained model: its columns are matched and its rows counted.
+/// A table opened for use with a trained model. Its columns are matched to the model's, and its
+/// rows are counted.
 class ModelTable {
  public:
-  /// Opens `source`, or else the `files`. Collective. What marked a missing value in training does
-  /// so here too.
+  /// Opens `source`, or the `files` if that is null. The marks for missing values that were used in
+  /// training also apply here. Collective.
   ModelTable(const TableFiles& files, const SavedModel& model, bool with_targets, Team& team,
              const Notify& warn, std::unique_ptr<Source> source = nullptr);
 
@@ -16,7 +17,8 @@ class ModelTable {
   RowReader& reader() { return reader_; }
   [[nodiscard]] const ColumnSelection& selection() const { return reader_.selection(); }
 
-  /// Collective, after all reading. Says how many rows were dropped, and returns that.
+  /// Returns the number of rows that were dropped for missing values, and warns if there are any.
+  /// Call it after all reading. Collective.
   Index count_dropped(Team& team, const Notify& warn) const;
 
  private:

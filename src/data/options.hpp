@@ -17,7 +17,7 @@ struct DataOptions {
   std::optional<double> holdout;  ///< The share of the rows that is kept out of training.
 };
 
-/// The options behind all of that but the holdout.
+/// Returns the options for `DataOptions`, except `--holdout`.
 OptionTable data_options();
 Option holdout_option();
 DataOptions read_data_options(const OptionReader& given);

@@ -3,7 +3,7 @@
 namespace shardgp {
 namespace {
 
-// Why `y` is out of range, or null.
+// Returns the reason why `y` is not a valid value of the target, or null if it is valid.
 const char* objection(double y, Support support, const Target& target) {
   if (!target.labels.empty()) {
     return std::isnan(target.encode(y)) ? "is not one of the classes that the model was trained on"

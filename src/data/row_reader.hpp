@@ -4,18 +4,21 @@
 
 namespace shardgp {
 
-/// Reads a table's rows as a model takes them: checked, and with categories as features.
+/// Reads a table's rows in the form that a model takes: checked, and with categories one-hot
+/// encoded.
 class RowReader {
  public:
-  /// A target that has labels takes no others. `table` must outlive the reader.
+  /// If one of the `targets` already has labels, any other label in its column is refused. `table`
+  /// must outlive the reader.
   RowReader(Table& table, ColumnSelection selection, std::vector<Target> targets = {});
 
   [[nodiscard]] const ColumnSelection& selection() const { return selection_; }
   [[nodiscard]] const LabelCodes& words() const { return words_; }
-  /// How many rows have been left out for their missing values.
+  /// Returns how many rows have been left out so far because of missing values.
   [[nodiscard]] Index dropped() const { return dropped_; }
 
-  /// The rows have their numbers in the table, and last until the next call.
+  /// Reads the rows in `range`. The chunk holds their row numbers in the table, and is valid until
+  /// the next call.
   Chunk& read(RowRange range);
 
   /// Reads this rank's share, a chunk at a time, for as long as `visit` returns true. Collective.
@@ -30,14 +33,15 @@ class RowReader {
   Table& table_;
   ColumnSelection selection_;
   std::vector<Target> targets_;
-  std::map<std::size_t, std::map<double, Index>> levels_;  // of each category, by their codes
+  // For each categorical input, this maps a label's code to the index of its level.
+  std::map<std::size_t, std::map<double, Index>> levels_;
   LabelCodes words_;
   Chunk raw_;
   Chunk encoded_;
   Index dropped_ = 0;
 };
 
-/// Each of a model's targets.
+/// Returns the `Target` of each of a model's targets.
 std::vector<Target> targets_of(const SavedModel& model);
 
 }  // namespace shardgp

@@ -6,7 +6,7 @@
 namespace shardgp {
 namespace {
 
-__extension__ using Wide = __int128;  // products of two row counts
+__extension__ using Wide = __int128;  // wide enough for the product of two row counts
 
 }  // namespace
 

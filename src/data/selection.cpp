@@ -25,7 +25,7 @@ Columns find_columns(const Table& table, const Names& wanted, const char* option
   return found;
 }
 
-// By name or, in a file without a header, by the name's position in `order`.
+// Finds a column by its name or, in a file without a header, by the name's position in `order`.
 std::optional<std::size_t> find_again(const Table& table, const std::string& name,
                                       const Names& order) {
   const auto named = table.find(name, false);
@@ -62,7 +62,7 @@ Input::Kind kind_of(const Table& table, std::size_t column) {
   return content == Content::times ? Input::Kind::date : Input::Kind::category;
 }
 
-// Those with a name that are not `taken`.
+// Returns the columns that have a name and are not in `taken`.
 Columns remaining(const Table& table, const Columns& taken, const Notify& notice) {
   Columns rest;
   for (std::size_t c = 0; c < table.names().size(); ++c) {

@@ -16,8 +16,8 @@ Shard::Shard(Index width, Index most_rows, const Storage& storage, Team& team) :
   });
 }
 
-// The fingerprint is Σ hash(row i) · baseⁱ, so that shards can be joined once their places are
-// known.
+// The fingerprint is Σ hash(row i) · baseⁱ, so that the shards' fingerprints can be combined once
+// their positions in the table are known.
 void Shard::add(const ConstView& rows) {
   constexpr std::uint64_t base = 0x9E3779B97F4A7C15;
   for (Index i = 0; i < rows.cols(); ++i, power_ *= base)

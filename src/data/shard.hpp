@@ -7,7 +7,7 @@
 
 namespace shardgp {
 
-/// How much of a shard may be in memory, and where the rest goes.
+/// The most memory that a shard may take, and the folder for the scratch file of a larger shard.
 struct Storage {
   std::optional<Index> bytes;
   Path folder;
@@ -16,21 +16,23 @@ struct Storage {
 /// This rank's rows of a table, parsed once: in memory if they fit, or else in a scratch file.
 class Shard {
  public:
-  /// Collective. It has room for `most_rows`.
+  /// Makes an empty shard with room for `most_rows` rows. Collective.
   Shard(Index width, Index most_rows, const Storage& storage, Team& team);
 
   void add(const ConstView& rows);
-  /// Collective, after the last `add`. Numbers the rows of all ranks in one sequence.
+  /// Numbers the rows of all ranks in one sequence. Call it after the last `add`. Collective.
   void seal(Team& team);
 
   [[nodiscard]] RowRange range() const { return range_; }
   [[nodiscard]] Index table_rows() const { return table_rows_; }
   [[nodiscard]] Index width() const { return width_; }
   [[nodiscard]] bool is_streamed() const { return file_ != nullptr; }
-  /// Of the whole table's values in their order, however it is sharded or split into files.
+  /// Returns a hash of the whole table's values and their order. It does not depend on how the
+  /// table is sharded or split into files.
   [[nodiscard]] Index fingerprint() const { return static_cast<Index>(fingerprint_); }
 
-  /// Copies the rows from `first` on, by their numbers in the table. Any thread may call it.
+  /// Fills `out` with consecutive rows, starting at row `first` of the whole table. Any thread may
+  /// call it.
   void read(Index first, View out) const;
 
  private:
@@ -43,7 +45,7 @@ class Shard {
   std::unique_ptr<File> file_;
 };
 
-/// All rows of a shard. A streamed one is read a chunk ahead, on another thread.
+/// Iterates over all rows of a shard. For a streamed shard, another thread reads one chunk ahead.
 class AllRows final : public Rows {
  public:
   explicit AllRows(const Shard& shard) : shard_(shard) {}

@@ -5,8 +5,8 @@
 namespace shardgp {
 namespace {
 
-// A level's feature stays 0 or 1, so that a rare level is no further from the others than a common
-// one.
+// Chooses each feature's centre and scale. One-hot features stay 0 or 1, so that a rare level is no
+// further from the others than a common one is.
 Features scale_features(const ColumnSelection& selection, const ColumnStatistics& moments,
                         bool standardize, const Notify& notice) {
   const Index d = selection.feature_count();
@@ -55,7 +55,7 @@ void scale_target(Target& target, double mean, double sd, Support support,
   }
 }
 
-// Each target's name, transform and noise column, which need no data.
+// Returns the targets with only the fields that need no data: name, transform and noise column.
 std::vector<Target> outline_targets(const Table& table, const ColumnSelection& selection,
                                     const DataOptions& options, const Design& design) {
   const Names& transforms = options.transforms;
@@ -75,7 +75,7 @@ std::vector<Target> outline_targets(const Table& table, const ColumnSelection& s
   return targets;
 }
 
-// Fills the shards, and gives a classifier's targets their labels unless `model` has them.
+// Fills the shards. For a classifier it also finds the class labels, unless `model` supplies them.
 void read_rows(Table& table, TrainingData& data, const Storage& storage, const SavedModel* model,
                Team& team) {
   const ColumnSelection& selection = data.selection;

@@ -4,7 +4,7 @@
 
 namespace shardgp {
 
-/// The best model so far by held-out NLPD, and how long it has stood.
+/// The best model so far by held-out NLPD, and the number of validations since it was found.
 struct EarlyStopping {
   Index checked_step = 0;
   Index best_step = 0;  ///< 0 if there is no best yet

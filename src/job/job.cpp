@@ -17,7 +17,9 @@ struct RunState {
   Index step = 0;
   double seconds = 0;
   Index history_bytes = 0;
-  bool prepared = false;  // a job that was stopped while loading saves its settings and no model
+  // This is false if the job was stopped while loading. Its checkpoint then has options but no
+  // model.
+  bool prepared = false;
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -170,9 +172,9 @@ class Job {
     checkpointed_steps_ = steps_of_all();
   }
 
-  // The checkpoint comes first, since the launcher may allow only a second.
+  // The checkpoint is written first, since the launcher may kill the job within a second.
   void stop() {
-    if (targets_.empty() && state_.prepared) return;  // the one in the folder still holds
+    if (targets_.empty() && state_.prepared) return;  // the checkpoint on disk is still current
     if (targets_.empty()) begin_folder();
     write_checkpoint();
     stop_the_clock();
@@ -182,7 +184,7 @@ class Job {
   const JobOptions options_;
   Team& team_;
   const Observer& observer_;
-  std::unique_ptr<RunFolder> folder_;  // on rank 0
+  std::unique_ptr<RunFolder> folder_;  // null except on rank 0
   StateDict checkpoint_;
   RunState state_;
   Names validation_columns_;

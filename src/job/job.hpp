@@ -6,9 +6,9 @@
 
 namespace shardgp {
 
-/// Runs one launch of a job: it opens the folder, restarts from a checkpoint, trains, and writes
-/// the results. The team's `Stop` ends it early. Collective: all ranks return the same result, or
-/// throw the same `Error`. `threads` is only recorded.
+/// Runs one launch of a job: it opens the folder, resumes from any checkpoint, trains, and writes
+/// the results. A stop request to the team ends it early. `threads` is only recorded in the result.
+/// Collective: all ranks return the same result, or throw the same `Error`.
 JobResult run_job(TrainingTask& task, const JobOptions& options, int threads, Team& team,
                   const Observer& observer);
 

@@ -7,18 +7,20 @@
 
 namespace shardgp {
 
-/// Where the time of one launch's steps went.
+/// The time that one launch spent in each phase of its steps.
 struct ProfileReport {
   struct Row {
     std::string phase;
-    double mean = 0;  ///< seconds, over the ranks
+    double mean = 0;  ///< The mean time over the ranks, in seconds.
     double most = 0;
   };
   std::vector<Row> phases;
-  double gflops = 0;     ///< of a rank in the row pass, kernel included
-  double imbalance = 0;  ///< how far the busiest rank's reading and row pass exceed the mean
+  double gflops = 0;  ///< GFLOP/s per rank during the row pass, including the kernel.
+  /// The fraction by which the busiest rank's time for reading, kernel and row pass exceeds the
+  /// mean.
+  double imbalance = 0;
 
-  /// Collective.
+  /// Gathers the profiles of all ranks. Collective.
   static ProfileReport collect(Team& team);
 };
 
@@ -29,15 +31,15 @@ struct JobResult {
   int threads = 1;
   Index steps = 0;
   Index resumed_from_step = 0;
-  Index rows_processed = 0;     ///< by this launch's steps
-  double seconds = 0;           ///< of this launch's steps
-  double total_seconds = 0;     ///< of all launches' steps
-  double estimated_memory = 0;  ///< the largest rank's peak, in bytes
+  Index rows_processed = 0;     ///< The rows that this launch's steps processed.
+  double seconds = 0;           ///< The training time of this launch.
+  double total_seconds = 0;     ///< The training time of all launches together.
+  double estimated_memory = 0;  ///< The largest peak memory of any rank, in bytes.
   std::optional<ProfileReport> profile;
 
-  std::string summary;  ///< the text of summary.json
+  std::string summary;  ///< The text of summary.json.
 
-  /// Sets that from the rest, and from the fields `about` the model.
+  /// Sets `summary` from the other members and from `about`, which describes the model.
   void summarise(const nlohmann::ordered_json& about);
 };
 

@@ -46,7 +46,8 @@ StepRecord Loop::advance(TrainingTarget& target) {
   return record;
 }
 
-// The targets keep in step, so that they use the same batches while those are at hand.
+// Returns the unfinished target with the fewest steps. The targets advance together, so that they
+// all use a batch while it is in memory.
 TrainingTarget* Loop::furthest_behind() const {
   TrainingTarget* found = nullptr;
   for (TrainingTarget& target : targets_) {
@@ -56,7 +57,7 @@ TrainingTarget* Loop::furthest_behind() const {
   return found;
 }
 
-// Only rank 0 reads the clock. The others hear of it in the next step's allreduce.
+// Only rank 0 reads the clock. The others learn of its request in the next step's allreduce.
 bool Loop::checkpoint_is_due(Index step) {
   if (team_.take_checkpoint_request()) return true;
   if (team_.leads() &&
@@ -66,7 +67,8 @@ bool Loop::checkpoint_is_due(Index step) {
   return options_.checkpoint_steps && step % *options_.checkpoint_steps == 0;
 }
 
-// Ranks with different processors round differently, and their copies of the model drift apart.
+// Ranks on different processors round differently, so their copies of the model can drift apart. If
+// they have, every rank takes the state of rank 0.
 void Loop::align_replicas(TrainingTarget& target) {
   if (team_.size() == 1 || team_.all_equal(target.trainer->state().checksum())) return;
   const StateDict leaders = team_.from_leader([&] {

@@ -18,7 +18,8 @@ class Loop {
   Loop(std::span<TrainingTarget> targets, const JobOptions& options, Team& team, Hooks hooks)
       : targets_(targets), options_(options), team_(team), hooks_(std::move(hooks)) {}
 
-  /// Collective. Throws `Stopped` on all ranks at the same step.
+  /// Runs the loop. At a stop request it throws `Stopped` on all ranks at the same step.
+  /// Collective.
   void run();
 
  private:

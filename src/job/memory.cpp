@@ -9,11 +9,13 @@
 namespace shardgp {
 namespace {
 
-constexpr double program_bytes = 32 << 20;  // its code, its libraries and the buffers for reading
-constexpr double least_allowed = 64 << 20;  // a smaller --memory only sizes the streaming
+// The memory for the program's code, its libraries and its buffers for reading.
+constexpr double program_bytes = 32 << 20;
+// The model may always take this much. A smaller --memory only shrinks the buffers for streaming.
+constexpr double least_allowed = 64 << 20;
 constexpr double least_for_rows = 1 << 20;
 
-// One rank's demand on one node or control group.
+// The bytes that one rank needs from one node or control group.
 struct Claim {
   std::uint64_t pool = 0;
   double model = 0;

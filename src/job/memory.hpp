@@ -4,25 +4,26 @@
 
 namespace shardgp {
 
-/// What one rank of a run holds at its peak, in bytes, beside the program itself.
+/// The peak memory that one rank needs, in bytes, not counting the program itself.
 struct MemoryNeed {
-  double model = 0;  ///< with the optimisers' state, the work space and the copy for a checkpoint
-  double rows = 0;   ///< this rank's training and validation rows, if all are held in memory
-  double batches =
-      0;  ///< its rows of all steps' batches, which is the most that streaming reads ahead
-  const char* remedy = "";  ///< how the model could be made smaller
+  /// The model, with the optimisers' state, the work space and the copy for a checkpoint.
+  double model = 0;
+  double rows = 0;  ///< This rank's training and validation rows, if all are held in memory.
+  /// This rank's rows in the batches of all steps together. Streaming never reads further ahead.
+  double batches = 0;
+  const char* remedy = "";  ///< Advice on how to make the model smaller, for error messages.
 };
 
 struct MemoryPlan {
-  /// What the rows may take: half of `--memory`, or less if the model leaves less. Empty without
-  /// that option.
+  /// The bytes that the rows may take: half of `--memory`, or less if the model needs more than the
+  /// other half. It is empty without `--memory`.
   std::optional<Index> row_bytes;
-  double peak = 0;  ///< the expected peak resident memory of the largest rank
+  double peak = 0;  ///< The largest expected peak resident memory of any rank, in bytes.
 };
 
-/// Collective. Refuses a run that does not fit into `--memory`, into `ulimit -v`, or, together with
-/// the ranks that share them, into its node or its control group. `loaded` is how many bytes of
-/// rows this rank already holds.
+/// Divides a rank's memory between the model and the rows. Refuses a run that exceeds `--memory` or
+/// `ulimit -v`, or whose ranks together exceed the node or control group that they share. `loaded`
+/// is how many bytes of rows this rank already holds. Collective.
 MemoryPlan plan_memory(const ResourceOptions& options, const MemoryNeed& need, Team& team,
                        Index loaded = 0);
 

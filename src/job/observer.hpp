@@ -5,7 +5,7 @@
 
 namespace shardgp {
 
-/// How training talks to its user. These are called on every rank.
+/// The callbacks through which training reports to the user. They are called on every rank.
 struct Observer {
   Notify notice = [](const std::string&) {};
   Notify warn = [](const std::string&) {};

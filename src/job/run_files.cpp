@@ -12,7 +12,8 @@ Index steps_of_checkpoint(const Path& folder) {
   return newest >= 0 ? newest : steps_in(folder / run_file::previous_checkpoint);
 }
 
-// Empty unless the folder has a good checkpoint of more than `steps` steps.
+// Returns the folder's newest good checkpoint if it has more than `steps` steps, and otherwise an
+// empty one.
 FoundCheckpoint checkpoint_after(Index steps, const Path& folder, const Notify& warn) {
   if (steps_of_checkpoint(folder) <= steps) return {};
   try {
@@ -31,7 +32,8 @@ FoundCheckpoint checkpoint_after(Index steps, const Path& folder, const Notify& 
                            : "the folder that train wrote");
 }
 
-// `run` is the folder that the user named.
+// Reads the model in `folder`, or its checkpoint if that is newer. `run` is the folder that the
+// user named, and appears in messages.
 Archive read_newest(const Path& folder, const Path& run, const Notify& warn) {
   if (!is_there(folder / run_file::model)) {
     const FoundCheckpoint found = read_checkpoint(folder, warn);
@@ -61,7 +63,8 @@ Archive read_folder(const Path& run, const Notify& warn) {
     try {
       return read_newest(pending, run, warn);
     } catch (const Error&) {
-      if (holds_model(pending)) throw;  // or else its job has just moved it into place
+      // If the model is gone, its job has just moved it into `run`, where it is read below.
+      if (holds_model(pending)) throw;
     }
   } else if (holds_run(pending) && holds_model(run)) {
     warn(fmt::format("the run that overwrites {} has no model yet; using the earlier run's",
@@ -95,7 +98,8 @@ Index steps_in(const StateDict& entries) {
 }
 
 Index steps_in(const Path& archive) {
-  for (Names names;;) {  // twice as many targets each time, until the last of them is absent
+  // Each round asks for at least twice as many targets, until the last one asked for is absent.
+  for (Names names;;) {
     for (Index i = std::ssize(names), end = 2 * i + 4; i < end; ++i)
       names.push_back(steps_entry(i));
     const auto found = peek_archive(archive, names);

@@ -4,7 +4,7 @@
 
 #include "archives/archive.hpp"
 
-/// The files of a run's folder, as the commands that do not own it see them.
+/// The names of the files in a run's folder, for any command that needs to find them.
 namespace shardgp {
 
 namespace run_file {
@@ -29,7 +29,7 @@ constexpr const char* table = "sweep.csv";
 constexpr const char* json = "sweep.json";
 constexpr const char* chart = "sweep.svg";
 inline constexpr std::array all = {table, json, chart};
-/// In a run's folder: the smaller model from which that run grew.
+/// The smaller model from which a run of the sweep was started. It is in that run's folder.
 constexpr const char* start = "start.h5";
 }  // namespace sweep_file
 
@@ -40,16 +40,16 @@ bool holds_model(const Path& folder);
 /// Whether a sweep has written its results into a folder.
 bool holds_sweep(const Path& folder);
 
-/// The steps that a model or a checkpoint has taken, summed over its targets.
+/// Returns the number of steps in a model or a checkpoint, summed over its targets.
 Index steps_in(const StateDict& entries);
-/// The same for a file, without reading all of it. -1 if it cannot be opened.
+/// Returns the same count for a file, without reading all of it, or -1 if it cannot be opened.
 Index steps_in(const Path& archive);
 
 /// The newest good checkpoint in a folder.
 struct FoundCheckpoint {
   StateDict entries;  ///< empty if there is none
   bool is_newest = false;
-  int version = format_version;  ///< of the format in which it was written
+  int version = format_version;  ///< the version of the file format that it was written in
 };
 FoundCheckpoint read_checkpoint(const Path& folder, const Notify& warn);
 
@@ -59,8 +59,8 @@ Archive read_model(const Path& where, const Notify& warn);
 
 /// Refuses an output that is one of the `inputs`.
 void protect_inputs(const Path& output, const Names& inputs);
-/// For a table, a sound or a report: refuses that too, and an output that would replace a model or
-/// one of the files of a run or a sweep. Any other earlier output may be replaced.
+/// Checks the path for a table, a sound or a report. Refuses one of the `inputs`, a model, and the
+/// files of a run or a sweep. Any other existing file may be replaced.
 void check_output(const Path& output, const Names& inputs);
 
 }  // namespace shardgp

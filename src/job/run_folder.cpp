@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::string_view history_header = "step,target,objective,seconds";
 
-// A user's own config file often starts as a copy of a run's, which then names another folder.
+// Returns whether the folder's config file was written by a run in that folder. The heading is not
+// enough: users often copy a run's config file, but the copy's `out` names another folder.
 bool is_config_of(const Path& folder) {
   const Path file = folder / run_file::config;
   return File::for_reading(file).head(256).starts_with(config_heading) &&
@@ -21,7 +22,7 @@ bool is_config_of(const Path& folder) {
          });
 }
 
-// Whether an existing file is the remains of a run in this folder, and not the user's own.
+// Returns whether an existing file was left by a run in this folder, rather than made by the user.
 bool was_written_by_a_run(const Path& folder, std::string_view name) {
   try {
     if (name == run_file::config) return is_config_of(folder);
@@ -79,7 +80,8 @@ RunFolder::RunFolder(const JobOptions& options, const Names& inputs, Notify warn
     : path_(options.out), warn_(std::move(warn)), resume_(options.resume) {
   lock_.emplace(path_, warn_);
   check(options, inputs);
-  if (holds_model(pending())) replace_old_run();  // its job was killed while doing that
+  // This completes a replacement during which an earlier job was killed.
+  if (holds_model(pending())) replace_old_run();
   is_pending_ = resume_ ? holds_run(pending()) : holds_run(path_);
 }
 
@@ -116,8 +118,8 @@ void RunFolder::discard_pending() const {
   std::filesystem::remove(pending(), ignored);
 }
 
-// A kill may come at any line. For as long as the pending folder holds a model, readers use that
-// one and the next job starts here again, so the files that hold it move last.
+// The job may be killed at any line. As long as the pending folder holds a model, readers use that
+// model and the next job calls this function again. So the files that hold the model move last.
 void RunFolder::replace_old_run() {
   File::sync_folder(path_);
   for (const char* name :
@@ -181,7 +183,7 @@ void RunFolder::write_checkpoint(const StateDict& entries) {
   write_archive(home() / run_file::checkpoint, "checkpoint", entries,
                 newest_is_good_ ? home() / run_file::previous_checkpoint : Path());
   newest_is_good_ = true;
-  remove_file(home() / run_file::summary);  // which was an earlier launch's
+  remove_file(home() / run_file::summary);  // it described an earlier launch
   if (is_pending_ && steps_in(entries) > 0) replace_old_run();
 }
 

@@ -9,47 +9,51 @@
 
 namespace shardgp {
 
-/// The one owner of a run's folder, on rank 0. Nothing in the folder changes before `begin`, and
-/// nothing old is removed until its replacement is whole on disk.
+/// Does all writing to a run's folder, on rank 0. Nothing in the folder changes before `begin`, and
+/// no old file is removed until its replacement is complete on disk.
 ///
-/// So a run that overwrites another starts in the subfolder `run_file::pending`. Its files take the
-/// old run's place as soon as one of them holds a model.
+/// A run that overwrites another therefore starts in the subfolder `run_file::pending`. Its files
+/// replace those of the old run as soon as one of them holds a model.
 class RunFolder {
  public:
-  /// Refuses a folder where the run would replace one of its `inputs` or, without `--overwrite`,
-  /// a file of the user's own, or another run that it does not resume. It writes nothing.
+  /// Refuses a folder in which the run would replace one of its `inputs`. Without `--overwrite`, it
+  /// also refuses to replace a user's file, or another run that is not being resumed. It writes
+  /// nothing.
   static void check(const JobOptions& options, const Names& inputs);
-  /// Forgets a run in `folder` that was to overwrite another, and was stopped before it had a
-  /// model.
+  /// Deletes the pending files of a run that was to overwrite the one in `folder`, but was stopped
+  /// before it had a model.
   static void give_up_overwrite(const Path& folder, const Notify& warn);
 
   /// Creates, checks and locks the folder.
   RunFolder(const JobOptions& options, const Names& inputs, Notify warn);
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;
-  /// Gives up an overwrite that failed before it had a model.
+  /// Deletes the pending files of an overwriting run that failed before it had a model.
   ~RunFolder();
 
-  /// Empty unless there is a run to resume.
+  /// Returns the checkpoint's entries, which are empty unless there is a run to resume.
   [[nodiscard]] StateDict checkpoint_to_resume();
 
-  /// Writes the options, and cuts the history back to the checkpoint's `history_bytes`.
+  /// Writes the config file, and truncates the history to `history_bytes`, which was its length at
+  /// the checkpoint.
   void begin(const std::string& config, Index history_bytes);
 
-  /// Never throws: a failure is reported by the next `flush_history`.
+  /// Adds a line to the history. A failed write does not throw here, but in the next
+  /// `flush_history`.
   void add_to_history(const StepRecord& record, const Names& validation_columns);
   [[nodiscard]] bool history_failed() const { return history_error_.has_value(); }
-  /// Returns the history's length in bytes.
+  /// Writes the buffered lines of the history, and returns the file's length in bytes.
   Index flush_history();
 
   void write_checkpoint(const StateDict& entries);
-  /// The model of a stopped run does not replace one that has taken as many steps.
+  /// Writes the model file. An unfinished model is written only if it has taken more steps than the
+  /// one that is already there.
   void write_model(const StateDict& model, bool finished);
   void write_summary(const std::string& json);
 
  private:
   [[nodiscard]] Path pending() const { return path_ / run_file::pending; }
-  /// Where this run's files are now.
+  /// Returns the folder that holds this run's files at present.
   [[nodiscard]] Path home() const { return is_pending_ ? pending() : path_; }
   void replace_old_run();
   void discard_pending() const;
@@ -59,7 +63,7 @@ class RunFolder {
   bool resume_;
   std::optional<FolderLock> lock_;
   bool is_pending_ = false;
-  bool discards_pending_ = false;  // on destruction
+  bool discards_pending_ = false;  // whether the destructor deletes the pending files
   bool resumed_ = false;
   bool newest_is_good_ = false;
   std::string unwritten_history_;

@@ -5,7 +5,7 @@
 
 namespace shardgp {
 
-/// An optimiser at work on the model of one target. The job knows nothing else about a method.
+/// Optimises the model of one target. This interface is all that the job knows of a method.
 class Trainer {
  public:
   Trainer() = default;
@@ -13,14 +13,14 @@ class Trainer {
   Trainer& operator=(const Trainer&) = delete;
   virtual ~Trainer() = default;
 
-  /// Takes one step. Collective. If it throws `Stopped`, taking the step later gives the same
-  /// result.
+  /// Takes one step. If the step is interrupted by `Stopped`, repeating it later gives the same
+  /// result as an uninterrupted step. Collective.
   virtual void step() = 0;
 
   [[nodiscard]] virtual StepStatus status() const = 0;
   [[nodiscard]] virtual const ModelState& state() const = 0;
 
-  /// Everything that a restart needs besides the model's state.
+  /// Returns everything that resuming needs, apart from the model's state.
   [[nodiscard]] virtual StateDict save() const = 0;
   virtual void restore(ModelState state, const StateDict& saved) = 0;
 };

@@ -9,7 +9,7 @@ namespace shardgp {
 
 /// How a target is scored on held-out rows while it trains.
 struct Validation {
-  /// Collective. It is empty if there are no such rows.
+  /// Scores a model on the held-out rows, and is empty if there are none. Collective.
   std::function<Metrics(const ModelState&)> score;
   Index interval = 1;  ///< in steps
   Index patience = 0;
@@ -20,18 +20,20 @@ struct Validation {
 struct TrainingTarget {
   std::string name;
   std::unique_ptr<Trainer> trainer;
-  double log_jacobian = 0;    ///< Added to the objective, it gives the data's units.
-  Index samples_per_row = 1;  ///< A series draws whole blocks of samples as its rows.
+  double log_jacobian = 0;  ///< Adding this to the objective converts it to the data's units.
+  /// For a series, each row of a batch is a block of this many samples.
+  Index samples_per_row = 1;
   std::optional<Validation> validation = {};  ///< A series has none.
 
-  /// Whether the last step still lacks its validation, which a stop may have interrupted.
+  /// Returns whether the latest step has yet to be validated. A stop may have interrupted that.
   [[nodiscard]] bool validation_is_due() const;
-  /// A step counts only once its validation is done.
+  /// Returns the number of complete steps. A step is complete once any validation of it is done.
   [[nodiscard]] Index steps_done() const;
   [[nodiscard]] bool finished() const;
 };
 
-/// A checkpoint's entries under `state/I/`.
+/// Returns the state of the trainer and of early stopping, which a checkpoint stores under
+/// `state/I/` for target I.
 StateDict save_progress(const TrainingTarget& target);
 void restore_progress(TrainingTarget& target, ModelState state, const StateDict& saved);
 

@@ -7,8 +7,9 @@
 
 namespace shardgp {
 
-/// What a job trains, and on which data: a table or a series. The job calls `adopt`, `prepare` and
-/// `conclude` in that order. All three are collective, and may throw `Stopped`.
+/// The models that a job trains, together with their data, which is a table or a series. The job
+/// calls `adopt`, `prepare` and `conclude` in that order. All three are collective, and may throw
+/// `Stopped`.
 class TrainingTask {
  public:
   TrainingTask() = default;
@@ -19,29 +20,30 @@ class TrainingTask {
   /// Adds the options of `checkpoint` to the user's. The checkpoint is empty for a new run.
   virtual void adopt(const StateDict& checkpoint) = 0;
 
-  /// Loads the data, and makes a trainer for each target. They start at the checkpoint's model, if
-  /// it has one.
+  /// Loads the data, and makes a trainer for each target. If the checkpoint has a model, the
+  /// trainers start from it.
   virtual std::span<TrainingTarget> prepare() = 0;
 
   /// Makes the final model. `report` receives any further lines of the history.
   virtual void conclude(const std::function<void(StepRecord)>& report) = 0;
 
   [[nodiscard]] virtual const OptionTable& option_table() const = 0;
-  /// The user's options, with whatever `adopt` and `prepare` have decided so far.
+  /// Returns the user's options, with whatever `adopt` and `prepare` have decided so far.
   [[nodiscard]] virtual const OptionMap& option_values() const = 0;
-  /// The value of `--steps`, unless it is `auto`.
+  /// Returns the value of `--steps`, or nothing if it is `auto`.
   [[nodiscard]] virtual std::optional<Index> step_limit() const = 0;
 
-  /// A checkpoint's entries under `data/`, by which `prepare` recognises the same data.
+  /// Returns the hashes that a checkpoint stores under `data/`. On resuming, `prepare` uses them to
+  /// check that the data has not changed.
   [[nodiscard]] virtual StateDict fingerprints() const = 0;
-  /// The entries of the model file. It may be called only after `prepare`.
+  /// Returns the entries of the model file. It may be called only after `prepare`.
   [[nodiscard]] virtual StateDict model() const = 0;
-  /// The task's fields of summary.json. It may be called at any time.
+  /// Returns the task's fields of summary.json. It may be called at any time.
   [[nodiscard]] virtual Json describe() const = 0;
 
-  /// The expected peak memory of the largest rank in bytes, or 0 before that is known.
+  /// Returns the largest expected peak memory of any rank in bytes, or 0 before that is known.
   [[nodiscard]] virtual double memory_estimate() const = 0;
-  /// The validation metrics that the history has columns for.
+  /// Returns the names of the validation metrics that get a column in the history.
   [[nodiscard]] virtual Names validation_columns() const { return {}; }
 };
 

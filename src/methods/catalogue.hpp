@@ -6,14 +6,15 @@ namespace shardgp {
 
 const std::vector<const Method*>& all_methods();
 
-/// `auto`, and then the name of each method.
+/// Returns `auto`, followed by the name of each method.
 Names method_names();
 
-/// Refuses an unknown name, which can only come from a file of a later release.
+/// Returns the method called `name`. Refuses an unknown name, which can only come from a file that
+/// a later release wrote.
 const Method& find_method(const std::string& name);
 
-/// The `Gp` that a specification and its method call for. `sample` helps some kernels to choose
-/// their start.
+/// Builds the `Gp` for a specification, with the approximation that its method uses. Some kernels
+/// choose their starting values from the rows in `sample`.
 std::shared_ptr<const Gp> make_gp(Specification spec, const Tile* sample = nullptr);
 
 SavedModel load_model(const StateDict& entries);

@@ -7,7 +7,7 @@ namespace {
 constexpr Index auto_exact_rows = 1000;
 constexpr Index auto_collapsed_rows = 20'000;
 
-// The method's name, and the reason for it.
+// Returns the name of the method that `auto` chooses, and the reason for the choice.
 std::pair<std::string, std::string> automatic_method(const ModelOptions& options, Index rows,
                                                      const SavedModel* earlier) {
   const std::string likelihood =

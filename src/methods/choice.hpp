@@ -4,12 +4,13 @@
 
 namespace shardgp {
 
-/// The method for a table of `rows` rows: the one that was asked for, or else the choice of `auto`,
-/// which is announced with its reason. Refuses more rows than the method takes.
+/// Returns the method for a table of `rows` rows. If the option is `auto`, it chooses one and
+/// reports the reason through `notice`. Refuses more rows than the method can take.
 const Method& choose_method(const ModelOptions& options, Index rows, const SavedModel* earlier,
                             const Notify& notice);
 
-/// Fills in the method's automatic sizes, and refuses a kernel that does not fit the features.
+/// Replaces the design's `auto` sizes with numbers, and refuses a kernel that does not fit the
+/// features.
 void complete_design(Design& design, const Names& features);
 
 }  // namespace shardgp

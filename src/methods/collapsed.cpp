@@ -8,12 +8,13 @@ using Penalty = Approximation::Penalty;
 
 class CollapsedMethod : public SparseMethod {
  public:
-  /// Without a `fixed` approximation, `--bound` chooses it.
+  /// If no `fixed` approximation is given, `--bound` chooses the approximation.
   explicit CollapsedMethod(MethodTraits own_traits, std::optional<Approximation> fixed = {})
       : SparseMethod(std::move(own_traits)), fixed_(fixed) {}
 
-  // The latent function has q in three copies for the line search, each thread's sum G, and half a
-  // matrix in the allreduce. The layer has L⁻¹, its packed forms and work space.
+  // The counts are of m × m matrices. The latent function needs three copies of q for the line
+  // search, a sum G per thread, and half a matrix for the allreduce. The layer needs L⁻¹, its
+  // packed forms and work space.
   [[nodiscard]] double memory(const ModelOptions& options, const ProblemSize& size) const final {
     const double threads = size.threads;
     const double per_latent =

@@ -6,7 +6,9 @@
 namespace shardgp {
 namespace {
 
-// In one plain sentence, from the mean of d/σ². Half of that is what the trace term costs a row.
+// Returns a sentence on whether more inducing points would help. It is judged by the mean of d/σ²,
+// the unexplained prior variance over the noise variance. The ELBO's trace term costs half of that,
+// in nats per row.
 std::string advice(const std::map<std::string, double>& findings, Index m, Index rows) {
   const double ratio = findings.at("unexplained_to_noise");
   const double share = 100 * findings.at("unexplained_share");

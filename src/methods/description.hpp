@@ -5,7 +5,7 @@
 
 namespace shardgp {
 
-/// A model in the data's units, as `inspect` and `summary.json` show it.
+/// Describes a model in the data's units, as `inspect` and `summary.json` show it.
 Json describe(const SavedModel& model);
 
 }  // namespace shardgp

@@ -19,7 +19,8 @@ class ExactMethod final : public Method {
     return rows;
   }
 
-  // It works in one n × n matrix, and on all rows at once. Validation factorises the model again.
+  // The exact GP works in one n × n matrix, and on all rows at once rather than in tiles.
+  // Validation needs a second factorisation.
   [[nodiscard]] double memory(const ModelOptions& options, const ProblemSize& size) const override {
     ProblemSize without_tiles = size;
     without_tiles.rows_at_a_time = 0;
@@ -39,7 +40,7 @@ class ExactMethod final : public Method {
     encode_tile(spec, request.columns, request.sample, 0, n, all);
     const auto gp = make_gp(spec, &all);
 
-    // The noise steadies the factorisation, so it needs no jitter at first.
+    // The noise variance on the diagonal stabilises the factorisation, so the jitter starts at 0.
     const EarlierModel* earlier = request.earlier;
     const bool from_exact =
         earlier != nullptr && earlier->fitted.gp->spec().design.method == traits.name;

@@ -14,8 +14,8 @@ namespace {
 
 using blas::Op;
 
-// Gridded data has exact ties, which rounding must not decide: the first of those close to the
-// best wins.
+// Returns the first index whose score is within `tolerance` of the best. Gridded data has exact
+// ties, and rounding errors must not decide them.
 Index first_of_best(const auto& scores, double tolerance) {
   const double threshold = scores.maxCoeff() - tolerance;
   Index best = 0;
@@ -111,7 +111,7 @@ class Kmeans final : public InducingSearch {
 Matrix distinct_candidates(const ConstView& x, const Matrix& taken, std::uint64_t seed) {
   std::unordered_set<std::uint64_t> seen;
   const auto is_new = [&](const Vector& point) {
-    const Vector plain = point.array() + 0.0;  // −0 is 0
+    const Vector plain = point.array() + 0.0;  // adding 0 turns −0 into 0
     return seen.insert(hash_bytes(bytes_of(plain))).second;
   };
   for (Index j = 0; j < taken.rows(); ++j) is_new(taken.row(j));

@@ -25,7 +25,8 @@ double model_bytes(const MatrixCount& count, const ModelOptions& options, const 
   const double matrices = latents * count.per_latent + inner_latents * count.per_inner_latent +
                           layers * count.per_layer;
 
-  // The vectors are gradients, and Adam's moments or the pairs of L-BFGS, which a step copies.
+  // The vectors as long as θ are the gradients, and either Adam's moments or the correction pairs
+  // of L-BFGS, which each step copies.
   const Index pairs =
       std::min(options.optimizer.steps.value_or(Lbfgs::most_pairs), Lbfgs::most_pairs);
   const double vectors = 2 * size.threads + 26 + (uses_lbfgs ? 6 * real(pairs) : 0);

@@ -4,14 +4,14 @@
 
 namespace shardgp {
 
-/// What a model's memory depends on, besides its options.
+/// The sizes that determine a model's memory, in addition to its options.
 struct ProblemSize {
   Index inducing = 0;  ///< m, or the number of rows of an exact GP
   Index features = 0;
   Index targets = 0;
   Index classes = 0;  ///< 0 if there are none, or if they are not known yet
   int threads = 1;
-  Index rows_at_a_time = 0;   ///< that each thread works on
+  Index rows_at_a_time = 0;   ///< the rows that each thread works on at once
   bool copies_state = false;  ///< Whether this rank writes or reads a checkpoint.
   bool validates = false;
 };
@@ -24,8 +24,8 @@ struct MatrixCount {
   double once = 0;  ///< work space that the targets use in turn
 };
 
-/// The bytes of those matrices, of the threads' work space, and of the vectors that are as long as
-/// θ. docs/scaling.md compares the estimates with measurements.
+/// Returns the bytes needed for the matrices in `count`, the threads' work space, and the vectors
+/// that are as long as θ. docs/scaling.md compares the estimates with measurements.
 double model_bytes(const MatrixCount& count, const ModelOptions& options, const ProblemSize& size,
                    bool uses_lbfgs);
 

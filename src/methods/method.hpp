@@ -16,17 +16,18 @@ struct MethodTraits {
   bool has_tight_bound = false;
   bool has_inducing_points = true;
   Index most_rows = OptionValue::unlimited;
-  const char* memory_remedy =
-      "fewer inducing points or targets";  ///< The advice when a run does not fit.
+  /// The advice that is given when a run does not fit into memory.
+  const char* memory_remedy = "fewer inducing points or targets";
 };
 
 /// The model of `--init-from`, for one target.
 struct EarlierModel {
   const FittedGp& fitted;
-  Vector values;  ///< Of its parameters. Some lengthscales may have been shortened.
+  /// The values of the model's parameters. Some lengthscales may have been shortened.
+  Vector values;
 };
 
-/// What a method builds one target's starting model from.
+/// Everything that a method needs to build the starting model of one target.
 struct StartRequest {
   const StartOptions& options;
   Specification spec;
@@ -39,7 +40,8 @@ struct StartRequest {
   Notify notice;
 };
 
-/// One target's model and data, as a method trains it. All that it refers to outlives the training.
+/// The model and data of one target during training. Everything that it refers to outlives the
+/// training.
 struct TargetProblem {
   const ModelOptions& options;
   const Gp& gp;
@@ -49,19 +51,22 @@ struct TargetProblem {
   const Context& context;
   const Device& device;
   Notify notice;
-  double log_jacobian;  ///< Added to an objective, it gives the data's units.
+  double log_jacobian;  ///< Adding this to an objective converts it to the data's units.
 
-  /// The usual setup of a trainer, in which the groups in `--fix` and in `also_fixed` do not move.
+  /// Returns the usual setup of a trainer, which holds the parameter groups in `--fix` and in
+  /// `also_fixed` at their starting values.
   [[nodiscard]] TrainerSetup trainer_setup(Engine& engine, Names also_fixed = {}) const;
-  /// The objective at `state` on all rows, in the data's units. Collective.
+  /// Returns the objective at `state` on all rows, in the data's units. Collective.
   [[nodiscard]] double value_on_all_rows(Engine& engine, ModelState& state) const;
 };
 
-/// What is measured on all rows when training ends, in the data's units. It always has `objective`.
+/// Named quantities that are measured on all rows when training ends, in the data's units. They
+/// always include `objective`.
 using Findings = std::map<std::string, double>;
 
-/// Everything that is particular to one value of `--method`. The job, the predictions, the reports
-/// and the interfaces are shared. A new method derives from this, and adds a line to catalogue.cpp.
+/// Everything that is specific to one value of `--method`. The job, the predictions, the reports
+/// and the interfaces are shared by all methods. To add a method, derive from this class and list
+/// the new one in catalogue.cpp.
 class Method {
  public:
   explicit Method(MethodTraits own_traits) : traits(std::move(own_traits)) {}
@@ -71,29 +76,31 @@ class Method {
 
   // Options.
 
-  /// The options that no other method takes.
+  /// Returns the options that only this method takes.
   [[nodiscard]] virtual OptionTable own_options() const { return {}; }
   virtual void read_own_options(const OptionReader& /*given*/, Design& /*design*/) const {}
-  /// Adds the options that a run takes over from a model of this method in `--init-from`.
+  /// Adds to `given` the options that a new run inherits when `--init-from` names a model of this
+  /// method.
   virtual void pass_on_options(const Design& /*earlier*/, OptionMap& /*given*/) const {}
-  /// Replaces its automatic sizes with numbers.
+  /// Replaces the sizes in the design that were left as `auto` with numbers.
   virtual void complete(Design& /*design*/, Index /*features*/) const {}
 
   // Before training.
 
-  /// The most inducing points that a run on `rows` rows will have. For a file of inducing points
-  /// that has not been read yet, it is the least.
+  /// Returns an upper bound on the number of inducing points of a run on `rows` rows. If they come
+  /// from a file, which has not been read yet, it returns a lower bound instead.
   [[nodiscard]] virtual Index planned_inducing(const ModelOptions& options,
                                                const SavedModel* earlier, Index rows) const = 0;
-  /// One rank's peak memory for the model, in bytes.
+  /// Returns the peak memory that the model needs per rank, in bytes.
   [[nodiscard]] virtual double memory(const ModelOptions& options,
                                       const ProblemSize& size) const = 0;
-  /// How many of a shard's rows `start` needs as its sample.
+  /// Returns how many rows of the table `start` needs as its sample.
   [[nodiscard]] virtual Index sample_size(const ModelOptions& options,
                                           const Shard& shard) const = 0;
-  /// What a Gaussian likelihood does with the variance that the inducing points leave unexplained.
+  /// Returns how a Gaussian likelihood treats the variance that the inducing points leave
+  /// unexplained.
   [[nodiscard]] virtual Approximation approximation(const Design& design) const;
-  /// Collective. All ranks get the same model.
+  /// Builds the starting model, which is the same on all ranks. Collective.
   [[nodiscard]] virtual FittedGp start(const StartRequest& request) const = 0;
 
   // Training.
@@ -101,24 +108,24 @@ class Method {
   [[nodiscard]] virtual EngineRequest objective(const TargetProblem& problem) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Trainer> make_trainer(const TargetProblem& problem,
                                                               Engine& engine) const = 0;
-  /// Passes over all rows with the final `state`. With `may_polish`, it may also move q to its
-  /// optimum. Collective.
+  /// Measures the final `state` in a pass over all rows. With `may_polish`, it may also set q to
+  /// its optimum for the final θ. Collective.
   [[nodiscard]] virtual Findings measure(const TargetProblem& problem, Engine& engine,
                                          ModelState& state, bool may_polish) const = 0;
 
   // After training.
 
   [[nodiscard]] virtual std::unique_ptr<Predictor> make_predictor(FittedGp fitted) const = 0;
-  /// Adds its own options to what `inspect --json` shows.
+  /// Adds this method's own options to the JSON that `inspect --json` shows.
   virtual void describe(const Design& /*design*/, Json& /*json*/) const {}
-  /// Names the model for a reader, such as "an exact GP on 150 rows".
+  /// Returns a phrase that describes the model, such as "an exact GP on 150 rows".
   [[nodiscard]] virtual std::string title(const Design& design) const = 0;
 
   const MethodTraits traits;
 };
 
-/// A new model's starting values. Those that the earlier model has under the same name are taken
-/// from it.
+/// Returns the starting values of a new model's parameters. Where the `earlier` model has a
+/// parameter of the same name and size, its value is used.
 Vector starting_values(const Gp& gp, const EarlierModel* earlier);
 
 }  // namespace shardgp

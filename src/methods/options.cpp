@@ -11,7 +11,7 @@ std::string kernel_of(const OptionValue& value) {
 }
 
 std::string likelihood_of(const OptionValue& value) {
-  // Building one checks its arguments.
+  // The likelihood is built only to check its arguments.
   const Expression call = Expression::parse("--likelihood", value.text());
   Parameters unused;
   likelihood_kind(call).make(call, {&unused, 1, 1, 2, {}});

@@ -7,7 +7,7 @@ namespace shardgp {
 
 constexpr Index most_inducing = 8192;
 
-/// Where a new model starts.
+/// The options that set a new model's starting values.
 struct StartOptions {
   std::optional<Index> inducing;
   std::string inducing_init;
@@ -16,18 +16,21 @@ struct StartOptions {
   std::optional<double> jitter;
 };
 
-/// What a method is told.
+/// The options that a method receives.
 struct ModelOptions {
-  Design design;  ///< Its method may be `auto`, its sizes are 0 for `auto`, and its m is not set.
+  /// At this stage the method may still be `auto`, a size of 0 stands for `auto`, and the number of
+  /// inducing points is not set.
+  Design design;
   StartOptions start;
   OptimizerOptions optimizer;
 };
 
-/// The options behind those, with the own options of every method.
+/// Returns the options for `ModelOptions`, including those that are specific to one method.
 OptionTable model_options();
 ModelOptions read_model_options(const OptionReader& given);
 
-/// Refuses a likelihood, a bound or another method's option that the chosen method cannot use.
+/// Refuses a likelihood or a bound that the chosen method cannot use, and options that belong to
+/// another method.
 void check_method(const ModelOptions& options, const OptionMap& given);
 
 }  // namespace shardgp

@@ -16,7 +16,8 @@ bool inherits_inducing(const StartRequest& request) {
   return request.earlier != nullptr && has_inducing_points(request.earlier->fitted.gp->spec());
 }
 
-// The inducing inputs that are decided before any search.
+// Returns the inducing inputs that come from `--init-from` or `--inducing-file`, and need no
+// search.
 Matrix known_inducing(const StartRequest& request) {
   if (!inherits_inducing(request)) return request.given_z;
   const Matrix z = request.earlier->fitted.gp->first().z(request.earlier->values);
@@ -90,7 +91,7 @@ FittedGp SparseMethod::start(const StartRequest& request) const {
   const Index m = spec.design.inducing = std::min(wanted, known.rows() + candidates.cols());
   const auto gp = make_gp(spec, &sample);
 
-  // The search runs on rank 0, a little at a time, so that a stop request is heard.
+  // The search runs on rank 0 in short steps, so that a stop request can interrupt it.
   Team& team = request.context.team;
   std::unique_ptr<InducingSearch> search;
   team.work_through([&] {

@@ -4,7 +4,8 @@
 
 namespace shardgp {
 
-/// What all methods with inducing points share: how the points are chosen, and the predictor.
+/// The base class of all methods with inducing points. It chooses the points and makes the
+/// predictor.
 class SparseMethod : public Method {
  public:
   using Method::Method;
@@ -19,7 +20,8 @@ class SparseMethod : public Method {
  protected:
   [[nodiscard]] virtual Index default_inducing(const Design& /*design*/) const { return 256; }
 
-  /// For Gaussian noise: computes the bounds at `state`, and adds them to `findings`. Collective.
+  /// Computes the lower and upper bounds on the log marginal likelihood at `state`, and adds them
+  /// to `findings`. It needs Gaussian noise. Collective.
   Bounds add_bounds(const TargetProblem& problem, const ModelState& state,
                     Findings& findings) const;
 };

@@ -2,10 +2,11 @@
 
 namespace shardgp {
 
-// Each latent function has q, two packed forms of it, each thread's sum G, the reduced G, half a
-// matrix in the allreduce, and the optimiser's state. The snapshot doubles q and that state, and so
-// does a checkpoint. Validation keeps the best q, and factorises the model. Each layer has L⁻¹, its
-// packed forms and work space.
+// The counts are of m × m matrices. Each latent function needs q, two packed forms of q, a sum G
+// per thread, the reduced G, half a matrix for the allreduce, and the optimiser's state. The
+// snapshot holds another copy of q and the optimiser's state, and so does a checkpoint. Validation
+// keeps the best q, and factorises the model. Each layer needs L⁻¹, its packed forms and work
+// space.
 double SvgpMethod::memory(const ModelOptions& options, const ProblemSize& size) const {
   const double threads = size.threads;
   const double copy = size.copies_state ? 1 : 0;

@@ -10,8 +10,9 @@ struct FinalModel {
   StepRecord record;  ///< The history's last line.
 };
 
-/// Measures a target's trained model on all rows, and on the validation rows with `score`, unless
-/// that is empty. If an earlier model did better on those, it takes that one instead. Collective.
+/// Measures a target's trained model on all rows and, unless `score` is empty, on the validation
+/// rows. If early stopping holds a model with a better validation NLPD, that model is returned
+/// instead. Collective.
 FinalModel closing_pass(const std::shared_ptr<const Gp>& gp, const TargetProblem& problem,
                         Engine& engine, const TrainingTarget& target,
                         const std::function<Metrics(const FittedGp&)>& score);

@@ -12,9 +12,10 @@ struct ValidationOptions {
   Index patience = 0;
 };
 
-/// The options of `train`, checked. Each layer below receives only its own part.
+/// The options of `train`, parsed and checked. Each component of training receives only its own
+/// part.
 struct TrainOptions {
-  OptionMap given;  ///< The same as text, which config.ini and the checkpoints keep.
+  OptionMap given;  ///< The options as text, which config.ini and the checkpoints store.
   DataOptions data;
   ModelOptions model;
   ValidationOptions validation;
@@ -27,14 +28,15 @@ struct TrainOptions {
 
 const OptionTable& train_options();
 
-/// Checks each value by itself. Options that are not given take their defaults.
+/// Parses the options, and checks each value by itself. Options that are not given take their
+/// defaults.
 TrainOptions read_train_options(const OptionMap& given);
 
 /// Refuses options that make no sense together.
 void check_combination(const TrainOptions& options);
 
-/// Adds the options that follow from the model of `--init-from`. Refuses another kernel, likelihood
-/// or mean.
+/// Adds the options that a run inherits from the model of `--init-from`. Refuses a different
+/// kernel, likelihood, mean or transform.
 OptionMap inherit_options(OptionMap given, const SavedModel& earlier);
 
 }  // namespace shardgp

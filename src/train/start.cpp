@@ -5,15 +5,17 @@
 namespace shardgp {
 namespace {
 
-// Whether the new model has room for what the earlier one had to leave out.
+// Returns whether the new model has more capacity than the earlier sparse one: it is exact, or has
+// more inducing points.
 bool outgrows(const ModelOptions& options, const Design& earlier) {
   if (!find_method(earlier.method).traits.has_inducing_points) return false;
   return !find_method(options.design.method).traits.has_inducing_points ||
          options.start.inducing.value_or(0) > earlier.inducing;
 }
 
-// Inputs that the earlier model ignored start afresh if the new model or the new data may have a
-// use for them. Collective.
+// Returns whether to reset the lengthscales of inputs that the earlier model ignored. That is
+// worthwhile if the new model is larger, or if the earlier model fits the new data worse than its
+// own. Collective.
 bool deserves_second_chance(const ModelOptions& options, const Design& earlier,
                             const std::function<bool()>& fits_worse, Team& team) {
   if (options.optimizer.steps == 0 || std::ranges::count(options.optimizer.fix, "kernel") > 0)
@@ -62,7 +64,7 @@ SavedModel starting_model(const ModelOptions& options, const TrainingData& data,
 
   SavedModel model = data.blank_model();
   for (std::size_t i = 0; i < data.targets.size(); ++i) {
-    // All targets would say the same about their inducing points.
+    // Only the first target gives notices, since those about inducing points are the same for all.
     StartRequest request{options.start,
                          {data.features, data.targets[i], options.design},
                          nullptr,

@@ -61,7 +61,7 @@ Index first_batch_size(const OptimizerOptions& options, Index inducing) {
   return options.batch_size.value_or(std::max<Index>(1024, 4 * inducing));
 }
 
-// What one target's trainer refers to.
+// The objects that one target's trainer refers to, and that must outlive it.
 struct TargetParts {
   std::shared_ptr<const Gp> gp;
   TargetProblem problem;
@@ -183,7 +183,7 @@ class TableTask final : public TrainingTask {
  private:
   [[nodiscard]] const Method& method() const { return find_method(options_.model.design.method); }
 
-  // Collective.
+  // Opens the engine of target `i`, and makes its trainer. Collective.
   TrainingTarget make_target(std::size_t i, const FittedGp& start) {
     const Target& target = start.gp->spec().target;
     const double log_jacobian =
@@ -216,7 +216,8 @@ class TableTask final : public TrainingTask {
     return {memory_.row_bytes ? std::optional(*memory_.row_bytes / parts) : std::nullopt, folder};
   }
 
-  // The sizes become known in stages, and each stage may refuse the run. Collective.
+  // Plans the memory, and refuses a run that does not fit. It is called again whenever more of the
+  // sizes are known. Collective.
   void check_memory(const ColumnSelection& selection) {
     size_.features = selection.feature_count();
     size_.targets = std::ssize(selection.targets);
@@ -318,13 +319,13 @@ class TableTask final : public TrainingTask {
   const Device& device_;
   Team& team_;
   const Observer& observer_;
-  std::unique_ptr<Context> context_;  // once a checkpoint has had its say on the seed
+  std::unique_ptr<Context> context_;  // made in `adopt`, since a checkpoint may set the seed
 
   bool is_resuming_ = false;
   Fingerprints fingerprints_;
-  std::unique_ptr<SavedModel> earlier_;  // the checkpoint's, or that of --init-from
+  std::unique_ptr<SavedModel> earlier_;  // the model in the checkpoint, or that of --init-from
   std::optional<Index> rows_;
-  Index own_rows_ = 0;  // of this rank, with its validation rows
+  Index own_rows_ = 0;  // this rank's training and validation rows
   ProblemSize size_;
   MemoryPlan memory_;
 

@@ -10,13 +10,13 @@ namespace shardgp {
 /// Held-out rows, sharded like the training rows.
 class ValidationData {
  public:
-  /// Collective.
+  /// Reads the rows from `files`. Collective.
   ValidationData(const TableFiles& files, const SavedModel& model, const Storage& storage,
                  Team& team, const Notify& warn);
   ValidationData(std::unique_ptr<Shard> rows, ColumnSelection selection, Team& team)
       : team_(team), selection_(std::move(selection)), shard_(std::move(rows)) {}
 
-  /// Collective. All ranks get the same figures.
+  /// Scores one target's model on these rows. All ranks get the same scores. Collective.
   [[nodiscard]] Metrics score(const FittedGp& fitted, std::size_t target, ScoreSet score_set,
                               int threads) const;
   [[nodiscard]] Index fingerprint() const { return shard_->fingerprint(); }

@@ -28,9 +28,10 @@ Names features_far_from(const Features& source, const Features& fresh) {
 bool fits_worse(const SavedModel::Entry& source, Index source_rows, const Chunk& sample,
                 TargetColumns placement) {
   constexpr Index most_rows = 2000;
-  constexpr double clearly = 0.1;  // nats per row, several standard errors of the mean of that many
+  // The margin is in nats per row. It is several standard errors of a mean over `most_rows` rows.
+  constexpr double clearly = 0.1;
   const auto objective = source.findings.find("objective");
-  if (objective == source.findings.end()) return true;  // an unfinished run has nothing to compare
+  if (objective == source.findings.end()) return true;  // an unfinished run has no objective
   Chunk some = sample;
   const Index stride = 1 + (sample.count() - 1) / most_rows;
   some.keep([&](Index i) { return i % stride == 0; });
@@ -40,7 +41,9 @@ bool fits_worse(const SavedModel::Entry& source, Index source_rows, const Chunk&
 }
 
 bool shorten_lost_lengthscales(const Parameters& parameters, Vector& values) {
-  constexpr double given_up = 4;  // times the shortest, each relative to its starting value
+  // An input counts as ignored if its lengthscale is over this many times the shortest, each
+  // relative to its starting value.
+  constexpr double given_up = 4;
   bool found = false;
   for (const Parameters::Entry& entry : parameters.entries()) {
     if (!entry.name.ends_with("lengthscale")) continue;

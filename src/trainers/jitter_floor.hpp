@@ -4,7 +4,8 @@
 
 namespace shardgp {
 
-/// Keeps the jitter from falling back to where a factorisation has failed, and says so once.
+/// Keeps the jitter from falling back to a value at which a factorisation has failed. It also gives
+/// a notice the first time that the jitter rises.
 struct JitterFloor {
   double floor = 1e-12;
   bool was_raised = false;

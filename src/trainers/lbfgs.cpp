@@ -8,9 +8,9 @@
 namespace shardgp {
 namespace {
 
-constexpr Index window = 20;          // steps over which progress is judged
-constexpr Index most_steps = 3000;    // unless the user sets the number
-constexpr double longest_stride = 3;  // of any element of θ in one step
+constexpr Index window = 20;          // the number of steps over which convergence is judged
+constexpr Index most_steps = 3000;    // the limit unless --steps is given
+constexpr double longest_stride = 3;  // the largest change of any element of θ in one step
 
 struct Search {
   Index step = 0;
@@ -18,7 +18,7 @@ struct Search {
   Vector gradient;  // empty before the first evaluation
   double window_start = 0;
   bool levelled_off = false;
-  bool stalled = false;  // no step rises at all
+  bool stalled = false;  // the line search found no step that raises the objective
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -40,7 +40,7 @@ struct Iterate {
   JitterFloor jitter_floor = {};
 };
 
-// The objective at a θ and a jitter, which the evaluation may have raised.
+// The objective and its gradient at one θ. The evaluation may have raised the jitter.
 struct TrialStep {
   Vector theta;
   double jitter = 0;
@@ -48,7 +48,7 @@ struct TrialStep {
   Vector gradient;
 };
 
-// The engine's snapshot always holds the best trial of the step so far.
+// The engine's snapshot always holds the best point that the current step has evaluated so far.
 class LbfgsTrainer final : public Trainer {
  public:
   explicit LbfgsTrainer(TrainerSetup setup)
@@ -57,7 +57,8 @@ class LbfgsTrainer final : public Trainer {
         state_(engine_.export_state()),
         current_{state_.theta, state_.jitter} {}
 
-  // It works on a copy, so that a stop leaves the state at the end of a whole step.
+  // The step works on a copy of the iterate, so that an interruption leaves the state as it was
+  // after the last complete step.
   void step() override {
     passes_ = 0;
     has_moved_ = false;
@@ -106,8 +107,9 @@ class LbfgsTrainer final : public Trainer {
   }
 
  private:
-  // The least gain over a window that is worth going on for, in nats. Small tables are cheap, so
-  // they are polished further: 2e-6 nats a row for 200 rows, and 2e-4 from 20,000 rows on.
+  // Returns the smallest gain over a window, in nats, for which training continues. Small tables
+  // are cheap, so their tolerance is tighter: 2e-6 nats per row for 200 rows, and 2e-4 from 20,000
+  // rows on.
   [[nodiscard]] double tolerance() const {
     const auto n = static_cast<double>(setup_.rows);
     return n * std::clamp(1e-8 * n, 1e-6, 2e-4);
@@ -120,14 +122,14 @@ class LbfgsTrainer final : public Trainer {
     engine_.set_jitter(jitter);
     Evaluated found = engine_.evaluate(setup_.batches.at(0), {0, Derivatives::all});
     jitter = engine_.jitter();
-    setup_.team.share({&jitter, 1});  // a factorisation may fail on some ranks alone
+    setup_.team.share({&jitter, 1});  // a factorisation may fail on only some of the ranks
     engine_.set_jitter(jitter);
     if (std::isfinite(found.value)) found.gradient.array() *= setup_.mask.array();
     if (!found.gradient.allFinite()) found.value = NAN;
     return {std::move(theta), jitter, found.value, std::move(found.gradient)};
   }
 
-  // `trial` is the one in the engine's snapshot.
+  // Accepts `trial`, which must be the point in the engine's snapshot.
   void move_to(TrialStep trial, Iterate& next) {
     if (trial.jitter > next.jitter) next.jitter_floor.rose_to(trial.jitter, setup_.notice);
     next.theta = std::move(trial.theta);
@@ -174,7 +176,7 @@ class LbfgsTrainer final : public Trainer {
     return true;
   }
 
-  // The jitter is too large if dividing it by ten raises the objective.
+  // Divides the jitter by ten if that raises the objective, and returns whether it did so.
   bool lower_jitter(Iterate& next) {
     if (!setup_.may_lower_jitter || !next.jitter_floor.allows_fall_from(next.jitter)) return false;
     const double lower = next.jitter / 10;
@@ -188,9 +190,9 @@ class LbfgsTrainer final : public Trainer {
 
   TrainerSetup setup_;
   Engine& engine_;
-  ModelState state_;  // at the end of the last whole step
+  ModelState state_;  // the state after the last complete step
   Iterate current_;
-  Index passes_ = 0;  // in this step
+  Index passes_ = 0;  // passes over the rows in this step
   bool has_moved_ = false;
 };
 

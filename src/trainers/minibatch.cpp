@@ -11,13 +11,16 @@ namespace shardgp {
 namespace {
 
 constexpr double default_learning_rate = 0.04;
-constexpr double inducing_rate_factor = 0.5;  // Z moves under q, which then has to catch up
+// Z has a smaller learning rate, because q has to adapt again whenever Z moves.
+constexpr double inducing_rate_factor = 0.5;
 constexpr double default_natural_step = 0.1;
-// For a likelihood that is not Gaussian a natural step is a Newton step, and can overshoot.
+// The limit on how far the mean of q moves in one step if the likelihood is not Gaussian. A natural
+// gradient step is then a Newton step, and can overshoot.
 constexpr double longest_move = 2;
-// A fall of this many nats a row is checked against the point before.
+// If the objective falls by this many nats per row, the step is checked against the previous state.
 constexpr double alarming_fall = 5;
-// What float32 may cost: nats a row, and a share of the gradient's length.
+// The errors that float32 may cause: in the objective, in nats per row, and in the gradient, as a
+// fraction of its norm.
 constexpr double tolerable_error = 1e-3;
 constexpr double tolerable_gradient_error = 0.02;
 constexpr double harmless_jitter = 1e-3;  // as a share of the noise variance
@@ -25,9 +28,10 @@ constexpr double harmless_jitter = 1e-3;  // as a share of the noise variance
 struct Counters {
   Index step = 0;
   double value = 0;
-  double damping = 1;  // halved by each undo, and slowly restored
+  // scales the step sizes; it is halved by each undone step, and slowly recovers
+  double damping = 1;
   Index undone = 0;
-  bool in_float32 = false;  // products are in float32
+  bool in_float32 = false;  // whether matrix products are in float32
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -107,21 +111,23 @@ class MinibatchTrainer final : public Trainer {
     return !setup_.batches.sampler().takes_all() || setup_.inner_latents > 0;
   }
 
-  // The first natural step takes q far from the prior, so θ's gradient before it would mislead.
+  // Returns whether this step updates θ. The first natural gradient step takes q far from the
+  // prior, so the gradient with respect to θ before that step would be misleading.
   [[nodiscard]] bool moves_theta() const {
     if (setup_.mask.isZero() || (options_.natural && counters_.step == 0)) return false;
     return (counters_.step + 1) % options_.hyper_every.value_or(1) == 0;
   }
 
-  // The first step with a gradient, and then about every hundredth.
+  // The precision is checked on the first step that has a gradient, and then about every 100 steps.
   [[nodiscard]] bool is_due_for_audit(Derivatives derivatives) const {
     const Index every = derivatives == Derivatives::all ? options_.hyper_every.value_or(1) : 1;
     return (counters_.step <= every || (counters_.step + 1) % 100 < every) &&
            (derivatives == Derivatives::all || setup_.mask.isZero());
   }
 
-  // Rounding errors grow with the condition number of Kmm. Rather than bound them, measure them:
-  // the same batch in float64 must give nearly the same objective and gradient.
+  // Rounding errors grow with the condition number of Kmm. They are measured rather than bounded:
+  // the same batch in float64 must give nearly the same objective and gradient, or training
+  // switches to float64.
   void audit_precision(Rows& batch, Derivatives derivatives) {
     const Evaluated coarse = std::exchange(
         found_,
@@ -158,7 +164,8 @@ class MinibatchTrainer final : public Trainer {
            value < reference - alarming_fall * static_cast<double>(setup_.rows);
   }
 
-  // The fall may be the batch's doing. The point before, on the same batch, settles that.
+  // A fall in the objective may be due to the batch rather than the last step. So the previous
+  // state is evaluated on the same batch, and the step is undone only if that state is far better.
   void undo_if_worse(Rows& batch, Derivatives derivatives) {
     Evaluated before = noting_jitter(engine_.evaluate_snapshot(batch, request(derivatives)));
     if (!is_far_below(found_.value, before.value)) return;
@@ -190,14 +197,14 @@ class MinibatchTrainer final : public Trainer {
       return rate_factor() * options_.natural_step.value_or(default_natural_step);
     }
     if (!is_noisy()) return 1;
-    // At first, the plain mean of the batches so far.
+    // With γ = 1/step, the early steps average the batches so far with equal weights.
     return std::max(rate_factor() * default_natural_step,
                     1 / static_cast<double>(counters_.step + 1));
   }
 
   void move_theta() {
     Vector move = Vector::Zero(found_.gradient.size());
-    // θ comes to rest before q does, so that q ends up fitted to the final θ.
+    // θ's learning rate decays faster than q's step size, so that q ends up fitted to the final θ.
     const double rate =
         adam_rate() * (options_.natural ? schedule_.factor(counters_.step, options_.steps) : 1);
     adam_.ascend(elements(move), elements(found_.gradient), rate);
@@ -216,7 +223,8 @@ class MinibatchTrainer final : public Trainer {
     }
   }
 
-  // Jitter acts like extra noise. Near the end it stays as it is, so that q has time to adapt.
+  // Jitter acts like extra noise, so it is lowered when it is not negligible beside the noise
+  // variance. Near the end of training it is left alone, so that q has time to adapt.
   void lower_jitter() {
     if (!setup_.may_lower_jitter || !setup_.noise || (counters_.step + 1) % 50 != 0 ||
         rate_factor() < 0.5)
@@ -230,12 +238,12 @@ class MinibatchTrainer final : public Trainer {
   TrainerSetup setup_;
   const OptimizerOptions& options_;
   Engine& engine_;
-  Adam adam_;  // of θ
+  Adam adam_;  // Adam's state for θ
   Adam adam_at_snapshot_;
   Counters counters_;
   Schedule schedule_;
   JitterFloor jitter_floor_;
-  Evaluated found_;  // on this step's batch
+  Evaluated found_;  // the objective and gradient on this step's batch
 };
 
 }  // namespace

@@ -11,7 +11,7 @@ struct OptimizerOptions {
 
   // Only minibatch training uses the rest.
   std::optional<Index> batch_size;
-  bool natural = true;  ///< Whether q takes natural gradient steps, and not Adam's.
+  bool natural = true;  ///< Whether q is updated by natural gradients rather than by Adam.
   std::optional<double> learning_rate;
   std::optional<double> natural_step;
   std::optional<Index> hyper_every;

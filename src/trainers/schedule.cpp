@@ -5,7 +5,8 @@
 namespace shardgp {
 namespace {
 
-constexpr double least_gain = 1e-2;  // nats a row, over the best window so far
+// A window counts as progress if its mean exceeds the best so far by this many nats per row.
+constexpr double least_gain = 1e-2;
 constexpr Index strikes_allowed = 4;
 constexpr Index longest_level_phase = 50'000;
 
@@ -14,7 +15,8 @@ Index end_of_decay(Index from) { return from + std::max<Index>(500, from / 2); }
 }  // namespace
 
 void Schedule::observe(Index step, double objective) {
-  // A run that had a set number of steps may be resumed without one, in the middle of a window.
+  // A run that had `--steps` may be resumed without it, in the middle of a window. That partial
+  // window is skipped.
   if (window_sum == 0 && step % window != 0) return;
   window_sum += objective;
   if (decay_from > 0 || (step + 1) % window != 0) return;

@@ -7,26 +7,30 @@
 
 namespace shardgp {
 
-/// When minibatch training slows down, and when it ends. Everything is keyed by the step.
+/// Decides when the step sizes of minibatch training decay, and when training ends. Everything is
+/// counted in steps.
 ///
-/// Rates are level and then fall in a straight line to 0. With a set number of steps they fall
-/// over the second half. Otherwise they start to fall when the objective has stopped rising.
+/// The step sizes are constant at first, and then decay linearly to zero. With a set number of
+/// steps, they decay over the second half. Otherwise the decay starts when the objective has
+/// stopped rising.
 struct Schedule {
   static constexpr Index window = 100;
 
   double window_sum = 0;
   double best = std::numeric_limits<double>::lowest();
   Index strikes = 0;
-  Index decay_from = 0;  ///< 0 until the objective has levelled off
+  /// The step at which the decay starts, or 0 until the objective has levelled off.
+  Index decay_from = 0;
 
-  /// Takes the objective of step `step`, in nats a row.
+  /// Records the objective at step `step`, in nats per row.
   void observe(Index step, double objective);
-  /// For a step that is not observed. Observing starts again with the next whole window.
+  /// Call this instead of `observe` for a step that is not recorded. Recording starts again with
+  /// the next whole window.
   void skip() { window_sum = 0; }
 
   [[nodiscard]] std::optional<Index> last_step(std::optional<Index> steps) const;
   [[nodiscard]] Index earliest_end(Index step) const;
-  /// What multiplies the rates of step `step`.
+  /// Returns the factor, between 0 and 1, that multiplies the step sizes at step `step`.
   [[nodiscard]] double factor(Index step, std::optional<Index> steps) const;
 
   template <class Self, class Field>

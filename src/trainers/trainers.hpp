@@ -8,7 +8,7 @@
 
 namespace shardgp {
 
-/// What a trainer works with. All that it refers to must outlive the trainer.
+/// Everything that a trainer needs. The objects that it refers to must outlive the trainer.
 struct TrainerSetup {
   const OptimizerOptions& options;
   Engine& engine;
@@ -18,17 +18,18 @@ struct TrainerSetup {
   Vector mask;          ///< 1 for each element of θ that may move, and otherwise 0.
   Index rows;           ///< The number of observations in the whole table.
   Slice inducing = {};  ///< Where θ holds the inducing inputs.
-  Index inner_latents =
-      0;  ///< How many of the latent functions, from the first on, belong to inner layers.
+  /// The number of latent functions in inner layers. They come before those of the last layer.
+  Index inner_latents = 0;
   bool may_lower_jitter = false;
-  /// The noise variance at a θ. It is empty unless the likelihood is Gaussian.
+  /// Returns the noise variance at a given θ. It is empty unless the likelihood is Gaussian.
   std::function<double(const Vector&)> noise = {};
 };
 
-/// Takes one batch per step. θ moves by Adam, and q by natural gradients or by Adam.
+/// Makes a trainer that uses one batch per step. It updates θ by Adam, and q by natural gradients
+/// or by Adam.
 std::unique_ptr<Trainer> make_minibatch_trainer(TrainerSetup setup);
 
-/// Moves θ by L-BFGS, with all rows in every evaluation.
+/// Makes a trainer that updates θ by L-BFGS, with all rows in every evaluation.
 std::unique_ptr<Trainer> make_lbfgs_trainer(TrainerSetup setup);
 
 }  // namespace shardgp

@@ -50,8 +50,8 @@ Evaluation evaluate(const Model& model, const MatrixRef& x, const MatrixRef& y,
 Evaluation evaluate_on_files(const Model& model, const Options& options,
                              const Monitor& monitor = {}, Reducer* ranks = nullptr);
 
-/// A Sobol index, which is a share of the prediction's variance over the inputs, with its 95%
-/// interval.
+/// A Sobol index with its 95% interval. The index is a share of the function's variance over the
+/// inputs, averaged over functions drawn from the posterior.
 struct SobolIndex {
   double value = 0;
   double lower = 0;

@@ -28,7 +28,7 @@ std::string ExtrapolationCheck::conclude(Table& table, Team& team) const {
   const Input& input = model_.inputs[first.input];
   return fmt::format(
       "{} of {} rows lie far outside the training inputs, where the model can only extrapolate. "
-      "The first is {}: {} is {}, and training saw {} to {}",
+      "The first is {}: {} is {}, and its training range is {} to {}",
       rows, table.rows(), table.locate(first.first_row), shown(input.column),
       value_text(input, first.value), value_text(input, features_.lowest[input.first]),
       value_text(input, features_.highest[input.first]));

@@ -20,13 +20,14 @@ void add_confusion(plot::Page& page, const Names& labels, const Matrix& confusio
   Index observed = 0;
   Index predicted = 0;
   const double most = mistakes.maxCoeff(&observed, &predicted);
-  std::string text =
-      fmt::format("{} of the rows are right; always naming the commonest class would give {}.",
-                  percent(confusion.trace() / confusion.sum()),
-                  percent(confusion.rowwise().sum().maxCoeff() / confusion.sum()));
+  std::string text = fmt::format(
+      "The model classifies {} of the rows correctly. Always predicting the most common class "
+      "would give {}.",
+      percent(confusion.trace() / confusion.sum()),
+      percent(confusion.rowwise().sum().maxCoeff() / confusion.sum()));
   if (most > 0)
-    text += fmt::format(" The commonest mistake takes {} for {}.", shown(labels[observed]),
-                        shown(labels[predicted]));
+    text += fmt::format(" The most common mistake is to classify {} as {}.",
+                        shown(labels[observed]), shown(labels[predicted]));
   page.figure("Confusion matrix", grid, {text});
 }
 
@@ -40,13 +41,14 @@ void add_calibration(plot::Page& page, const ClassScores& scores, double rows) {
     high.push_back(100 * std::min(1.0, accuracy + chance));
   }
   plot::Chart chart({"probability given to the predicted class, %", false, 0, 100},
-                    {"predictions that are right, %", false, 0, 100});
+                    {"correct predictions, %", false, 0, 100});
   chart.line({0, 100}, {0, 100}, {plot::grey, {}, true})
-      .intervals(stated, low, high, {plot::blue, "range of chance"})
+      .intervals(stated, low, high, {plot::blue, "95% sampling interval"})
       .points(stated, right);
   page.figure("Calibration", chart,
-              {fmt::format("On average the stated probabilities are {:.1f} points from the share "
-                           "that is right. Below the diagonal, they promise too much.",
+              {fmt::format("On average, the probability given to the predicted class differs from "
+                           "the observed accuracy by {:.1f} percentage points. Points below the "
+                           "diagonal indicate overconfidence.",
                            100 * metric(scores.metrics(), "calibration_error")),
                verdict_on_probabilities(scores, rows).tone});
 }
@@ -65,7 +67,7 @@ Sentence verdict_on_probabilities(const ClassScores& scores, double rows) {
   if (accuracy < confidence - margin)
     return {fmt::format("The model is overconfident: {}.", facts), Tone::problem};
   if (accuracy > confidence + margin)
-    return {fmt::format("The model is more cautious than it need be: {}.", facts), Tone::note};
+    return {fmt::format("The model is more cautious than it needs to be: {}.", facts), Tone::note};
   return {fmt::format("The model's probabilities hold: {}.", facts), Tone::good};
 }
 

@@ -67,9 +67,13 @@ void add_relevance(plot::Page& page, const std::vector<Relevance>& ranked) {
   for (const Relevance& one : ranked) {
     if (one.share < 1e-3) idle.push_back(one.input->column);
   }
-  std::string text = fmt::format("{} matters most. Interactions count for each input in them.",
-                                 shown(ranked[0].input->column));
-  if (!idle.empty()) text += fmt::format(" Under 0.1%: {}.", some_of(idle));
+  std::string text = fmt::format(
+      "{} matters most. Each bar is an input's total Sobol index over a sample of the rows. An "
+      "interaction between inputs is counted once for each of them.",
+      shown(ranked[0].input->column));
+  if (!idle.empty())
+    text += fmt::format(" These inputs each account for less than 0.1% of the variance: {}.",
+                        some_of(idle));
   page.figure("Relevance of the inputs", chart, {text});
 }
 
@@ -137,15 +141,15 @@ void add_input_figures(plot::Page& page, const ReportTarget& subject) {
   std::vector<Chart> charts;
   for (std::size_t k = 0; k < std::min(ranked.size(), most_slices); ++k)
     charts.push_back(slice(subject, *ranked[k].input, typical));
-  page.figure(
-      "Slices through the fit", charts,
-      {fmt::format(
-          "From {} on, in order of relevance, each varies one input over its training range and "
-          "holds the others at their medians. {}",
-          shown(ranked[0].input->column),
-          subject.target().labels.empty()
-              ? "The band is the 95% interval of a new observation; it widens where data is scarce."
-              : "The lines are the classes' probabilities.")});
+  page.figure("Slices through the fit", charts,
+              {fmt::format("The panels are in order of relevance, starting with {}. Each varies "
+                           "one input over its training range and holds the others at their "
+                           "medians (or, for a category, at its most common level). {}",
+                           shown(ranked[0].input->column),
+                           subject.target().labels.empty()
+                               ? "The band is the 95% predictive interval for a new observation. "
+                                 "It widens where data is scarce."
+                               : "Each line is the predicted probability of one class.")});
 }
 
 }  // namespace shardgp

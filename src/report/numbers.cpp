@@ -31,8 +31,9 @@ void add_observed(plot::Page& page, const ReportTarget& subject, const Predictio
                  {plot::blue, "95% interval"})
       .points(y, column(Predictions::mean));
   const double r2 = metric(metrics, "r2");
-  const std::string error = fmt::format("The typical error is {:.3g}. {} rows are shown.",
-                                        metric(metrics, "rmse"), y.size());
+  const std::string error = fmt::format(
+      "The root mean square error is {:.3g}, in the target's units. The plot shows {} rows.",
+      metric(metrics, "rmse"), y.size());
   page.figure("Predicted against observed", chart,
               r2 > 0.05
                   ? Sentence{fmt::format("The model explains {:.{}f}% of the variance. {}",
@@ -54,8 +55,8 @@ Sentence on_residuals(const ReportTarget& subject, const Vector& predicted, cons
   const double growth = sorted.tail(third).cwiseAbs().sum() / sorted.head(third).cwiseAbs().sum();
   if (std::abs(std::log(growth)) > 0.3 + chance) {
     const bool could_log = growth > 1 && !subject.target().log && observed(subject).minCoeff() > 0;
-    return {fmt::format("For their error bars, the highest third of the predictions err {:.2g} "
-                        "times as much as the lowest. {}",
+    return {fmt::format("The standardised errors are {:.2g} times as large in the highest third of "
+                        "the predictions as in the lowest third. {}",
                         growth,
                         could_log ? "Try --transform log, or --likelihood heteroscedastic."
                                   : "Try --likelihood heteroscedastic."),
@@ -66,14 +67,16 @@ Sentence on_residuals(const ReportTarget& subject, const Vector& predicted, cons
   const Vector biases = sorted.head(bands * size).reshaped(size, bands).colwise().mean();
   if (Index worst = 0;
       biases.cwiseAbs().maxCoeff(&worst) > 0.1 + 3.3 * z.norm() / std::sqrt(z.size() * size)) {
-    return {
-        fmt::format("Predictions near {:.3g} are too {}, by {:.2g} standard deviations on average.",
-                    predicted[order[worst * size + size / 2]], biases[worst] > 0 ? "low" : "high",
-                    std::abs(biases[worst])),
-        Tone::note};
+    return {fmt::format("Predictions near {:.3g} are too {}, by {:.2g} predictive standard "
+                        "deviations on average.",
+                        predicted[order[worst * size + size / 2]],
+                        biases[worst] > 0 ? "low" : "high", std::abs(biases[worst])),
+            Tone::note};
   }
-  return {"The errors show no trend, and are alike in size from low predictions to high.",
-          Tone::good};
+  return {
+      "The standardised errors show no trend, and are of similar size for low and high "
+      "predictions.",
+      Tone::good};
 }
 
 void add_residuals(plot::Page& page, const ReportTarget& subject, const Predictions& found) {
@@ -83,7 +86,7 @@ void add_residuals(plot::Page& page, const ReportTarget& subject, const Predicti
   const Values ends = {predicted.minCoeff(), predicted.maxCoeff()};
   Chart chart({"predicted", subject.target().log && ends[1] > 30 * ends[0]},
               {"standardised error"});
-  chart.band(ends, {-z95, -z95}, {z95, z95}, {plot::grey, "should hold 95%"})
+  chart.band(ends, {-z95, -z95}, {z95, z95}, {plot::grey, "should contain 95% of the points"})
       .points(values(predicted), values(z));
   page.figure("Standardised residuals", chart, on_residuals(subject, predicted, z));
 }
@@ -104,18 +107,20 @@ void add_quantiles(plot::Page& page, const ErrorHistogram& errors, double rows) 
       .points(normal, found);
   const double tails = errors.limit_holding(0.99) / errors.limit_holding(0.5) /
                        (special::normal_quantile(0.995) / special::normal_quantile(0.75));
-  Sentence sentence{"The errors have about the shape that the model assumes.", Tone::good};
+  Sentence sentence{"The errors have roughly the distribution that the model assumes.", Tone::good};
   if (tails > 1.3 + 5 / std::sqrt(rows)) {
-    sentence = {fmt::format("The tails are heavy: the worst 1% of the errors are {:.2g} times as "
-                            "large as the middle ones "
-                            "would suggest. For outliers try --likelihood student-t; for an abrupt "
-                            "response, --method deep.",
-                            tails),
-                Tone::note};
+    sentence = {
+        fmt::format(
+            "The tails are heavy: the 99th percentile of the absolute standardised errors is "
+            "{:.2g} times as large as their median would suggest. If the data has outliers, try "
+            "--likelihood student-t. If the response changes abruptly, try --method deep.",
+            tails),
+        Tone::note};
   } else if (std::abs(std::log(errors.limit_holding(0.5) / special::normal_quantile(0.75))) >
              0.3 + 3 / std::sqrt(rows)) {
     sentence = {
-        "The points leave the diagonal: the errors are not of the size that the model expects.",
+        "The points depart from the diagonal: the errors are larger or smaller than the model "
+        "expects.",
         Tone::note};
   }
   page.figure("Q–Q plot", chart, sentence);
@@ -129,18 +134,19 @@ void add_calibration(plot::Page& page, const NumberScores& scores, double rows) 
     held.push_back(100 *
                    scores.errors().share_within(special::normal_quantile(0.5 + level / 200.0)));
   }
-  Chart chart({"an interval's stated level, %", false, 0, 100},
-              {"observations inside it, %", false, 0, 100});
+  Chart chart({"nominal level of the interval, %", false, 0, 100},
+              {"observations inside the interval, %", false, 0, 100});
   chart.line({0, 100}, {0, 100}, {plot::grey, {}, true}).line(stated, held);
   const double half = scores.errors().share_within(special::normal_quantile(0.75));
   const Tone overall = verdict_on_intervals(scores, rows).tone;
   const bool strays = std::abs(half - 0.5) > 0.1 + 1.5 / std::sqrt(rows);
-  page.figure("Calibration", chart,
-              {fmt::format("The 50% intervals hold {} of the observations, and the 90% intervals "
-                           "{}. Below the diagonal, intervals promise too much.",
-                           percent(half),
-                           percent(scores.errors().share_within(special::normal_quantile(0.95)))),
-               overall == Tone::good && strays ? Tone::note : overall});
+  page.figure(
+      "Calibration", chart,
+      {fmt::format(
+           "The 50% predictive intervals contain {} of the observations, and the 90% intervals "
+           "contain {}. Where the curve is below the diagonal, the intervals are too small.",
+           percent(half), percent(scores.errors().share_within(special::normal_quantile(0.95)))),
+       overall == Tone::good && strays ? Tone::note : overall});
 }
 
 }  // namespace
@@ -150,7 +156,7 @@ Sentence verdict_on_intervals(const NumberScores& scores, double rows) {
   const double chance = std::sqrt(0.95 * 0.05 / rows);
   const double factor = scores.errors().limit_holding(0.95) / z95;
   const std::string facts =
-      fmt::format("the 95% intervals hold {} of the observations", percent(coverage));
+      fmt::format("the 95% intervals contain {} of the observations", percent(coverage));
   if (coverage < 0.95 - std::max(0.03, 3 * chance)) {
     return {fmt::format("The intervals are too narrow, so the model is overconfident: {}, and "
                         "would need to be {:.2g} times as wide.",
@@ -160,11 +166,10 @@ Sentence verdict_on_intervals(const NumberScores& scores, double rows) {
   if (rows < 50)
     return {fmt::format("There are too few rows to judge the error bars; {}.", facts), Tone::note};
   if (factor < 0.8 - 2 / std::sqrt(rows)) {
-    return {
-        fmt::format(
-            "The intervals are wider than they need be: {}, and {:.2g} of their width would do.",
-            facts, factor),
-        Tone::note};
+    return {fmt::format("The intervals are wider than they need be: {}, and {:.2g} times their "
+                        "width would be enough.",
+                        facts, factor),
+            Tone::note};
   }
   return {fmt::format("The error bars hold: {}.", facts), Tone::good};
 }

@@ -1,6 +1,7 @@
 #include "report/report.hpp"
 
 #include "core/version.hpp"
+#include "methods/catalogue.hpp"
 #include "methods/description.hpp"
 #include "report/parts.hpp"
 
@@ -37,12 +38,12 @@ plot::Sentence verdict(const Scores& scores, double rows) {
 
 std::string report(const LoadedModel& model, const TableScores& scored, int threads) {
   const Design& design = model.spec().design;
-  plot::Page page("The model on " + Path(scored.title).filename().string());
-  page.paragraph({fmt::format(
-      "ShardGP {}: the method {} with {} inducing points, the kernel {} and the likelihood {}, "
-      "trained on {} rows and scored here on {}.",
-      version(), design.method, design.inducing, design.kernel, design.likelihood, model.rows,
-      scored.rows)});
+  plot::Page page("Evaluation of the model on " + Path(scored.title).filename().string());
+  page.paragraph(
+      {fmt::format("ShardGP {} wrote this report. The model is {}. Its kernel is {} and its "
+                   "likelihood is {}. It was trained on {} rows, and is scored here on {} rows.",
+                   version(), find_method(design.method).title(design), design.kernel,
+                   design.likelihood, model.rows, scored.rows)});
   if (scored.dropped > 0)
     page.paragraph({fmt::format("{} rows have missing values, and are left out.", scored.dropped),
                     plot::Tone::note});

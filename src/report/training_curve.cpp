@@ -59,7 +59,8 @@ void add_training_curve(plot::Page& page, const ReportTarget& subject) {
     return page.paragraph({fmt::format("There is no training curve: {}.", error.what())});
   }
   const Index count = std::ssize(curve.steps);
-  if (count < 2) return page.paragraph({"Training took too few steps for a curve."});
+  if (count < 2)
+    return page.paragraph({"There is no training curve, because training took too few steps."});
 
   const Index tenth = std::max<Index>(1, count / 10);
   const auto all = Vector::Map(curve.objective.data(), count);
@@ -67,16 +68,17 @@ void add_training_curve(plot::Page& page, const ReportTarget& subject) {
   const double lowest =
       all.tail(count - count / 20).minCoeff();  // the start would flatten the rest
   for (double& value : curve.objective) value = value < lowest ? NAN : value;
-  plot::Chart chart({"step"}, {"objective, nats a row"});
+  plot::Chart chart({"step"}, {"objective, nats per row"});
   chart.line(curve.steps, curve.objective);
-  page.figure("Training curve", chart,
-              gain > 0.03
-                  ? plot::Sentence{fmt::format("The objective still rose by {:.2g} nats a row over "
-                                               "the last tenth of training; more steps may help.",
-                                               gain),
-                                   plot::Tone::note}
-                  : plot::Sentence{fmt::format("The objective had levelled off by step {}.", steps),
-                                   plot::Tone::good});
+  page.figure(
+      "Training curve", chart,
+      gain > 0.03
+          ? plot::Sentence{fmt::format("The objective still rose by {:.2g} nats per row over "
+                                       "the last tenth of training; more steps may help.",
+                                       gain),
+                           plot::Tone::note}
+          : plot::Sentence{fmt::format("The objective had levelled off by step {}.", steps),
+                           plot::Tone::good});
 }
 
 }  // namespace shardgp

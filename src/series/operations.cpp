@@ -77,7 +77,7 @@ Signal denoised(const SavedSeries& model, Recording& recording, const Noise& noi
     const double floor = statistics[c].level.scale * std::sqrt(statistics[c].noise_floor);
     const double deviation =
         noise.deviation.value_or(noise.is_learned ? model.noise_deviation(c) : floor);
-    notice(fmt::format("The noise in {} has the standard deviation {:.4g}.",
+    notice(fmt::format("The noise in {} has a standard deviation of {:.4g}.",
                        shown(recording.channels()[c]), deviation));
     denoisers->emplace_back(model, c, recording.length(), deviation * deviation, refit);
   }

@@ -79,8 +79,8 @@ Option refit_option() {
           "true",
           launch,
           value,
-          "Whether to refit the model to the samples around each place. Use false for a stationary "
-          "series."};
+          "Whether to refit the model locally, around each gap or to each pair of blocks. Use "
+          "false for a stationary series."};
 }
 
 Option report_option() {

@@ -39,18 +39,18 @@ void add_spectrum(plot::Page& page, const SavedSeries& model, const Channel& cha
   const Eigen::ArrayXd expected = decibels(expected_power(model, channel), channel.level.scale);
   const Values frequencies =
       values(Vector(bin_width * Vector::LinSpaced(bins, 2, static_cast<double>(bins + 1))));
-  Chart chart({model.rate > 0 ? "frequency, Hz" : "cycles a sample"}, {"power density, dB"}, width,
-              300);
+  Chart chart({model.rate > 0 ? "frequency, Hz" : "frequency, cycles per sample"},
+              {"power density, dB"}, width, 300);
   chart.line(frequencies, values(found), {plot::grey, "recording"})
       .line(frequencies, values(expected), {plot::blue, "model"});
   const double apart = (found - expected).abs().mean();
   if (!std::isfinite(apart))
-    return page.paragraph({"This channel is too still to have a spectrum."});
-  page.figure(
-      "Spectrum", chart,
-      {fmt::format("The model is {:.2f} dB from the recording, in mean absolute difference.",
-                   apart),
-       apart < 3 ? plot::Tone::good : plot::Tone::note});
+    return page.paragraph({"No spectrum is shown, because this channel varies too little."});
+  page.figure("Spectrum", chart,
+              {fmt::format("The mean absolute difference between the model's spectrum and the "
+                           "recording's is {:.2f} dB.",
+                           apart),
+               apart < 3 ? plot::Tone::good : plot::Tone::note});
 }
 
 void add_gap(plot::Page& page, const SavedSeries& model, Recording& recording, Index channel,
@@ -77,10 +77,11 @@ void add_gap(plot::Page& page, const SavedSeries& model, Recording& recording, I
   Chart chart({model.rate > 0 ? "time, s" : "sample"}, {"value"}, width, 220);
   chart.band(times, low, high, {plot::blue, "95% band"})
       .line(times, observed, {plot::grey, "recording"})
-      .line(times, mean, {plot::blue, "fill"});
+      .line(times, mean, {plot::blue, "posterior mean"});
   page.figure(
       fmt::format("Samples {} to {}", gap.first, gap.end() - 1), chart,
-      {fmt::format("The fill's standard deviation reaches {:.3g}.{}",
+      {fmt::format("The largest posterior standard deviation of a filled sample is {:.3g}, in the "
+                   "data's units.{}",
                    std::sqrt(filled.variance.maxCoeff()),
                    range.end() < gap.end() ? " Only the start of this gap is shown." : "")});
 }
@@ -89,7 +90,7 @@ void add_gap(plot::Page& page, const SavedSeries& model, Recording& recording, I
 
 std::string report(const SavedSeries& model, Recording& recording,
                    const std::vector<ChannelFill>& channels) {
-  plot::Page page("The gaps of " + Path(recording.title()).filename().string());
+  plot::Page page("Filled gaps in " + Path(recording.title()).filename().string());
   for (Index c = 0; c < std::ssize(channels); ++c) {
     const auto& [survey, missing, imputer] = channels[c];
     std::vector<RowRange> gaps = missing.runs();
@@ -97,7 +98,8 @@ std::string report(const SavedSeries& model, Recording& recording,
     page.paragraph({fmt::format(
         "{} of {} samples are missing, in {} gap{}.{}", recording.length() - survey.present,
         recording.length(), gaps.size(), gaps.size() == 1 ? "" : "s",
-        std::ssize(gaps) > most_gaps ? fmt::format(" The {} longest are shown.", most_gaps) : "")});
+        std::ssize(gaps) > most_gaps ? fmt::format(" The {} longest gaps are shown.", most_gaps)
+                                     : "")});
     add_spectrum(page, model, model.channels[c], survey);
 
     std::ranges::stable_sort(gaps, std::greater(), &RowRange::count);

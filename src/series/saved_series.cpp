@@ -66,7 +66,7 @@ std::string channel_text(const SavedSeries& model, const Channel& channel) {
                                  std::sqrt(found.noise));
   if (channel.objective) text += fmt::format("  log likelihood {:.1f}\n", *channel.objective);
   text +=
-      fmt::format("  {:>18} {:>20} {:>9}\n", model.rate > 0 ? "frequency, Hz" : "cycles a sample",
+      fmt::format("  {:>18} {:>20} {:>9}\n", model.rate > 0 ? "frequency, Hz" : "cycles per sample",
                   model.rate > 0 ? "lengthscale, s" : "lengthscale, samples", "variance");
   std::vector<Index> order(found.variance.size());
   std::iota(order.begin(), order.end(), 0);
@@ -165,8 +165,8 @@ Json describe(const SavedSeries& model) {
 
 std::string model_text(const SavedSeries& model) {
   std::string text = fmt::format(
-      "A series of {} samples{}, as a chain of blocks of {}, with {} components; these are the "
-      "strongest.\n",
+      "This is a model of a series of {} samples{}, in blocks of {} samples.\n"
+      "Its kernel has {} components. Those with the largest variances are listed below.\n",
       model.samples, model.rate > 0 ? fmt::format(" at {:g} Hz", model.rate) : "",
       model.layout.block, model.layout.components);
   for (const Channel& channel : model.channels) text += channel_text(model, channel);

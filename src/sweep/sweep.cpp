@@ -188,11 +188,13 @@ std::string Sweep::advice() const {
   const bool is_largest =
       has_sizes(choice.method) &&
       choice.inducing == std::ranges::max(trials, {}, &Trial::inducing).inducing;
-  return fmt::format("Recommended: --method {} --inducing {}, which is in {}. {}", choice.method,
-                     choice.inducing, choice.folder.string(),
-                     is_largest
-                         ? "It is the largest that was tried, so a larger one may be better still."
-                         : fmt::format("No larger model gains over {} nats a row.", negligible));
+  return fmt::format(
+      "Recommended: --method {} --inducing {}. This model is in {}. {}", choice.method,
+      choice.inducing, choice.folder.string(),
+      is_largest
+          ? "It is the largest that was tried, so a larger one may be better still."
+          : fmt::format("No larger model improves the held-out NLPD by more than {} nats per row.",
+                        negligible));
 }
 
 Sweep sweep(OptionMap given, Team& team, const Observer& observer) {

@@ -50,7 +50,7 @@ Index convert_table(const TableFiles& inputs, const Path& output, Team& team,
   team.leader([&] { writer->commit(); });
   if (incomplete > 0) {
     notice(fmt::format("{} rows have missing values, and are {}.", incomplete,
-                       drops ? "dropped" : "kept so"));
+                       drops ? "dropped" : "kept as they are"));
   }
   return table.rows() - (drops ? incomplete : 0);
 }

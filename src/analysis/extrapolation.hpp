@@ -6,8 +6,8 @@
 
 namespace shardgp {
 
-/// Looks out for rows far outside the training inputs: beyond an input's range by more than a
-/// quarter of that range.
+/// Detects rows in which an input lies outside its training range by more than a quarter of that
+/// range.
 class ExtrapolationCheck {
  public:
   explicit ExtrapolationCheck(const SavedModel& model)
@@ -15,7 +15,7 @@ class ExtrapolationCheck {
 
   /// Chunks must come in the order of their rows.
   void add(const Chunk& rows);
-  /// Collective. A sentence on what was found, or nothing.
+  /// Returns a warning about the rows that were found, or "" if there were none. Collective.
   [[nodiscard]] std::string conclude(Table& table, Team& team) const;
 
  private:
@@ -31,7 +31,7 @@ class ExtrapolationCheck {
   Tally tally_;
 };
 
-/// A number, or a date, as a user would write it.
+/// Formats a number or a date as a user would write it.
 std::string value_text(const Input& input, double value);
 
 }  // namespace shardgp

@@ -16,12 +16,12 @@ struct LoadedModel : SavedModel {
 
   [[nodiscard]] const Predictor& predictor(std::size_t target) const { return *predictors[target]; }
 
-  /// The start of the names of a target's output columns. It is empty if there is only one target.
+  /// Returns the prefix of a target's output column names. It is empty if there is only one target.
   [[nodiscard]] std::string prefix(std::size_t target) const {
     return targets.size() > 1 ? spec(target).target.name + '_' : "";
   }
 
-  /// The same model with only the named targets, in that order.
+  /// Returns a copy of the model with only the named targets, in that order.
   [[nodiscard]] LoadedModel only(const Names& names) const;
 
   std::vector<std::shared_ptr<const Predictor>> predictors;

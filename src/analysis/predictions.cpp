@@ -8,7 +8,7 @@
 namespace shardgp {
 namespace {
 
-// Some columns of the output, and what makes them (rows × columns) of one target.
+// Some output columns of one target, and the function that computes them as rows × columns.
 struct OutputGroup {
   std::size_t target;
   std::vector<OutputColumn> columns;
@@ -55,7 +55,8 @@ OutputGroup numbers_of(const LoadedModel& model, std::size_t t, int threads) {
   return group;
 }
 
-// `words` receives the labels.
+// Returns a classifier's columns: the most probable label and the probability of each class. The
+// labels are added to `words`.
 OutputGroup classes_of(const LoadedModel& model, std::size_t t, int threads, LabelCodes& words) {
   const Target& target = model.spec(t).target;
   OutputGroup group{

@@ -6,10 +6,12 @@
 
 namespace shardgp {
 
-/// These write one row for each row of `files`, in order, and return their number. A row that is
-/// dropped for a missing value has empty cells. The table is streamed, and shared among the ranks.
+/// Both functions below write one row for each row of `files`, in order, and return the number of
+/// rows. A row that is dropped for a missing value has empty cells. The table is streamed, and
+/// shared among the ranks.
 
-/// With `gradient`, also the derivatives of the mean and the variance by each input but categories.
+/// Writes the predictions. With `gradient`, it also writes the derivatives of the mean and the
+/// variance with respect to each input that is not a category.
 Index write_predictions(const LoadedModel& model, const TableFiles& files, const Path& output,
                         bool gradient, const Context& context, const Notify& warn);
 
@@ -17,10 +19,11 @@ struct Sampling {
   static constexpr Index most_draws = 10'000;
 
   Index draws = 1;
-  bool latent = false;  ///< the latent function itself, and not what it expects of an observation
+  bool latent = false;  ///< Write the latent function instead of the expected observation.
 };
 
-/// One column for each function that is drawn.
+/// Writes one column for each function sampled from the posterior (for a classifier, one per
+/// class).
 Index write_draws(const LoadedModel& model, const TableFiles& files, const Path& output,
                   const Sampling& sampling, const Context& context, const Notify& warn);
 

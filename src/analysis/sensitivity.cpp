@@ -15,7 +15,7 @@ constexpr Index blocks = 16;
 constexpr Index resamples = 40;
 constexpr Index most_inputs = BOOST_RANDOM_SOBOL_MAX_DIMENSION / 2;
 
-// Two independent sets of `count` points in the box.
+// Returns two independent sets of `count` points in the box.
 std::array<Chunk, 2> make_block(const std::vector<Input>& inputs, const Box& box, Index count,
                                 const KeyedRandom& random, Index block) {
   std::array<Chunk, 2> sets;
@@ -41,8 +41,9 @@ std::array<Chunk, 2> make_block(const std::vector<Input>& inputs, const Box& box
   return sets;
 }
 
-// One block's estimates, with a row for each draw: its variance, and then the first-order and the
-// total variance of each input. A classifier's are summed over its classes' probabilities.
+// Adds one block's estimates to `out`, which has a row for each sampled function. A row holds the
+// function's variance, and then the first-order and the total variance of each input. For a
+// classifier, the variances are summed over the class probabilities.
 class BlockSums {
  public:
   BlockSums(std::array<Chunk, 2> sets, const FunctionDraws& draws, int threads, View out)
@@ -83,6 +84,7 @@ class BlockSums {
   std::vector<Eigen::RowVectorXd> centres_;
 };
 
+// Returns the Sobol index in `column`, averaged over the draws, with a 95% bootstrap interval.
 // `sums` has `stride` columns for each block.
 SobolIndex summarise(const Matrix& sums, Index stride, Index column, const KeyedRandom& random) {
   const auto share = [&](Index draw, const auto& block_at) {

@@ -8,14 +8,15 @@
 
 namespace shardgp {
 
-/// Where each feature is uniform. A category is uniform over its levels.
+/// The range over which each feature is uniformly distributed. A category is uniform over its
+/// levels.
 struct Box {
   Vector lowest;
   Vector highest;
 };
 
 struct SensitivityOptions {
-  std::string bounds;  ///< The table that lists them, if any.
+  std::string bounds;  ///< The path of the table of bounds, or empty for none.
   Index points = 0;
   Index draws = 0;
 };
@@ -23,17 +24,18 @@ struct SensitivityOptions {
 OptionTable sensitivity_options();
 SensitivityOptions read_sensitivity_options(const OptionReader& given);
 
-/// The training ranges, except for the inputs in the table at `path`, if there is one. Collective.
+/// Returns the bounds in the table at `path`, which may be an empty string. Inputs that the table
+/// does not list keep their training ranges. Collective.
 Box read_box(const LoadedModel& model, const std::string& path, Team& team, const Notify& warn);
 
-/// Sets the range of the input `name`, in the model's own unit for dates. Messages start with
+/// Sets the range of the input `name`. Dates are given in the model's own unit. Messages start with
 /// `place`.
 void set_bounds(const LoadedModel& model, const std::string& place, const std::string& name,
                 double lower, double upper, Box& box, const Notify& warn);
 
-/// Finds the indices of each of some functions drawn from the posterior, by quasi-Monte Carlo with
-/// the estimators of Saltelli (first order) and Jansen (total). An index is their mean. Its
-/// interval spans both the functions and the error of the integration. Collective.
+/// Computes the Sobol indices of functions sampled from the posterior, by quasi-Monte Carlo with
+/// the estimators of Saltelli (first order) and Jansen (total). Each reported index is the mean
+/// over the functions. Its interval covers both their spread and the integration error. Collective.
 Sensitivity sobol_indices(const LoadedModel& model, std::size_t target, const Box& box,
                           const SensitivityOptions& options, const Context& context);
 

@@ -7,19 +7,19 @@
 
 namespace shardgp {
 
-/// How a model does on rows whose targets are known. It is the same on all ranks.
+/// A model's scores on rows whose targets are known. They are the same on all ranks.
 struct TableScores {
-  std::string title;  ///< of the table
+  std::string title;  ///< The table's name in messages.
   Index rows = 0;
   Index dropped = 0;
-  std::vector<std::unique_ptr<Scores>> scores;  ///< of each target
-  std::string extrapolation;                    ///< a sentence, if some rows are far from the data
+  std::vector<std::unique_ptr<Scores>> scores;  ///< One for each target.
+  std::string extrapolation;                    ///< A warning, if some rows are far from the data.
   ColumnSelection selection;
-  Chunk sample;  ///< about a thousand of the rows, from all over the table
+  Chunk sample;  ///< About a thousand rows, from all over the table.
 };
 
-/// Collective. With `held_out`, `table` must be the training table, and only the rows that
-/// `--holdout` kept from training count.
+/// Scores the model on `table`. With `held_out`, `table` must be the training table, and only the
+/// rows that `--holdout` kept out of training are scored. Collective.
 TableScores score_table(const LoadedModel& model, ModelTable& table, bool held_out,
                         const Context& context, const Notify& warn);
 

@@ -7,7 +7,7 @@
 namespace shardgp::plot {
 namespace {
 
-// Such as 0.25, 12000 or 1.5e-7: the shortest text that tells ticks `step` apart.
+// Returns the shortest text that distinguishes ticks `step` apart, such as 0.25, 12000 or 1.5e-7.
 std::string tick_text(double value, double step) {
   if (std::abs(value) < step / 2) return "0";
   const int exponent = static_cast<int>(std::floor(std::log10(std::abs(value)) + 1e-9));

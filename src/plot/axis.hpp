@@ -20,7 +20,7 @@ struct Axis {
   std::vector<Tick> ticks = {};  ///< by default, round numbers
 };
 
-/// An axis with one named place for each of `names`, at 0, 1, 2 and so on.
+/// Returns an axis with one labelled tick for each of `names`, at 0, 1, 2 and so on.
 Axis named_axis(std::string label, const std::vector<std::string>& names);
 
 /// An axis fitted to its data.
@@ -28,13 +28,14 @@ class Scale {
  public:
   explicit Scale(Axis axis) : axis_(std::move(axis)) {}
 
-  /// False for values that are not finite or, on a log axis, not positive.
+  /// Returns false for values that are not finite or, on a log axis, not positive.
   [[nodiscard]] bool can_show(double value) const { return std::isfinite(straighten(value)); }
   void include(double value);
 
-  /// 0 at the low end and 1 at the high one.
+  /// Returns where `value` lies on the axis: 0 at the low end and 1 at the high end.
   [[nodiscard]] double position(double value) const;
-  /// Those between the ends: about `wanted` of them, unless the axis has its own.
+  /// Returns the ticks between the two ends. There are about `wanted` of them, unless the axis has
+  /// its own.
   [[nodiscard]] std::vector<Tick> ticks(int wanted) const;
   [[nodiscard]] const std::string& label() const { return axis_.label; }
 
@@ -45,7 +46,7 @@ class Scale {
   [[nodiscard]] std::pair<double, double> ends() const;
 
   Axis axis_;
-  double least_ = INFINITY;  // straightened
+  double least_ = INFINITY;  // On a log axis, this and `most_` are logarithms.
   double most_ = -INFINITY;
 };
 

@@ -11,7 +11,7 @@
 namespace shardgp::plot {
 namespace {
 
-constexpr int letter = 7;  // a generous mean width, in pixels
+constexpr int letter = 7;  // a generous mean width of a character, in pixels
 constexpr int line_height = 17;
 
 // Okabe and Ito's palette.
@@ -78,7 +78,7 @@ class Chart::Canvas {
                        grid, words, left_, top_, height_, width_);
   }
 
-  // An inner svg element clips them to the axes.
+  // Returns the marks inside an inner svg element, which clips them to the axes.
   [[nodiscard]] std::string marks() const {
     std::string all = fmt::format(R"(<svg x="{}" y="{}" width="{}" height="{}" fill="none">)",
                                   left_, top_, width_, height_);
@@ -108,7 +108,7 @@ class Chart::Canvas {
     const auto at = [&](double a, double b) { return fmt::format("{:.1f} {:.1f}", x(a), y(b)); };
     const bool joined = m.shape == Shape::line || m.shape == Shape::band;
     std::string path;
-    std::size_t start = 0;  // of the unbroken run
+    std::size_t start = 0;  // the first index of the current unbroken run
     for (std::size_t i = 0; i <= m.x0.size(); ++i) {
       if (i == m.x0.size() || !shows(m, i)) {
         for (std::size_t j = i; m.shape == Shape::band && j > start; --j)
@@ -167,7 +167,7 @@ class Chart::Canvas {
   const Chart& chart_;
   std::vector<Tick> y_ticks_;
   std::string legend_;
-  int left_ = 0;  // these four are of the area inside the axes
+  int left_ = 0;  // These four give the area inside the axes, in pixels.
   int top_ = 10;
   int width_ = 0;
   int height_ = 0;

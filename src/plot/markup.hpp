@@ -7,13 +7,14 @@
 /// Every string that these classes take is plain text, and is escaped.
 namespace shardgp::plot {
 
-/// Safe between tags and inside a quoted attribute. Control characters become spaces.
+/// Escapes text for use between tags or inside a quoted attribute. Control characters become
+/// spaces.
 std::string escaped(std::string_view text);
 
-/// The number of characters in UTF-8 text.
+/// Returns the number of characters in UTF-8 text.
 int characters(std::string_view text);
 
-/// At most `most` characters, the last of which is an ellipsis if any are cut.
+/// Cuts `text` to at most `most` characters. If any are removed, the result ends in an ellipsis.
 std::string shortened(std::string_view text, int most);
 
 }  // namespace shardgp::plot

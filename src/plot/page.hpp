@@ -15,8 +15,8 @@ struct Sentence {
 
 struct Grid {
   Names header;
-  std::vector<Names> rows;  ///< the first cell of each is its heading
-  /// If not empty: how darkly to shade each cell after the first, from 0 to 1.
+  std::vector<Names> rows;  ///< The first cell of each row is its heading.
+  /// How darkly to shade each cell after the first of its row, from 0 to 1. It may be empty.
   std::vector<Values> shades = {};
 };
 
@@ -25,14 +25,14 @@ class Page {
  public:
   explicit Page(std::string title) : title_(std::move(title)) {}
 
-  /// A page with several sections links to them from its top.
+  /// Starts a section. A page with several sections has links to them at its top.
   void section(const std::string& heading);
   void paragraph(const Sentence& sentence);
   void table(const Grid& grid);
 
-  /// A chart over 600 pixels wide takes a whole row.
+  /// Adds a chart with a caption. A chart over 600 pixels wide takes a whole row.
   void figure(const std::string& title, const Chart& chart, const Sentence& caption);
-  /// Small charts with one caption, on a whole row.
+  /// Adds several small charts that share one caption and take a whole row.
   void figure(const std::string& title, const std::vector<Chart>& charts, const Sentence& caption);
   void figure(const std::string& title, const Grid& grid, const Sentence& caption);
 

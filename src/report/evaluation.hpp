@@ -9,13 +9,14 @@ namespace shardgp {
 struct EvaluationOptions {
   TableFiles files;
   bool held_out = false;
-  std::string report;  ///< The page to write, if any.
+  std::string report;  ///< The path of the HTML report, or empty for none.
 };
 
 OptionTable evaluation_options();
 EvaluationOptions read_evaluation_options(const OptionReader& given);
 
-/// Scores a model on `source`, or else on the options' files, and writes any report. Collective.
+/// Scores a model on `source`, or on the options' files if `source` is null. Also writes the report
+/// if the options ask for one. Collective.
 Evaluation evaluate_table(const LoadedModel& model, const EvaluationOptions& options,
                           const Context& context, const Notify& warn,
                           std::unique_ptr<Source> source = nullptr);

@@ -20,14 +20,14 @@ struct Relevance {
   double share;
 };
 
-// The mean or, for a classifier, the probabilities.
+// Returns the predictive means or, for a classifier, the class probabilities.
 Matrix expected(const ReportTarget& subject, const Chunk& rows) {
   const Matrix numbers = subject.predictor().predict(rows, {}, false, subject.threads).numbers;
   return subject.target().labels.empty() ? Matrix(numbers.col(Predictions::mean)) : numbers;
 }
 
-// How far predictions move when one input is taken from another row, as a share of their variance:
-// a total Sobol index, over the table's own rows.
+// Sorts the inputs by their total Sobol index over the table's own rows. The index measures how far
+// the predictions move when one input is taken from another row, as a share of their variance.
 std::vector<Relevance> rank_inputs(const ReportTarget& subject) {
   const std::vector<Input>& inputs = subject.model.inputs;
   Chunk rows = subject.scored.sample;
@@ -77,7 +77,7 @@ void add_relevance(plot::Page& page, const std::vector<Relevance>& ranked) {
   page.figure("Relevance of the inputs", chart, {text});
 }
 
-// Each input at its median, or at its commonest level.
+// Returns a row with each input at its median or, for a category, at its most common level.
 Vector typical_row(const ReportTarget& subject) {
   const ConstView cells = *subject.scored.sample.cells;
   Vector row = Vector::Zero(cells.rows());

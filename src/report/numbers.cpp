@@ -42,7 +42,8 @@ void add_observed(plot::Page& page, const ReportTarget& subject, const Predictio
                              Tone::note});
 }
 
-// Compares the rows with low and high predictions.
+// Returns a caption that says whether the standardised errors `z` vary with the prediction, in size
+// or in mean.
 Sentence on_residuals(const ReportTarget& subject, const Vector& predicted, const Vector& z) {
   constexpr Index fewest = 30;
   const Index third = z.size() / 3;

@@ -7,7 +7,7 @@
 
 namespace shardgp {
 
-/// One target, as the parts of a report see it.
+/// What the parts of a report need to know about one target.
 struct ReportTarget {
   const LoadedModel& model;
   const TableScores& scored;
@@ -20,17 +20,17 @@ struct ReportTarget {
   [[nodiscard]] double rows() const { return static_cast<double>(scored.rows); }
 };
 
-/// Whether the error bars, or the probabilities, can be trusted.
+/// Returns a sentence on whether the error bars, or a classifier's probabilities, can be trusted.
 plot::Sentence verdict(const Scores& scores, double rows);
 plot::Sentence verdict_on_intervals(const NumberScores& scores, double rows);
 plot::Sentence verdict_on_probabilities(const ClassScores& scores, double rows);
 
-/// Predicted against observed, residuals, their quantiles, and calibration.
+/// Adds the plots of predicted against observed, the residuals, their quantiles and calibration.
 void add_number_figures(plot::Page& page, const ReportTarget& subject, const NumberScores& scores);
-/// The confusion matrix, and calibration.
+/// Adds the confusion matrix and the calibration plot.
 void add_class_figures(plot::Page& page, const ReportTarget& subject, const ClassScores& scores);
 void add_training_curve(plot::Page& page, const ReportTarget& subject);
-/// Each input's relevance, and slices through the fit.
+/// Adds a chart of each input's relevance, and slices through the fit.
 void add_input_figures(plot::Page& page, const ReportTarget& subject);
 
 inline std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }

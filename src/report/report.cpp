@@ -8,7 +8,8 @@
 namespace shardgp {
 namespace {
 
-// The calibration plot shows the other levels of coverage.
+// Returns the metrics for the table at the top of the page. It keeps only the 95% coverage, because
+// the calibration plot shows the other levels.
 Metrics headline(const Scores& scores) {
   Metrics metrics = scores.metrics();
   std::erase_if(metrics, [](const auto& figure) {

@@ -4,7 +4,7 @@
 
 namespace shardgp {
 
-/// The HTML of `evaluate --report`. Its size does not depend on the number of rows.
+/// Returns the HTML of `evaluate --report`. Its size does not depend on the number of rows.
 std::string report(const LoadedModel& model, const TableScores& scored, int threads);
 
 }  // namespace shardgp

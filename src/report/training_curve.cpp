@@ -7,10 +7,10 @@ namespace {
 
 struct Curve {
   plot::Values steps;
-  plot::Values objective;  // a row
+  plot::Values objective;  // per row
 };
 
-// The means over equal stretches of one target's steps.
+// Reads one target's objective from a history file, averaged over equal intervals of steps.
 Curve read_history(const Path& path, const std::string& target, Index last_step, Index rows) {
   constexpr Index stretches = 200;
   Reducer alone;
@@ -18,7 +18,8 @@ Curve read_history(const Path& path, const std::string& target, Index last_step,
   Table table(TableFiles{{path}, {.delimiter = ',', .decimal = '.', .header_line = 1}}, team);
   if (table.names().size() < 3) fail(Fault::data, "{} is not a history", path.string());
   table.count_rows(team);
-  const std::string guarded = '\'' + target;  // as `csv_cell` writes what a spreadsheet would run
+  // `csv_cell` puts an apostrophe before a name that a spreadsheet would run as a formula.
+  const std::string guarded = '\'' + target;
   Matrix sums = Matrix::Zero(3, stretches);
   scan_share(table, std::array{Field{0}, Field{1, true, true}, Field{2}}, team,
              [&](Chunk& chunk, const LabelCodes& /*words*/) {
@@ -65,8 +66,8 @@ void add_training_curve(plot::Page& page, const ReportTarget& subject) {
   const Index tenth = std::max<Index>(1, count / 10);
   const auto all = Vector::Map(curve.objective.data(), count);
   const double gain = all.tail(tenth).mean() - all.segment(count - 2 * tenth, tenth).mean();
-  const double lowest =
-      all.tail(count - count / 20).minCoeff();  // the start would flatten the rest
+  // The low values of the first steps are hidden, because they would flatten the rest of the curve.
+  const double lowest = all.tail(count - count / 20).minCoeff();
   for (double& value : curve.objective) value = value < lowest ? NAN : value;
   plot::Chart chart({"step"}, {"objective, nats per row"});
   chart.line(curve.steps, curve.objective);

@@ -13,7 +13,8 @@ class Chain final : public Objective {
   Chain(const Layout& layout, Index channel, const Scaling& level, Team& team)
       : layout_(layout), channel_(channel), level_(level), team_(team), mixture_(layout) {}
 
-  // The ranks sum the gradient by θ, and not by the lags: it is shorter, and then equal on all.
+  // The ranks sum the gradient with respect to θ, not that with respect to the covariance at each
+  // lag. It is the shorter vector, and the result is then identical on all ranks.
   void evaluate(ModelState& at, Rows& rows, EvaluationRequest request,
                 ObjectiveValue& out) override {
     const simd::FlushSubnormals flush;

@@ -5,7 +5,8 @@
 
 namespace shardgp::series {
 
-/// The log likelihood of one channel as a chain of blocks, each conditioned on the one before:
+/// Returns the objective for one channel. It is the log likelihood of a chain of blocks, each
+/// conditioned on the one before:
 ///
 ///     log p(y₀, y₁) + Σₖ₌₁ [log p(yₖ, yₖ₊₁) − log p(yₖ)]
 ///

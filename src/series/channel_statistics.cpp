@@ -9,7 +9,8 @@
 namespace shardgp::series {
 namespace {
 
-// Merged without a sum of squares, which an offset would swamp.
+// A count, a mean and a sum of squared deviations. They are merged without a raw sum of squares,
+// which would lose its precision if the samples had a large offset.
 struct ColumnStatistics {
   double count = 0;
   double mean = 0;
@@ -31,8 +32,8 @@ struct ColumnStatistics {
   }
 };
 
-// Sums of periodograms. Zeros in place of missing samples smear a spectrum, so pairs that have any
-// are summed apart, and serve only if there are no others.
+// Sums of periodograms. Zeros in place of missing samples smear a spectrum, so pairs with missing
+// samples are summed separately, and are used only if there are no complete pairs.
 class Tally {
  public:
   explicit Tally(const Layout& layout)
@@ -41,14 +42,14 @@ class Tally {
   void add(const Vector& pair, bool is_first) {
     moments_.merge(ColumnStatistics::of(is_first ? pair : pair.tail(layout_.block)));
     const ColumnStatistics own = ColumnStatistics::of(pair);
-    if (own.scatter == 0) return;  // digital silence says nothing of the noise
+    if (own.scatter == 0) return;  // A constant pair says nothing about the noise.
     auto sums = sums_.col(count_present(pair) == pair.size() ? 0 : 1);
     const Vector tapered = zero_filled((pair.array() - own.mean) * window_);
     sums.head(layout_.block + 1).array() += transform(tapered, pair.size()).abs2();
     sums[layout_.block + 1] += pair.array().isNaN().select(0, window_.square()).sum();
   }
 
-  // Collective.
+  // Combines the sums of all ranks into the channel's statistics. Collective.
   ChannelStatistics conclude(Team& team) {
     ColumnStatistics all;
     for (const ColumnStatistics& part : from_bytes<ColumnStatistics>(
@@ -56,14 +57,14 @@ class Tally {
       all.merge(part);
     team.sum(elements(sums_));
 
-    // A constant channel needs a scale too, below anything that matters.
+    // A constant channel still needs a positive scale, so it gets a negligibly small one.
     const double least_scale = all.mean == 0 ? 1e-30 : 1e-14 * std::abs(all.mean);
     const double scale = std::max(least_scale, std::sqrt(all.scatter / all.count));
     const Index bins = layout_.block + 1;
     const auto sums = sums_.col(sums_(bins, 0) > 0 ? 0 : 1);
     Eigen::ArrayXd density = sums.head(bins) / std::max(sums[bins], 1e-300) / scale / scale;
     Eigen::ArrayXd power = density / static_cast<double>(layout_.block);
-    // The lowest bin takes what the pairs' means held.
+    // The lowest bin gets the variance that was removed by subtracting each pair's mean.
     power[0] = std::max(power[0] / 2, 1 - power.tail(bins - 1).sum());
     std::ranges::sort(elements(density));
     return {static_cast<Index>(all.count),

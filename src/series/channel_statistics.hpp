@@ -5,24 +5,24 @@
 
 namespace shardgp::series {
 
-/// What one pass over a channel finds.
+/// The statistics from one pass over a channel.
 struct ChannelStatistics {
-  Index present = 0;  ///< the samples that are not missing
+  Index present = 0;  ///< The number of samples that are not missing.
   Scaling level;
   /// Welch's estimate over the pairs of blocks: the variance of the standardised samples in each
   /// of block + 1 bins, from frequency 0 to ½.
   Eigen::ArrayXd power;
-  /// The variance of white noise at the level below which a tenth of the spectrum lies.
+  /// The variance of white noise whose level is the tenth percentile of the spectrum.
   double noise_floor = 0;
   bool is_constant = false;
 };
 
-// These two are collective, and refuse a channel that is missing throughout.
+// Both functions below are collective, and refuse a channel in which every sample is missing.
 
-/// One for each channel.
+/// Returns the statistics of each channel.
 std::vector<ChannelStatistics> survey(Recording& recording, const Layout& layout, Team& team);
 
-/// Each channel's missing samples.
+/// Returns the runs of missing samples in each channel.
 std::vector<Gaps> find_missing(Recording& recording, Team& team);
 
 }  // namespace shardgp::series

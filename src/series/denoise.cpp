@@ -14,9 +14,11 @@ using blas::Op;
 
 constexpr Index frame_steps = 20;
 constexpr double frame_learning_rate = 0.3;
-constexpr double frame_pull = 0.3;          // the weight of ‖log v − log v₀‖²
-constexpr double least_signal = 0.03;       // v₀ has at least this share of the noise's power
-constexpr double least_noise_share = 1e-9;  // as a share of the signal: less cannot be factorised
+constexpr double frame_pull = 0.3;     // the weight of ‖log v − log v₀‖²
+constexpr double least_signal = 0.03;  // v₀ has at least this share of the noise's power
+// The least noise variance, as a share of the signal's. With less, the covariance cannot be
+// factorised.
+constexpr double least_noise_share = 1e-9;
 
 }  // namespace
 
@@ -54,7 +56,8 @@ Vector Denoiser::covariance(const Vector& variances) const {
   return result;
 }
 
-// Climbs −Σ (log S + I/S) over the bins, with I the periodogram and S what is expected of it.
+// Returns the components' variances for one frame. Adam maximises the penalised Whittle likelihood
+// −Σ (log S + I/S), where the sum is over the bins, I is the periodogram and S is its expectation.
 Vector Denoiser::refit(const Vector& frame) const {
   const Eigen::ArrayXd found = transform(taper_ * frame.array(), 2 * block_).abs2();
   const double power = (taper_ * frame.array()).square().sum();
@@ -94,7 +97,7 @@ Estimates Denoiser::signal(RowRange range, const Vector& samples) {
   Estimates mixed{Vector::Zero(range.count), Vector::Zero(range.count)};
   Eigen::ArrayXd weights = Eigen::ArrayXd::Zero(range.count);
   for (Index first = (range.first / block_ - 1) * block_; first < range.end(); first += block_) {
-    // At the ends of the series, a frame moves inwards and its window stays.
+    // At the ends of the series, a frame is shifted inwards, but its window is not.
     const Index from = std::clamp<Index>(first, 0, length_ - frame_);
     const Estimates own = posterior(y.segment(from - support(range).first, frame_));
     const RowRange part = overlap({first, 2 * block_}, range);

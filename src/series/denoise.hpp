@@ -6,7 +6,7 @@
 
 namespace shardgp::series {
 
-/// Takes white noise out of one channel.
+/// Removes white noise from one channel.
 ///
 /// Each pair of blocks is a frame. The components' variances are refitted to it, by Whittle's
 /// likelihood of its tapered periodogram, which costs a fraction of the exact one. The frames'
@@ -16,9 +16,10 @@ class Denoiser {
   /// `noise` is a variance in the data's units. Without `refit`, the model is used as it is.
   Denoiser(const SavedSeries& model, Index channel, Index length, double noise, bool refit);
 
-  /// The samples that `signal` needs for `range`.
+  /// Returns the range of samples that `signal` needs in order to denoise `range`.
   [[nodiscard]] RowRange support(RowRange range) const;
-  /// `samples` are those of the range's support.
+  /// Returns the posterior of the noise-free signal in `range`. `samples` holds the samples of
+  /// `support(range)`.
   Estimates signal(RowRange range, const Vector& samples);
 
  private:
@@ -29,13 +30,13 @@ class Denoiser {
   Scaling level_;
   Index length_;
   Index block_;
-  Index frame_;  // its samples: those of a pair, unless the series is shorter
+  Index frame_;  // samples per frame: a pair of blocks, or the whole series if that is shorter
   double noise_;
   bool refits_;
   Vector variances_;
   Eigen::ArrayXd taper_;
   Matrix lags_;     // frame × Q: each component's covariance, at variance 1
-  Matrix spectra_;  // bins × Q: and the periodogram that it is expected to give
+  Matrix spectra_;  // bins × Q: each component's expected periodogram, at variance 1
   std::optional<Process> global_;
 };
 

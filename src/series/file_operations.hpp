@@ -5,8 +5,8 @@
 
 namespace shardgp::series {
 
-// These apply the operations of operations.hpp to files. They are collective, and may throw
-// `Stopped`.
+// These functions apply the operations of operations.hpp to files. They are collective, and may
+// throw `Stopped`.
 
 struct FileRequest {
   std::string model;  ///< A run's folder or a model file.
@@ -14,15 +14,18 @@ struct FileRequest {
   bool refit = true;
 };
 
-/// Also writes a page to `report`, unless that is empty.
+/// Writes the series with its gaps filled. Also writes an HTML page to `report`, unless that is
+/// empty.
 void impute_file(const FileRequest& request, const SeriesSource& source, const std::string& report,
                  Team& team, const Observer& observer);
 
-/// If the request names no model, it first fits one with these options.
+/// Writes the series without its white noise. If the request names no model, one is first fitted
+/// with `options`.
 void denoise_file(const FileRequest& request, const FitOptions& options, Team& team,
                   const Observer& observer);
 
-/// `rate` replaces the model's own. Without either, a sample counts as a second.
+/// Writes a new draw from the model. `rate` replaces the model's sample rate. If neither is known,
+/// there is one sample per second.
 void synthesize_file(const FileRequest& request, double seconds, std::optional<double> rate,
                      std::uint64_t seed, Team& team, const Observer& observer);
 

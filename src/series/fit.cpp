@@ -107,7 +107,7 @@ class SeriesTask final : public TrainingTask {
   }
 
  private:
-  // Each pair of blocks becomes a row, which is sharded and drawn like that of any table.
+  // Each pair of blocks becomes a row, which is sharded and sampled like a row of any table.
   void load_pairs(Recording& recording) {
     const OptimizerOptions& optimizer = options_.optimizer;
     const ResourceOptions& resources = options_.resources;
@@ -179,7 +179,7 @@ class SeriesTask final : public TrainingTask {
   const Observer& observer_;
   Index fingerprint_ = 0;
   MemoryPlan memory_;
-  SavedSeries model_;  // the start or the checkpoint's, and in the end the final one
+  SavedSeries model_;  // the initial or resumed model, until `conclude` stores the final one
   bool has_concluded_ = false;
   std::unique_ptr<Shard> shard_;
   std::unique_ptr<Batches> batches_;

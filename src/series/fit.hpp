@@ -8,10 +8,10 @@
 namespace shardgp::series {
 
 struct FitResult : JobResult {
-  std::optional<SavedSeries> model;  ///< none if it stopped while loading
+  std::optional<SavedSeries> model;  ///< Empty if the job stopped while loading the data.
 };
 
-/// One launch of `series fit`, as `run_job` describes it. `opened` is the recording that the
+/// Runs one launch of `series fit`, as `run_job` describes it. `opened` is the recording that the
 /// options name, if the caller already has it.
 FitResult fit(const FitOptions& options, Team& team, const Observer& observer,
               Recording* opened = nullptr);

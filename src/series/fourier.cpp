@@ -10,7 +10,7 @@ namespace {
 
 using Engine = Eigen::FFT<double>;
 
-// It keeps a plan for each size.
+// Returns this thread's FFT engine, which caches a plan for each size.
 Engine& engine() {
   thread_local Engine kept({}, Engine::HalfSpectrum);
   return kept;

@@ -2,27 +2,29 @@
 
 #include "core/matrix.hpp"
 
-/// Discrete Fourier transforms of real sequences. Sizes are even, and best powers of two.
+/// Discrete Fourier transforms of real sequences. Sizes must be even, and powers of two are
+/// fastest.
 namespace shardgp::series {
 
-/// The frequencies 0 to size/2.
+/// The Fourier coefficients at the frequencies 0 to size/2.
 using Spectrum = Eigen::ArrayXcd;
 
-/// The least fast size that holds `count` samples.
+/// Returns the smallest power of two that holds `count` samples. It is at least 4.
 Index fourier_size(Index count);
 
-/// Of `x`, followed by zeros up to `size`.
+/// Returns the transform of `x`, padded with zeros to `size`.
 Spectrum transform(const Vector& x, Index size);
-/// The first `count` samples of the sequence that has this transform.
+/// Returns the first `count` samples of the sequence that has this transform.
 Vector transform_back(const Spectrum& spectrum, Index count);
 
-/// The transform of the even sequence whose lags from 0 on are `lags`, which is real.
+/// Returns the transform of the even sequence whose values from lag 0 on are `lags`. That transform
+/// is real.
 Eigen::ArrayXd even_transform(const Vector& lags, Index size);
 
-/// Hann's window, positive throughout. Copies half its length apart add up to 1.
+/// Returns a Hann window that is positive throughout. Copies half its length apart add up to 1.
 Eigen::ArrayXd hann(Index length);
-/// Its autocorrelation. A periodogram under the window is expected to be the transform of the
-/// covariance times this.
+/// Returns the autocorrelation of the Hann window. The expectation of a windowed periodogram is the
+/// transform of the product of this autocorrelation and the covariance.
 Vector hann_correlation(Index length);
 
 }  // namespace shardgp::series

@@ -5,30 +5,30 @@
 
 namespace shardgp::series {
 
-/// Runs of samples, in order, of which none touches another.
+/// Sorted runs of consecutive samples. No two runs overlap or touch.
 class Gaps {
  public:
   Gaps() = default;
-  /// Joins those that overlap or touch.
+  /// Sorts the runs, and joins those that overlap or touch.
   explicit Gaps(std::vector<RowRange> runs);
 
   [[nodiscard]] const std::vector<RowRange>& runs() const { return runs_; }
-  /// The runs that have a sample in `range`, whole.
+  /// Returns the runs that overlap `range`, without clipping them to it.
   [[nodiscard]] std::span<const RowRange> within(RowRange range) const;
-  /// The parts of `range` that lie in no run.
+  /// Returns the parts of `range` that lie in no run.
   [[nodiscard]] std::vector<RowRange> around(RowRange range) const;
 
  private:
   std::vector<RowRange> runs_;
 };
 
-/// Those of some runs, which are in order and apart, that have a sample in `range`.
+/// Returns the runs that overlap `range`. `runs` must be sorted and disjoint.
 std::span<const RowRange> touching(std::span<const RowRange> runs, RowRange range);
 
-/// The samples that both have.
+/// Returns the intersection of two ranges.
 RowRange overlap(RowRange a, RowRange b);
 
-/// Has each rank visit its share of `count` things, at most `size` at a time. Collective.
+/// Has each rank visit its share of `count` items, at most `size` at a time. Collective.
 void share_out(Index count, Index size, Team& team, const std::function<void(RowRange)>& visit);
 
 /// Reads a table of start,length for a series of `samples` samples. Collective.

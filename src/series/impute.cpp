@@ -12,9 +12,10 @@ namespace {
 constexpr Index refit_steps = 60;
 constexpr double refit_rate = 0.3;
 constexpr double frequency_pace = 0.3;
-// The weight of ‖θ − θ₀‖². Without it, so many parameters overfit so few samples.
+// The weight of ‖θ − θ₀‖². Without this penalty, the many parameters would overfit the few samples.
 constexpr double pull = 1.5;
-// A local fit says less and less about samples that are this many contexts away.
+// In a long gap, the variance returns to the global model's over this distance from the edges, in
+// units of `context_` samples.
 constexpr double local_reach = 4;
 
 }  // namespace
@@ -53,7 +54,8 @@ Estimates Imputer::complete(RowRange range, Vector samples) {
   return result;
 }
 
-// How large the samples are here, against those that the model describes.
+// Returns the root mean square of the samples beside a patch, divided by the model's prior standard
+// deviation.
 double Imputer::loudness(const std::array<Vector, 2>& sides) {
   constexpr double quietest = 1e-6;
   const double variance = mixture_.covariance(mixture_.parameters().constrain(theta_), 0, 1)[0];
@@ -90,7 +92,7 @@ Vector Imputer::refit(const std::array<Vector, 2>& sides) {
   return best;
 }
 
-// The samples of `wanted`, which is a part of the patch, in standardised units.
+// Returns the posterior of the samples in `wanted`, a part of `patch`, in standardised units.
 Estimates Imputer::fill(RowRange patch, RowRange wanted) {
   std::array sides = {read({patch.first - context_, context_}), read({patch.end(), context_})};
   const double size = refits_ ? loudness(sides) : 1;
@@ -112,7 +114,8 @@ Estimates Imputer::fill(RowRange patch, RowRange wanted) {
   filled.mean *= size;
   filled.variance *= size * size;
 
-  // Deep in a long gap, a quiet neighbourhood is no reason for confidence.
+  // Quiet samples beside a long gap say little about its middle, so the variance there is raised
+  // towards the global model's.
   const auto prior = [&](const Vector& at) { return mixture_.covariance(at, 0, 1)[0]; };
   const double shortfall =
       prior(mixture_.parameters().constrain(theta_)) - size * size * prior(values);
@@ -124,14 +127,15 @@ Estimates Imputer::fill(RowRange patch, RowRange wanted) {
   return filled;
 }
 
-// A long gap has more samples than its two sides, so this factorises the covariance of those.
+// Fills a long gap by factorising the covariance of the samples on its two sides, since the gap
+// itself may have many more samples than they do.
 Estimates Imputer::fill_from_afar(const Vector& values, RowRange patch, RowRange wanted,
                                   const Vector& sides) {
   std::vector<Index> present;
   for (Index i = 0; i < sides.size(); ++i) {
     if (!std::isnan(sides[i])) present.push_back(i);
   }
-  // Between the samples that are present and the `count` from `first` on.
+  // Returns the covariance between the observed samples and the `count` samples from `first` on.
   const auto cross = [&](Index first, Index count) {
     Matrix k(2 * context_, count);
     for (const Index side : {0, 1}) {

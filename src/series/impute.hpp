@@ -16,7 +16,8 @@ class Imputer {
   Imputer(const SavedSeries& model, Index channel, Recording& recording, const Gaps& missing,
           bool refit);
 
-  /// Replaces what is missing among the samples of `range`. The others get variance 0.
+  /// Returns the samples of `range` with the missing ones filled in. Observed samples get variance
+  /// 0.
   Estimates complete(RowRange range, Vector samples);
 
  private:

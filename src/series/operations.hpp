@@ -5,29 +5,29 @@
 
 namespace shardgp::series {
 
-/// A computed series, any stretch of which any rank can produce.
+/// A series that is computed on demand. Any rank can compute any range of it.
 struct Signal {
   Index length = 0;
   Index stretch = 0;  ///< A good number of samples to ask for at a time.
   std::function<std::vector<Estimates>(RowRange)> compute;
 
-  /// The means and the variances of each channel. Refuses values that are not finite.
+  /// Returns the means and the variances of each channel. Refuses values that are not finite.
   [[nodiscard]] std::vector<Estimates> at(RowRange range, bool needs_variances = true) const;
 };
 
-/// Refuses a recording with other channels, or another rate, than the model's.
+/// Refuses a recording whose number of channels or sample rate differs from the model's.
 void require_match(const SavedSeries& model, const Recording& recording);
 
 /// Fills the missing samples of a recording, which must outlive this object.
 class Imputation {
  public:
-  /// Collective.
+  /// Finds the missing samples. Collective.
   Imputation(SavedSeries model, Recording& recording, bool refit, Team& team);
 
-  /// In all channels together.
+  /// Returns the number of missing samples, summed over the channels.
   [[nodiscard]] Index missing_samples() const;
 
-  /// The recording with its gaps filled. It is valid for as long as this object.
+  /// Returns the recording with its gaps filled. This object must outlive the result.
   [[nodiscard]] Signal signal();
 
   /// Writes an HTML page with the spectrum, and the waveform around each gap. Collective.
@@ -40,11 +40,12 @@ class Imputation {
   std::vector<Imputer> imputers_;
 };
 
-/// The recording without its white noise. The recording must outlive the result. Collective.
+/// Returns the recording without its white noise. The recording must outlive the result.
+/// Collective.
 Signal denoised(const SavedSeries& model, Recording& recording, const Noise& noise, bool refit,
                 Team& team, const Notify& notice);
 
-/// A new draw from the model.
+/// Returns a new draw from the model.
 Signal synthesized(const SavedSeries& model, Index length, std::uint64_t seed);
 
 }  // namespace shardgp::series

@@ -106,7 +106,7 @@ FitOptions read_fit_options(const OptionMap& given) {
   optimizer.steps = reader("steps").integer_or_auto(0);
   optimizer.batch_size = reader("batch-size").integer_or_auto(1);
   optimizer.learning_rate = reader("learning-rate").number_or_auto(1e6);
-  optimizer.natural = false;  // there is no q
+  optimizer.natural = false;  // A series model has no variational distribution q.
   return {.given = given,
           .source = read_source(reader),
           .block = reader("block").integer_or_auto(8, Layout::most_block),

@@ -10,13 +10,14 @@ namespace shardgp::series {
 /// Where the level of a recording's white noise comes from.
 struct Noise {
   bool is_learned = true;
-  std::optional<double>
-      deviation;  ///< In the data's units. Without either, it is the spectrum's floor.
+  /// The standard deviation, in the data's units. If the noise is neither given here nor learned,
+  /// it is the floor of the spectrum.
+  std::optional<double> deviation;
 };
 
 /// The options of `series fit`, checked.
 struct FitOptions {
-  OptionMap given;  ///< The same as text, which config.ini and the checkpoints keep.
+  OptionMap given;  ///< The same options as text, which config.ini and the checkpoints keep.
   SeriesSource source;
   std::optional<Index> block;
   Index components = 0;
@@ -31,7 +32,7 @@ struct FitOptions {
   }
 };
 
-/// The options that say where a series is, and how to read it.
+/// Returns the options that say where a series is, and how to read it.
 OptionTable source_options();
 SeriesSource read_source(const OptionReader& given);
 

@@ -6,7 +6,7 @@
 
 namespace shardgp::series {
 
-/// The file that a command's result goes to: sound, with the means, or else a table of
+/// A command's output file. A sound file holds the means, and a table holds the columns
 /// mean,variance for each channel.
 class Output {
  public:
@@ -18,7 +18,7 @@ class Output {
   void write(const Signal& signal, Team& team);
 
  private:
-  Index width_;  // columns of one channel
+  Index width_;  // columns per channel
   std::unique_ptr<TableWriter> writer_;
 };
 

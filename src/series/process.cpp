@@ -78,7 +78,7 @@ Vector Process::gradient() const {
     result.head(n) += transform_back(length.power.cast<Spectrum::Scalar>(), n) -
                       length.weight * length.inverse.inverse_diagonal_sums();
   }
-  result[0] /= 2;  // every other lag stands on two diagonals
+  result[0] /= 2;  // Lag 0 lies on one diagonal, and all other lags on two.
   return result;
 }
 

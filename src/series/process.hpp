@@ -6,7 +6,7 @@
 
 namespace shardgp::series {
 
-/// Of each sample of a stretch.
+/// The mean and the variance of each sample in a stretch.
 struct Estimates {
   Vector mean;
   Vector variance;
@@ -15,7 +15,7 @@ struct Estimates {
 /// A stationary Gaussian process of mean 0, on stretches of consecutive samples, in which NaN
 /// stands for a sample that is missing.
 ///
-/// A whole stretch has a Toeplitz covariance T, with the inverse P. With M the missing samples,
+/// A complete stretch has a Toeplitz covariance T, with the inverse P. With M the missing samples,
 /// L Lᵀ = P_MM and W = P_:M L⁻ᵀ, and y filled in with its conditional mean,
 ///
 ///     y_M = −P_MM⁻¹ P_MO y_O,  with covariance P_MM⁻¹        α = P y
@@ -25,16 +25,18 @@ struct Estimates {
 /// so that only the missing samples cost more than a few transforms.
 class Process {
  public:
-  /// The covariance at the lags from 0 on, noise included. No stretch may be longer.
+  /// Takes the covariance at the lags from 0 on, noise included. No stretch may be longer than this
+  /// vector.
   explicit Process(Vector covariance) : covariance_(std::move(covariance)) {}
 
-  /// Of the samples that are there. It is NaN if rounding has left T indefinite. `weight` times
-  /// its gradient is added to `gradient()`.
+  /// Returns the log density of the observed samples, or NaN if rounding has left T indefinite.
+  /// `weight` times its gradient is added to `gradient()`.
   double log_density(const Vector& y, double weight = 0);
-  /// By the covariance at each lag.
+  /// Returns the accumulated gradient with respect to the covariance at each lag.
   [[nodiscard]] Vector gradient() const;
 
-  /// Of the signal, which is the process without the white `noise` in its covariance.
+  /// Returns the posterior of the signal, which is the process without its white noise. `noise` is
+  /// the variance of that noise.
   Estimates posterior(const Vector& y, double noise);
 
  private:
@@ -52,10 +54,10 @@ class Process {
   std::map<Index, Length> lengths_;
 };
 
-/// How many samples of `y` are not missing.
+/// Returns how many samples of `y` are not missing.
 inline Index count_present(const Vector& y) { return (!y.array().isNaN()).count(); }
 
-/// `y` with 0 for the missing samples.
+/// Returns `y` with 0 for the missing samples.
 inline Vector zero_filled(const Vector& y) { return y.array().isNaN().select(0, y); }
 
 }  // namespace shardgp::series

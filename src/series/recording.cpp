@@ -53,7 +53,8 @@ void Recording::choose_channels(const SeriesSource& origin, const Names& offered
   const auto is_offered = [&](const std::string& name) {
     return find_name(offered, name, false).has_value();
   };
-  // A table may have other columns, but no channel of a sound is left out unasked.
+  // A table may have columns that the model does not use, but a sound file's channels are all taken
+  // unless `--target` chooses among them.
   if (!audio_ && !origin.expected.empty() && std::ranges::all_of(origin.expected, is_offered))
     otherwise = origin.expected;
   for (const std::string& wanted : origin.channels.empty() ? otherwise : origin.channels) {

@@ -10,30 +10,32 @@ namespace shardgp::series {
 struct SeriesSource {
   TableFiles files;
   Names channels;  ///< by default, all of a sound file's, or a table's last column
-  Names expected;  ///< the channels to take before those defaults, if the file has them all
+  Names expected;  ///< replaces that default, if the file is a table that has all these columns
   std::string time = "auto";  ///< a table's column of time stamps, or "none"
   std::optional<double> rate;
-  std::string gaps;  ///< the file that lists them
+  std::string gaps;  ///< the path of the table of gaps, if any
 };
 
 /// Regularly spaced samples in one or more channels, from a sound file or a table.
 class Recording {
  public:
-  /// Collective. Refuses uneven time stamps.
+  /// Opens a sound file or a table, and refuses uneven time stamps. Collective.
   Recording(const SeriesSource& origin, Team& team, const Notify& warn);
 
-  /// Of samples × channels in memory, with NaN for a missing sample. `rate` is 0 if it is unknown.
+  /// Takes a matrix of samples × channels, with NaN for a missing sample. `rate` is 0 if it is
+  /// unknown.
   Recording(Matrix samples, double rate);
 
   [[nodiscard]] const std::string& title() const { return title_; }
   [[nodiscard]] const Names& channels() const { return names_; }
   [[nodiscard]] Index length() const { return length_; }
-  /// Its rate is 0 where nothing says what it is.
+  /// The format's rate is 0 if the sample rate is unknown.
   [[nodiscard]] const AudioFormat& format() const { return format_; }
-  /// A good number to ask `read` for.
+  /// Returns a good number of samples to `read` at a time.
   [[nodiscard]] Index samples_at_once() const;
 
-  /// Samples × channels. NaN stands for what is missing, in a gap, or beyond either end.
+  /// Returns samples × channels. NaN stands for a sample that is missing, in a gap, or beyond
+  /// either end.
   Matrix read(RowRange range);
 
  private:
@@ -45,8 +47,8 @@ class Recording {
   std::string title_;
   std::unique_ptr<AudioReader> audio_;
   std::unique_ptr<Table> table_;
-  Matrix in_memory_;           // if there is neither
-  std::vector<Index> chosen_;  // of the file's channels or columns
+  Matrix in_memory_;           // the samples, if there is no file
+  std::vector<Index> chosen_;  // indices into the file's channels or columns
   Names names_;
   Index length_ = 0;
   AudioFormat format_;

@@ -12,12 +12,13 @@ using plot::Chart;
 using plot::Values;
 using plot::values;
 
-constexpr Index most_gaps = 100;  // of a channel
+constexpr Index most_gaps = 100;  // per channel
 constexpr Index most_points = 1200;
-constexpr Index longest_whole = 4 * most_points;  // of a longer gap, only the start is shown
+constexpr Index longest_whole = 4 * most_points;  // Only the start of a longer gap is shown.
 constexpr int width = 980;
 
-// What Welch's estimate would be, on average, if the model were true. The bins are the survey's.
+// Returns the expectation of Welch's estimate under the model, in the same bins as
+// `ChannelStatistics::power`.
 Eigen::ArrayXd expected_power(const SavedSeries& model, const Channel& channel) {
   const Index pair = model.layout.pair();
   SpectralMixture mixture(model.layout);
@@ -29,7 +30,7 @@ Eigen::ArrayXd expected_power(const SavedSeries& model, const Channel& channel) 
 
 void add_spectrum(plot::Page& page, const SavedSeries& model, const Channel& channel,
                   const ChannelStatistics& survey) {
-  // The two lowest bins hold the pairs' means.
+  // The two lowest bins are left out, because they hold the pairs' means.
   const Index bins = model.layout.block - 1;
   const double bin_width = model.rate_or_one() / static_cast<double>(model.layout.pair());
   const auto decibels = [&](const Eigen::ArrayXd& power, double scale) -> Eigen::ArrayXd {

@@ -12,7 +12,8 @@ struct ChannelFill {
   Imputer& imputer;
 };
 
-/// An HTML page with each channel's spectrum under the model's, and the waveform around its gaps.
+/// Returns an HTML page that compares each channel's spectrum with the model's, and shows the
+/// waveform around its gaps.
 std::string report(const SavedSeries& model, Recording& recording,
                    const std::vector<ChannelFill>& channels);
 

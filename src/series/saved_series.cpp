@@ -9,7 +9,7 @@
 namespace shardgp::series {
 namespace {
 
-// In the data's units.
+// One channel's hyperparameters, in the data's units.
 struct Hyperparameters {
   Hyperparameters(const SavedSeries& model, const Channel& channel) {
     const SpectralMixture mixture(model.layout);
@@ -17,7 +17,7 @@ struct Hyperparameters {
     const double squared = channel.level.scale * channel.level.scale;
     variance = squared * mixture.variance().of(values);
     lengthscale = mixture.lengthscale().of(values) / model.rate_or_one();
-    // On the grid, f is the same as −f and as f + 1.
+    // At whole lags, the frequency f is indistinguishable from −f and from f + 1.
     const Eigen::ArrayXd cycles = mixture.frequency().of(values);
     frequency = (cycles - cycles.round()).abs() * model.rate_or_one();
     noise = squared * values[mixture.noise()];

@@ -9,7 +9,7 @@
 
 namespace shardgp::series {
 
-/// What standardises a channel.
+/// The centre and the scale that standardise a channel.
 struct Scaling {
   double centre = 0;
   double scale = 1;
@@ -23,21 +23,22 @@ struct Channel {
   Scaling level;
   Vector theta;
   Index steps = 0;
-  std::optional<double> objective;  ///< of all samples, in the data's units, once the fit has ended
+  /// The log likelihood of all samples, in the data's units. It is set when the fit ends.
+  std::optional<double> objective;
 };
 
 /// What `model.h5` holds after `series fit`. A checkpoint holds the same entries, and more.
 struct SavedSeries {
   Layout layout;
-  double rate = 0;  ///< samples a second, or 0 if the recording did not say
+  double rate = 0;  ///< samples per second, or 0 if the recording did not say
   int depth = AudioFormat::float32;
-  Index samples = 0;  ///< of each channel of the recording, gaps included
+  Index samples = 0;  ///< the length of each channel of the recording, gaps included
   std::vector<Channel> channels;
 
-  /// Frequencies and times are per sample where the rate is unknown.
+  /// Returns the sample rate, or 1 if it is unknown, so that time is then counted in samples.
   [[nodiscard]] double rate_or_one() const { return rate > 0 ? rate : 1; }
 
-  /// The standard deviation of a channel's white noise, in the data's units.
+  /// Returns the standard deviation of a channel's white noise, in the data's units.
   [[nodiscard]] double noise_deviation(Index channel) const;
 
   [[nodiscard]] Names channel_names() const {
@@ -47,13 +48,13 @@ struct SavedSeries {
   }
 
   [[nodiscard]] StateDict save() const;
-  /// Refuses the model of a table.
+  /// Loads a series model, and refuses a model that `train` made.
   static SavedSeries load(const StateDict& entries);
 };
 
-/// A model in the data's units, as `inspect` and `summary.json` show it.
+/// Describes a model in the data's units, as `inspect` and `summary.json` show it.
 nlohmann::ordered_json describe(const SavedSeries& model);
-/// The same in short, for a reader.
+/// Returns a short description of the model, as text for a reader.
 std::string model_text(const SavedSeries& model);
 
 }  // namespace shardgp::series

@@ -11,12 +11,12 @@
 namespace shardgp::series {
 namespace {
 
-constexpr double least_noise = 1e-7;  // which keeps the covariance of a pure tone invertible
-// These two are in cycles a block. With blocks of 16 ms they are 100 Hz and 700 Hz.
+constexpr double least_noise = 1e-7;  // This keeps the covariance of a pure tone invertible.
+// These two are in cycles per block. With blocks of 16 ms they are 100 Hz and 700 Hz.
 constexpr double frequency_step = 1.6;
 constexpr double mel_corner = 11.2;
 
-// The variance below the frequency `bins`, where bin k reaches from k − ½ to k + ½.
+// Returns the variance below the frequency `bins`, where bin k reaches from k − ½ to k + ½.
 double power_below(const Eigen::ArrayXd& power, double bins) {
   const Index whole = std::min(Index{std::lround(bins)}, power.size() - 1);
   const double part = whole == 0 ? 2 * bins : bins + 0.5 - static_cast<double>(whole);
@@ -49,7 +49,7 @@ SpectralMixture::SpectralMixture(const Layout& layout) : layout_(layout) {
 }
 
 Vector SpectralMixture::start(const Eigen::ArrayXd& power, double noise_variance) const {
-  const auto bins = static_cast<double>(layout_.pair());  // in one cycle a sample
+  const auto bins = static_cast<double>(layout_.pair());  // bins in one cycle per sample
   const double corner = mel_corner / static_cast<double>(layout_.block);
   const auto edge = [&](Index q) {
     const double share = static_cast<double>(q) / static_cast<double>(layout_.components);

@@ -10,14 +10,15 @@ struct Layout {
   static constexpr Index most_block = 1024;
   static constexpr Index most_components = 256;
 
-  Index block = 256;  ///< samples
+  Index block = 256;  ///< samples per block
   Index components = 40;
 
-  /// About 16 ms of sound, or 256 samples of anything slower.
+  /// Returns the default block length: about 16 ms, but from 256 to `most_block` samples.
   static Index block_for(double rate);
-  /// The samples of two blocks: the longest stretch that a likelihood sees.
+  /// Returns the number of samples in two blocks, the longest stretch in any term of the
+  /// likelihood.
   [[nodiscard]] Index pair() const { return 2 * block; }
-  /// The pairs that cover a series. Pair k starts at sample k · block.
+  /// Returns the number of pairs that cover a series. Pair k starts at sample k · block.
   [[nodiscard]] Index pairs_in(Index samples) const {
     return std::max<Index>(1, (samples - 1) / block);
   }
@@ -35,13 +36,14 @@ class SpectralMixture {
   [[nodiscard]] Slice frequency() const { return frequency_; }
   [[nodiscard]] Index noise() const { return noise_.offset; }
 
-  /// θ for components that share out a spectrum, in bands of the mel scale. `power` is the
+  /// Returns an initial θ in which each component covers one mel band of a spectrum. `power` is the
   /// variance in each of block + 1 bins, from frequency 0 to ½.
   [[nodiscard]] Vector start(const Eigen::ArrayXd& power, double noise_variance) const;
 
-  /// At the `count` lags from `first` on, which may be negative.
+  /// Returns the covariance at the `count` lags from `first` on. Lags may be negative.
   Vector covariance(const Vector& values, Index first, Index count);
-  /// The gradient by θ, from that by the result of the last `covariance`, which began at lag 0.
+  /// Converts a gradient with respect to the result of the last call of `covariance` into one with
+  /// respect to θ. That call must have started at lag 0.
   Vector pull_back(const Vector& theta, const Vector& by_covariance);
 
  private:

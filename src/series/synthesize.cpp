@@ -35,7 +35,8 @@ Synthesizer::Synthesizer(const SavedSeries& model, Index channel, std::uint64_t 
   filter_ = transform(response, 2 * taps_);
 }
 
-// By overlap-save: the first half of a circular convolution wraps around, and is dropped.
+// Filters one segment of noise by overlap-save: the first half of a circular convolution wraps
+// around, and is dropped.
 void Synthesizer::make_segment(Index number) {
   Vector noise(2 * taps_);
   for (Index i = 0; i < taps_; ++i) {

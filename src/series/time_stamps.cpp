@@ -9,7 +9,8 @@ namespace shardgp::series {
 namespace {
 
 constexpr Index first_rows = 256;
-// As shares of the interval. They let calendar months pass, and stamps that were rounded in print.
+// These tolerances are shares of the sampling interval. They are wide enough for calendar months,
+// and for time stamps that were rounded when they were written.
 constexpr double tolerable_step = 0.15;
 constexpr double tolerable_drift = 0.5;
 
@@ -102,7 +103,8 @@ double sampling_rate(Table& table, std::size_t column, Team& team) {
       if (!drifted && std::abs(stamps[i] - due) > tolerable_drift * mean) drifted = rows.first + i;
     }
   });
-  team.each([&] {  // only now, since one jump puts all other stamps off the grid too
+  // Drift is reported last, because a single jump also puts all the other stamps off the grid.
+  team.each([&] {
     if (drifted) refuse(*drifted, "this one has drifted from its place by half an interval");
   });
   return 1 / (unit * mean);

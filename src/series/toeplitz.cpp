@@ -46,7 +46,7 @@ double Toeplitz::quadratic(const Vector& y) const {
          transform_back(b_spectrum_.conjugate() * given, y.size()).squaredNorm();
 }
 
-// This and the next follow from P(i, j) = P(i − 1, j − 1) + aᵢ aⱼ − bᵢ bⱼ.
+// This function and the next use the recurrence P(i, j) = P(i − 1, j − 1) + aᵢ aⱼ − bᵢ bⱼ.
 Vector Toeplitz::inverse_diagonal() const {
   Vector diagonal = a_.cwiseAbs2() - b_.cwiseAbs2();
   for (Index i = 1; i < diagonal.size(); ++i) diagonal[i] += diagonal[i - 1];
@@ -56,7 +56,7 @@ Vector Toeplitz::inverse_diagonal() const {
 Matrix Toeplitz::inverse_columns(const std::vector<Index>& numbers) const {
   const Index n = a_.size();
   Matrix result(n, numbers.size());
-  Vector diagonals = Vector::Zero(2 * n);  // the latest element of each
+  Vector diagonals = Vector::Zero(2 * n);  // the latest element of each diagonal
   for (Index j = 0, found = 0; found < result.cols(); ++j) {
     auto column = diagonals.segment(n - j, n);
     column += a_[j] * a_ - b_[j] * b_;
@@ -65,7 +65,7 @@ Matrix Toeplitz::inverse_columns(const std::vector<Index>& numbers) const {
   return result;
 }
 
-// The kth is Σⱼ (n − k − 2j) aⱼ aⱼ₊ₖ: a correlation of a with (n − 2j) aⱼ, made symmetric.
+// The kth sum is Σⱼ (n − k − 2j) aⱼ aⱼ₊ₖ: a correlation of a with (n − 2j) aⱼ, made symmetric.
 Vector Toeplitz::inverse_diagonal_sums() const {
   const auto n = static_cast<double>(a_.size());
   const Vector ramped = Vector::LinSpaced(a_.size(), n, 2 - n).cwiseProduct(a_);

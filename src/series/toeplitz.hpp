@@ -14,20 +14,21 @@ class Toeplitz {
  public:
   explicit Toeplitz(const Vector& first_column);
 
-  /// Of T. It is NaN unless T is positive definite, and the rest is then meaningless.
+  /// Returns log|T|. It is NaN if T is not positive definite, and all other results are then
+  /// meaningless.
   [[nodiscard]] double log_determinant() const { return log_determinant_; }
-  /// P y
+  /// Returns P y.
   [[nodiscard]] Vector solve(const Vector& y) const;
-  /// yᵀ P y, in half the time
+  /// Returns yᵀ P y, in half the time that `solve` takes.
   [[nodiscard]] double quadratic(const Vector& y) const;
 
   [[nodiscard]] Vector inverse_diagonal() const;
-  /// The columns of P that have these numbers, which ascend.
+  /// Returns the columns of P with these indices, which must be in ascending order.
   [[nodiscard]] Matrix inverse_columns(const std::vector<Index>& numbers) const;
-  /// The sum along each diagonal of P, from the main one outwards.
+  /// Returns the sum along each diagonal of P, from the main one outwards.
   [[nodiscard]] Vector inverse_diagonal_sums() const;
 
-  /// Of transforms in which no convolution of two vectors wraps around.
+  /// Returns a transform size at which no convolution of two vectors of length n wraps around.
   [[nodiscard]] Index padded_size() const { return fourier_size(2 * a_.size()); }
 
  private:

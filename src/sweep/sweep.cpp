@@ -13,10 +13,10 @@
 namespace shardgp {
 namespace {
 
-constexpr double negligible = 0.02;  // nats a row
+constexpr double negligible = 0.02;  // a difference in NLPD, in nats per row
 
-// The options of one method's runs. In a list of methods, each keeps only the options that are its
-// own.
+// Returns the options for one method's runs. If the sweep has several methods, the options that
+// belong to the other methods are removed.
 OptionMap options_for(const std::string& method, OptionMap given) {
   if (std::exchange(given["method"], method) == method) return given;
   for (const Method* other : all_methods()) {
@@ -30,7 +30,7 @@ bool has_sizes(const std::string& method) {
   return method == "auto" || find_method(method).traits.has_inducing_points;
 }
 
-// The options of each run, in order.
+// Returns the options of each run, in the order of training.
 std::vector<TrainOptions> plan(const OptionMap& given) {
   std::set<Index> sizes;
   for (const std::string& word : split_list(given.at("inducing")))
@@ -117,7 +117,8 @@ void write_results(const Sweep& sweep, const Path& folder) {
     }
     json["trials"].push_back(entry);
   }
-  replace_text(folder / sweep_file::json, json_text(json));  // first: it marks the others as ours
+  // The JSON file is written first, because it shows that the other two files belong to a sweep.
+  replace_text(folder / sweep_file::json, json_text(json));
   replace_text(folder / sweep_file::table, table + '\n');
   replace_text(folder / sweep_file::chart, chart_of(sweep));
 }
@@ -126,8 +127,8 @@ bool grows_from_a_smaller_run(const TrainOptions& run) {
   return run.model.start.init_from == Path(run.job.out) / sweep_file::start;
 }
 
-// The time that went into the model from which a run grew. A resumed sweep may have other sizes
-// than it started with, so that need not be the run before.
+// Returns the training time, in seconds, of the model from which a run started. That need not be
+// the previous run's model, because a sweep may be resumed with a different list of sizes.
 double seconds_before(const Trial& trial, const Sweep& sweep, Team& team) {
   const std::string entry = "targets/0/design/inducing";
   const StateDict start = team.from_leader([&] {
@@ -155,7 +156,7 @@ TrainingResult train_run(TrainOptions run, const SweepFolder* folder,
     write_archive(run.model.start.init_from, "model", smaller->save());
   });
   run.job.resume = team.any(resumes);
-  run.job.overwrite = !run.job.resume;  // `SweepFolder` has checked what that replaces
+  run.job.overwrite = !run.job.resume;  // `SweepFolder` has checked what will be replaced
   if (run.job.resume && grows) run.given.erase("init-from");  // its checkpoint says how it started
   return train_on_table(run, team, observer);
 }
@@ -215,7 +216,7 @@ Sweep sweep(OptionMap given, Team& team, const Observer& observer) {
       [&] { folder = std::make_unique<SweepFolder>(given.at("out"), runs, observer.warn); });
 
   Sweep result;
-  Observer quiet = observer;  // every run would say the same of the table
+  Observer quiet = observer;  // Every run would repeat the same notices about the table.
   quiet.notice = [](const std::string&) {};
   std::optional<SavedModel> last;
   for (std::size_t i = 0; i < runs.size(); ++i) {

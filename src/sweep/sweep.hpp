@@ -9,10 +9,10 @@ struct Trial {
   std::string method;
   Index inducing = 0;
   Path folder;
-  double seconds = 0;  ///< of training, with that of the smaller models that it grew from
-  std::vector<std::pair<std::string, Metrics>> targets;  ///< on the held-out rows
+  double seconds = 0;  ///< Training time, including that of the smaller models it started from.
+  std::vector<std::pair<std::string, Metrics>> targets;  ///< Scores on the held-out rows.
 
-  /// The mean over the targets.
+  /// Returns the held-out NLPD, averaged over the targets.
   [[nodiscard]] double nlpd() const;
 };
 
@@ -20,14 +20,15 @@ struct Sweep {
   std::vector<Trial> trials;
   bool finished = false;
 
-  /// The smallest model that is nearly as good as the best, for every target.
+  /// Returns the smallest model whose NLPD is nearly as good as the best model's on every target.
   [[nodiscard]] const Trial& recommended() const;
   [[nodiscard]] std::string advice() const;
 };
 
-/// Trains a model for each of the lists `method` and `inducing` in `given`, each in a folder of
-/// its own inside `out`, and each from the next smaller one. It then writes sweep.csv, sweep.json
-/// and sweep.svg there. Collective; a stop leaves it unfinished, to be resumed.
+/// Trains a model for each combination of the lists `method` and `inducing` in `given`. Each model
+/// has its own folder inside `out`, and starts from the next smaller model of its method. The
+/// results go to sweep.csv, sweep.json and sweep.svg in `out`. A sweep that is stopped returns
+/// unfinished, and can be resumed. Collective.
 Sweep sweep(OptionMap given, Team& team, const Observer& observer);
 
 }  // namespace shardgp

@@ -9,7 +9,7 @@ namespace shardgp {
 
 namespace {
 
-// Whether the latest sweep has started a run in this folder.
+// Returns whether the latest sweep has started a run in this folder.
 bool has_current_run(const Path& folder) {
   return holds_run(folder / run_file::pending) ||
          (holds_run(folder) && !is_there(folder / run_file::superseded));
@@ -59,7 +59,8 @@ SweepFolder::SweepFolder(Path path, const std::vector<TrainOptions>& runs, const
     check_start(runs_.back() / sweep_file::start, inputs, first.overwrite);
   }
   if (resume_ && std::ranges::none_of(runs_, has_current_run)) {
-    // The sweep that made any marks has left nothing behind, so the earlier one is resumed.
+    // If a later sweep marked these runs as superseded, it left no run of its own, so the earlier
+    // sweep is the one to resume.
     for (const Path& run : runs_) remove_file(run / run_file::superseded);
   }
   for (const Path& run : runs_) {

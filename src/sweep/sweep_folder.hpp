@@ -10,26 +10,29 @@ namespace shardgp {
 /// `RunFolder`.
 ///
 /// A sweep that overwrites another replaces its runs one at a time. It first marks them all as
-/// superseded, so that after a stop `--resume` does not take an old run for one of its own.
+/// superseded, so that after a stop `--resume` does not mistake an old run for one of the new
+/// sweep's.
 class SweepFolder {
  public:
-  /// The options that the `runs` share, as their checkpoints recorded them. A resumed sweep gives
-  /// them to the runs that it has yet to start.
+  /// Returns the options that the `runs` share, as their checkpoints recorded them. A resumed sweep
+  /// gives them to the runs that it has yet to start.
   static OptionMap saved_options(const std::vector<TrainOptions>& runs);
 
   /// Locks the folder, and refuses now whatever any of the `runs` would refuse later.
   SweepFolder(Path path, const std::vector<TrainOptions>& runs, const Notify& warn);
   SweepFolder(const SweepFolder&) = delete;
   SweepFolder& operator=(const SweepFolder&) = delete;
-  /// Takes its marks back if the sweep failed before it replaced anything.
+  /// Removes the marks that it put on old runs, if the sweep failed before it replaced any of them.
   ~SweepFolder();
 
-  /// Says that the first run has ended without an error.
+  /// Makes the marks on the old runs permanent. Call it once the first run has ended without an
+  /// error.
   void keep_marks() { marks_.clear(); }
 
-  /// Whether the run in `folder` goes on from a checkpoint.
+  /// Returns whether the run in `folder` resumes from a checkpoint.
   [[nodiscard]] bool resumes(const Path& folder) const;
-  /// False while the table of an earlier sweep still has results that this one has not reached.
+  /// Returns false while an earlier sweep's table has results for runs after `run`, which writing
+  /// the table now would lose.
   [[nodiscard]] bool may_write_results_after(std::size_t run) const;
 
  private:

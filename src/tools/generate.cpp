@@ -17,7 +17,7 @@ struct Variable {
   std::string name;
   double low;
   double high;
-  bool in_order = false;  // it rises with the row's number, and is not drawn at random
+  bool in_order = false;  // If true, it rises with the row number instead of being drawn at random.
 };
 
 struct Problem {

@@ -8,19 +8,20 @@
 
 namespace shardgp {
 
-/// A synthetic regression table. Each row depends only on the seed and on its number.
+/// The options for a synthetic regression table. Each row depends only on the seed and on its
+/// number.
 struct GeneratorOptions {
   std::string problem;
   Index rows = 0;
   std::uint64_t seed = 0;
-  std::optional<double> noise;  ///< its standard deviation, if not the problem's own
-  Index extra_features = 0;     ///< that have no effect on the target
+  std::optional<double> noise;  ///< A standard deviation that replaces the problem's own.
+  Index extra_features = 0;     ///< The number of added inputs that do not affect the target.
 };
 
-/// Each problem's name and a few words on it.
+/// Returns each problem's name and a short description.
 std::vector<std::pair<std::string, std::string>> list_problems();
 
-/// Collective.
+/// Writes the synthetic table to `output`. Collective.
 void generate_table(const GeneratorOptions& options, const Path& output, Team& team);
 
 }  // namespace shardgp

@@ -6,7 +6,7 @@
 namespace shardgp {
 namespace {
 
-// Of one column.
+// The counts and the range of one column's cells.
 struct Tally {
   Index missing = 0;
   Index strays = 0;  // cells that are not of the column's kind

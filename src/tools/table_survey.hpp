@@ -5,7 +5,7 @@
 
 namespace shardgp {
 
-/// What a table holds and how it is read, as `inspect` shows it. Collective.
+/// Describes what a table holds and how it is read, for `inspect`. Collective.
 Json survey_table(const TableFiles& files, Team& team);
 
 }  // namespace shardgp

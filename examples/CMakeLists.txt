@@ -1,4 +1,4 @@
-# A project of its own: cmake -S examples -B build-examples -DCMAKE_PREFIX_PATH=PREFIX
+# A standalone project: cmake -S examples -B build-examples -DCMAKE_PREFIX_PATH=PREFIX
 cmake_minimum_required(VERSION 3.21)
 project(ShardGPExamples LANGUAGES CXX)
 if(NOT TARGET shardgp::shardgp)

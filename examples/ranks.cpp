@@ -1,4 +1,5 @@
-// Each rank trains on its own rows, and all get the model: mpirun -np 2 ranks
+// Trains one model on rows that are spread over MPI ranks. Every rank gets the trained model.
+//   mpirun -np 2 ranks
 #include <iostream>
 #include <shardgp/mpi.hpp>
 

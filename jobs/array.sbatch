@@ -1,5 +1,5 @@
 #!/bin/bash
-# One run for each pair of a number of inducing points and a seed, in DIR/m64-seed0 and so on.
+# Trains one model for each combination of inducing-point count and seed, in DIR/m64-seed0 and so on.
 #   sbatch jobs/array.sbatch DIR --data train.csv [more options of shardgp train]
 #SBATCH --job-name=shardgp
 #SBATCH --array=0-5

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Starts ranks on this machine alone, with Open MPI 4, Open MPI 5 or MPICH. There may be more ranks
+# Starts MPI ranks on this machine only, with Open MPI 4, Open MPI 5 or MPICH. There may be more ranks
 # than cores, and the user may be root, as in a container. $MPIRUN names the launcher.
 #   jobs/local-mpirun.sh RANKS COMMAND...
 mpirun=${MPIRUN:-mpirun}

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Predictions for a large table. The ranks share its rows, and the output keeps their order.
+# Predicts for a large table. The rows are divided among the ranks, and the output keeps their order.
 #   sbatch jobs/predict.sbatch --model run --data new.h5 --out predictions.h5
 #SBATCH --job-name=shardgp-predict
 #SBATCH --nodes=2

@@ -6,7 +6,7 @@
 set -euo pipefail
 jobs=$(dirname "$0")
 
-# In a checkout it builds the program. An installed copy of this script uses the installed one.
+# In a source checkout, build the program. An installed copy of this script uses the installed program.
 if [[ -z ${SHARDGP:-} && -e $jobs/../cmake/build.sh ]]; then
   # shellcheck source=cmake/build.sh
   source "$jobs/../cmake/build.sh"
@@ -27,7 +27,7 @@ fi
 "$jobs/local-mpirun.sh" "$(($(nproc) < 4 ? 2 : 4))" \
   "$shardgp" train --data "$1" --out quickstart/run --overwrite --holdout 0.1 --patience 0 "${@:2}" </dev/null
 
-# The table is read again as it was for training.
+# Read the table with the same options as in training.
 mapfile -t reading < <(sed -nE 's/^(target-data|delimiter|decimal|header|datasets) = /--\1=/p
   s/^drop-missing = true/--drop-missing/p' quickstart/run/config.ini)
 printf '\nOn the held-out rows:\n'

@@ -9,7 +9,7 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 
-# The run's folder, from --out or else from the file of --config.
+# Find the run's folder, from --out or else from the config file.
 option() { printf '%s\n' "${@:2}" | sed -n "s/^--$1=//p; /^--$1\$/{n;p}"; }
 out=$(option out "$@")
 [[ -n $out ]] || out=$(sed -nE "s/^\s*(--)?out\s*[=:]\s*//I; T; s/^\"(.*)\".*|^'(.*)'.*|\s+[#;].*|\s+$/\1\2/; p" \
@@ -17,20 +17,21 @@ out=$(option out "$@")
 checkpoint() { cat "$out/checkpoint.h5" "$out/.pending/checkpoint.h5" 2>/dev/null | cksum; }
 before=$(checkpoint)
 
-# A shell runs its trap only between commands, so srun goes into the background.
+# A shell runs its trap only between commands, so srun must run in the background.
 trap 'kill -USR1 $step' USR1
 trap 'exit 143' TERM # cancelled, or pre-empted: SLURM decides what happens next
 srun --mpi="${SLURM_MPI_TYPE:-pmix}" "${SHARDGP:-shardgp}" train --resume "$@" &
 step=$!
 while wait $step; code=$?; kill -0 $step 2>/dev/null; do :; done
 
-# How many launches in a row have left the checkpoint as it was.
+# Count the consecutive launches that wrote no new checkpoint.
 counter=slurm-$SLURM_JOB_ID.stalled
 stalled=0
 [[ $(checkpoint) != "$before" ]] || stalled=$(($(cat "$counter" 2>/dev/null) + 1))
 rm -f "$counter"
 
-# 75 is a stop with a checkpoint, and 137 a rank that was killed. Bad input is not tried again.
+# Requeue only after exit code 75 (stopped with a checkpoint) or 137 (a rank was killed).
+# Other failures, such as bad input, are not retried.
 ((code == 75 || code == 137)) || exit $code
 if ((stalled >= ${MAX_STALLED:-3})); then
   echo "Not requeueing: $stalled launches in a row wrote no new checkpoint. The job may need more" \

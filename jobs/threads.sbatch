@@ -1,5 +1,5 @@
 #!/bin/bash
-# Few ranks with several threads each: less to send, and fewer copies of the model.
+# Trains with several threads per rank, which needs less communication and fewer copies of the model.
 #   sbatch jobs/threads.sbatch --data train.csv --out run [more options of shardgp train]
 #SBATCH --job-name=shardgp
 #SBATCH --nodes=2

@@ -121,6 +121,8 @@ def test_bad_input_names_its_cause(data):
         Regressor().fit(X, y[1:])
     with pytest.raises(ValueError, match="row 7.*'b'.*NaN"):
         Regressor().fit(X.assign(b=X.b.mask(X.index == 7)), y)
+    with pytest.raises(ValueError, match="not 'xé{29}[.]{3}'"):  # cut between two characters
+        Regressor(inducing="x" + "é" * 40).fit(X, y)
     with pytest.raises(FileNotFoundError, match="nowhere"):
         shardgp.load("nowhere")
 

@@ -10,7 +10,7 @@ namespace shardgp {
 /// Writes to standard output and standard error. Only one rank's console prints anything.
 class Console {
  public:
-  explicit Console(bool speaks) : speaks_(speaks) {}
+  explicit Console(bool prints) : prints_(prints) {}
 
   void print(const std::string& text) const { write(stdout, text); }
   void say(const std::string& line) const { write(stdout, line + '\n'); }
@@ -27,12 +27,12 @@ class Console {
  private:
   // Write errors are ignored, so that a log that cannot be written does not end the job.
   void write(std::FILE* stream, const std::string& text) const {
-    if (!speaks_) return;
+    if (!prints_) return;
     std::ignore = std::fputs(text.c_str(), stream);
     std::ignore = std::fflush(stream);
   }
 
-  bool speaks_;
+  bool prints_;
 };
 
 }  // namespace shardgp

@@ -45,7 +45,6 @@ void ProgressTable::add(const Progress& record) {
   if (stretch.ended) return;
   if (is_new) {
     stretch.began = record.seconds;
-    stretch.first_step = record.step;
     if (!record.finished) return;  // the first record only starts the clock for the rates
   }
   ++stretch.records;
@@ -56,7 +55,7 @@ void ProgressTable::add(const Progress& record) {
   const double interval = std::clamp((record.seconds - launched_) / 5, 1.0, 30.0);
   if (record.seconds - stretch.began < interval && !record.finished) return;
   print(record, stretch);
-  stretch = {record.seconds, record.step, 0, 0, 0, {}, record.finished};
+  stretch = {record.seconds, 0, 0, 0, {}, record.finished};
 }
 
 void ProgressTable::print(const Progress& record, const Stretch& stretch) {

@@ -21,7 +21,6 @@ class ProgressTable {
   // Totals over a target's steps since its last printed line.
   struct Stretch {
     double began = 0;
-    Index first_step = 0;
     Index records = 0;
     double rows = 0;
     double objective = 0;

@@ -30,7 +30,7 @@ bool Team::run_slice(const Work& work) {
 
 // Sums `buffer` over the ranks, with the control word in its last elements. Returns whether any
 // rank has work left.
-bool Team::meet(bool unfinished, std::span<double> buffer) {
+bool Team::sum_with_control(bool unfinished, std::span<double> buffer) {
   enum Slot { work_left, failed, stop_wanted, checkpoint };
   const auto control = buffer.last<control_size>();
   control[work_left] = unfinished ? 1 : 0;
@@ -61,16 +61,16 @@ void Team::work_through(const Work& work) {
   bool unfinished = true;
   do {
     unfinished = unfinished && run_slice(work);
-  } while (meet(unfinished, control));
+  } while (sum_with_control(unfinished, control));
 }
 
 void Team::sum_after(const Work& work, const std::function<void()>& pack, Vector& buffer) {
   const bool unfinished = run_slice(work);
   if (!unfinished) pack();
-  if (!meet(unfinished, elements(buffer))) return;
+  if (!sum_with_control(unfinished, elements(buffer))) return;
   work_through([&] { return unfinished && work(); });
   pack();
-  meet(false, elements(buffer));
+  sum_with_control(false, elements(buffer));
 }
 
 void Team::each(const std::function<void()>& action) {

@@ -95,15 +95,15 @@ class Team {
 
   /// Records that the ranks have been seen to round floating-point results differently. It is
   /// called on all ranks at once.
-  void mark_as_mixed() { mixed_ = true; }
-  [[nodiscard]] bool is_mixed() const { return mixed_; }
+  void note_different_rounding() { round_differently_ = true; }
+  [[nodiscard]] bool ranks_round_differently() const { return round_differently_; }
 
   /// Returns the time that this rank has spent in each phase.
   Profile& profile() { return profile_; }
 
  private:
   bool run_slice(const Work& work);
-  bool meet(bool unfinished, std::span<double> buffer);
+  bool sum_with_control(bool unfinished, std::span<double> buffer);
   [[noreturn]] void throw_first_error();
 
   Reducer& reducer_;
@@ -111,7 +111,7 @@ class Team {
   double deadline_ = INFINITY;
   std::optional<Error> error_;
   bool stopping_ = false;
-  bool mixed_ = false;
+  bool round_differently_ = false;
   bool wants_checkpoint_ = false;
   bool checkpoint_requested_ = false;
   Profile profile_{reducer_};

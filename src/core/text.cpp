@@ -123,7 +123,9 @@ std::string unescape_quotes(std::string_view inside) {
 }
 
 std::string shown(std::string_view text) {
-  constexpr std::size_t longest = 60;
+  std::size_t longest = 60;
+  // Cut between characters. In UTF-8, bytes of the form 10xxxxxx continue a character.
+  while (longest > 57 && longest < text.size() && (text[longest] & 0xC0) == 0x80) --longest;
   std::string result(text.substr(0, longest));
   std::ranges::replace_if(
       result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');

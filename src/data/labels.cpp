@@ -27,7 +27,7 @@ void refuse_if_no_category(const std::vector<Label>& labels, std::size_t column,
   if (rows > few_rows && 2 * std::ssize(labels) > rows) {
     fail(Fault::data,
          "{}, column {} ({}): {} different words in {} rows look like names or notes; leave the "
-         "column out with --ignore, or insist with --categorical",
+         "column out with --ignore, or name it in --categorical",
          table.title(), column + 1, name, labels.size(), rows);
   }
 }

@@ -36,7 +36,7 @@ Index ModelTable::count_dropped(Team& team, const Notify& warn) const {
   if (dropped == table_.rows())
     fail(Fault::data, "every row of {} has a missing value", table_.title());
   if (dropped > 0) {
-    warn(fmt::format("{} of the {} rows of {} have missing values, and are passed over", dropped,
+    warn(fmt::format("{} of the {} rows of {} have missing values, and are skipped", dropped,
                      table_.rows(), table_.title()));
   }
   return dropped;

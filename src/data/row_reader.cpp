@@ -4,7 +4,7 @@ namespace shardgp {
 namespace {
 
 // Returns the reason why `y` is not a valid value of the target, or null if it is valid.
-const char* objection(double y, Support support, const Target& target) {
+const char* why_invalid(double y, Support support, const Target& target) {
   if (!target.labels.empty()) {
     return std::isnan(target.encode(y)) ? "is not one of the classes that the model was trained on"
                                         : nullptr;
@@ -90,7 +90,7 @@ void RowReader::check_targets(const Chunk& rows) {
   };
   for (std::size_t t = 0; t < targets_.size(); ++t) {
     check(selection_.placement(t).target,
-          [&](double y) { return objection(y, selection_.support, targets_[t]); });
+          [&](double y) { return why_invalid(y, selection_.support, targets_[t]); });
   }
   check(selection_.placement(0).noise, [](double noise) {
     return noise > 0 ? nullptr : "is not above 0, as a noise level must be";

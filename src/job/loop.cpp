@@ -77,8 +77,8 @@ void Loop::align_replicas(TrainingTarget& target) {
     return entries;
   });
   restore_progress(target, ModelState::load(leaders.part("point")), leaders);
-  if (team_.is_mixed()) return;
-  team_.mark_as_mixed();
+  if (team_.ranks_round_differently()) return;
+  team_.note_different_rounding();
   hooks_.warn(
       "the ranks round differently, as mixed processors do; their models are realigned with rank "
       "0's as needed");

@@ -27,7 +27,7 @@ struct Beta {
     return {a * std::log(y) + b * std::log1p(-y) - log_gamma(a) - log_gamma(b),
             a * rest * (by_a - by_b), mean * by_a + rest * by_b};
   }
-  [[nodiscard]] Feature locate(double y) const {
+  [[nodiscard]] Peak locate(double y) const {
     // The offset bounds the location: once μ is within 0.1/precision of 0 or 1, f has little
     // further effect.
     const double nearer = std::min(y, 1 - y) + 0.1 / precision;
@@ -37,7 +37,7 @@ struct Beta {
   }
   // The derivative of E g(f) is E g′ with respect to the mean of f, and E g″/2 with respect to its
   // variance.
-  [[nodiscard]] ColumnStatistics moments(const Normal& q) const {
+  [[nodiscard]] Moments moments(const Normal& q) const {
     const auto expect = [&](auto g) {  // g takes μ and μ′
       const auto of_f = [&](double f) { return g(sigmoid(f), sigmoid(f) * sigmoid(-f)); };
       return quadrature::expectation(q, of_f, {0, 1});

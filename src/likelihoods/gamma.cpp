@@ -21,12 +21,10 @@ struct Gamma {
     const double ratio = y * std::exp(q.variance() / 2 - q.mean);
     return {at(q.mean, ratio), -shape * ratio / 2};
   }
-  [[nodiscard]] Feature locate(double y) const {
+  [[nodiscard]] Peak locate(double y) const {
     return {std::log(y), std::min(1.0, 1 / std::sqrt(shape))};
   }
-  [[nodiscard]] ColumnStatistics moments(const Normal& q) const {
-    return log_link_moments(q, 0, 1 / shape);
-  }
+  [[nodiscard]] Moments moments(const Normal& q) const { return log_link_moments(q, 0, 1 / shape); }
   [[nodiscard]] double cdf(double y, double f) const {
     return special::gamma_p(shape, shape * y * std::exp(-f));
   }

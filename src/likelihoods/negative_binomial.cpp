@@ -26,10 +26,10 @@ struct NegativeBinomial {
     const double by_f = y - (y + r) * special::sigmoid(u);
     return {y * u - (y + r) * soft, by_f, r * (by_f + r * soft)};
   }
-  [[nodiscard]] Feature locate(double y) const {
+  [[nodiscard]] Peak locate(double y) const {
     return {std::log(y + 1), std::min(1.0, std::sqrt(1 / (y + 1) + dispersion))};
   }
-  [[nodiscard]] ColumnStatistics moments(const Normal& q) const {
+  [[nodiscard]] Moments moments(const Normal& q) const {
     return log_link_moments(q, 1, dispersion);
   }
   [[nodiscard]] double cdf(double y, double f) const {

@@ -20,8 +20,8 @@ struct Poisson {
     const double rate = std::exp(q.mean + q.variance() / 2);
     return {{y * q.mean - rate, y - rate}, -rate / 2};
   }
-  static Feature locate(double y) { return {std::log(y + 1), 1 / std::sqrt(y + 1)}; }
-  static ColumnStatistics moments(const Normal& q) { return log_link_moments(q, 1); }
+  static Peak locate(double y) { return {std::log(y + 1), 1 / std::sqrt(y + 1)}; }
+  static Moments moments(const Normal& q) { return log_link_moments(q, 1); }
   static double cdf(double y, double f) { return special::gamma_q(y + 1, std::exp(f)); }
 };
 

@@ -9,14 +9,14 @@ constexpr double reach = 8;  // standard deviations
 
 // Calls visit(f, df) with each node f and its weight df. The nodes cover both the mean and the
 // feature, and extend `reach` standard deviations beyond them on either side.
-void sinh_nodes(const Normal& q, Feature feature, double du, auto visit) {
-  const double width = std::clamp(feature.width, 1e-12 * q.sd, q.sd);
-  const double low = std::asinh((std::min(q.mean - feature.at, 0.0) - reach * q.sd) / width);
-  const double high = std::asinh((std::max(q.mean - feature.at, 0.0) + reach * q.sd) / width);
+void sinh_nodes(const Normal& q, Peak peak, double du, auto visit) {
+  const double width = std::clamp(peak.width, 1e-12 * q.sd, q.sd);
+  const double low = std::asinh((std::min(q.mean - peak.at, 0.0) - reach * q.sd) / width);
+  const double high = std::asinh((std::max(q.mean - peak.at, 0.0) + reach * q.sd) / width);
   if (!std::isfinite(high - low)) return;
   for (auto i = static_cast<int>(std::floor(low / du)); i * du < high + du; ++i) {
     const double grown = std::exp(i * du);
-    visit(feature.at + width * (grown - 1 / grown) / 2, du * width * (grown + 1 / grown) / 2);
+    visit(peak.at + width * (grown - 1 / grown) / 2, du * width * (grown + 1 / grown) / 2);
   }
 }
 
@@ -56,15 +56,15 @@ const std::array<Node, hermite_order>& hermite_nodes() {
   return nodes;
 }
 
-double expectation(const Normal& q, const special::Function& g, Feature feature) {
+double expectation(const Normal& q, const special::Function& g, Peak peak) {
   double sum = 0;
-  if (feature.width > q.sd || !(std::abs(feature.at - q.mean) < reach * q.sd)) {
+  if (peak.width > q.sd || !(std::abs(peak.at - q.mean) < reach * q.sd)) {
     for (const auto& [x, weight] : hermite_nodes()) {
       if (weight > 1e-12) sum += weight * g(q.mean + q.sd * x);
     }
     return sum;
   }
-  sinh_nodes(q, feature, 0.15, [&](double f, double df) {
+  sinh_nodes(q, peak, 0.15, [&](double f, double df) {
     if (std::abs(f - q.mean) > reach * q.sd) return;
     sum += df * std::exp(special::log_normal_pdf(f - q.mean, q.variance())) * g(f);
   });
@@ -72,7 +72,7 @@ double expectation(const Normal& q, const special::Function& g, Feature feature)
 }
 
 double log_expectation(const Normal& q, const special::Function& log_g,
-                       const special::Function& slope, std::optional<Feature> peak) {
+                       const special::Function& slope, std::optional<Peak> peak) {
   const auto log_joint = [&](double f) {
     return log_g(f) + special::log_normal_pdf(f - q.mean, q.variance());
   };
@@ -81,7 +81,7 @@ double log_expectation(const Normal& q, const special::Function& log_g,
     const double mode = special::crossing(descent, q.mean, q.sd);
     const double nudge = 1e-4 * q.sd;
     const double curvature = (descent(mode + nudge) - descent(mode - nudge)) / (2 * nudge);
-    peak = Feature{mode, curvature > 0 ? 1 / std::sqrt(curvature) : q.sd};
+    peak = Peak{mode, curvature > 0 ? 1 / std::sqrt(curvature) : q.sd};
   }
   double top = std::numeric_limits<double>::lowest();
   double sum = 0;

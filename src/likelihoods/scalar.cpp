@@ -30,8 +30,7 @@ double count_quantile(const special::Function& cdf, double level, double guess) 
 
 }  // namespace
 
-double quantile(const special::Function& cdf, double level, Support support,
-                ColumnStatistics moments) {
+double quantile(const special::Function& cdf, double level, Support support, Moments moments) {
   const double mean = moments.mean;
   const double z = level < 0.5 ? -z95 : z95;
   const double sd = std::sqrt(moments.variance);

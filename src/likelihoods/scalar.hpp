@@ -11,14 +11,14 @@
 ///                                  derivative with respect to θ
 ///     Term varying(y, f)           the rest, and its derivatives with respect to f and θ
 ///     Expected expected(y, q)      optional: the expectation of `varying` in closed form
-///     Feature locate(y)            the f at which p(y | f) peaks, and the width of that peak
-///     ColumnStatistics moments(q)  the mean and variance of y when f ~ q, and their derivatives
+///     Peak locate(y)            the f at which p(y | f) peaks, and the width of that peak
+///     Moments moments(q)  the mean and variance of y when f ~ q, and their derivatives
 ///     double cdf(y, f)             the probability of an observation of at most y, given f
 ///     support, heavy_tailed        compile-time constants
 namespace shardgp::scalar {
 
-using quadrature::Feature;
 using quadrature::Normal;
+using quadrature::Peak;
 
 struct Term {
   double value = 0;
@@ -36,7 +36,7 @@ struct Slopes {
   double by_variance = 0;
 };
 
-struct ColumnStatistics {
+struct Moments {
   double mean;
   double variance;
   Slopes of_mean = {};
@@ -45,7 +45,7 @@ struct ColumnStatistics {
 
 /// Returns the mean and variance of y under f ~ q, and their derivatives, where y given f has mean
 /// λ = exp f and variance `linear`·λ + `quadratic`·λ².
-inline ColumnStatistics log_link_moments(const Normal& q, double linear = 0, double quadratic = 0) {
+inline Moments log_link_moments(const Normal& q, double linear = 0, double quadratic = 0) {
   const double mean = std::exp(q.mean + q.variance() / 2);
   const double between = mean * mean * std::expm1(q.variance());
   const double second = between + mean * mean;  // E λ²
@@ -57,8 +57,7 @@ inline ColumnStatistics log_link_moments(const Normal& q, double linear = 0, dou
 }
 
 /// Returns the y at which `cdf` reaches `level`; for counts, the smallest such y.
-double quantile(const special::Function& cdf, double level, Support support,
-                ColumnStatistics moments);
+double quantile(const special::Function& cdf, double level, Support support, Moments moments);
 
 /// Returns the expectation of `density.varying` under f ~ q, in closed form if the density has one
 /// and otherwise by Gauss–Hermite quadrature. The derivatives are those of the quadrature sum
@@ -109,7 +108,7 @@ class Trained : public Base {
     const Density p = density(values);
     for (Index i = 0; i < tile.count(); ++i) {
       const double y = tile.y(i);
-      std::optional<Feature> peak;
+      std::optional<Peak> peak;
       if constexpr (Density::heavy_tailed) peak = p.locate(y);
       out(i) = p.constant(y).value + quadrature::log_expectation(
                                          {q.mean(i), q.variance(i)},
@@ -138,7 +137,7 @@ class Numeric : public Trained<Density, Regression> {
     for (Index i = 0; i < std::ssize(out); ++i) {
       const Normal latent(q.mean(i), q.variance(i));
       const auto below = [&](double y) { return marginal_cdf(p, latent, y); };
-      const ColumnStatistics moments = p.moments(latent);
+      const Moments moments = p.moments(latent);
       out[i] = {moments.mean, moments.variance};
       if (!intervals) continue;
       out[i].lower = quantile(below, 0.025, Density::support, moments);
@@ -150,7 +149,7 @@ class Numeric : public Trained<Density, Regression> {
                       Marginals& of_variance) const final {
     const Density p = this->density(values);
     for (Index i = 0; i < (*q.mean).rows(); ++i) {
-      const ColumnStatistics moments = p.moments({q.mean(i), q.variance(i)});
+      const Moments moments = p.moments({q.mean(i), q.variance(i)});
       of_mean.mean(i) = moments.of_mean.by_mean;
       of_mean.variance(i) = moments.of_mean.by_variance;
       of_variance.mean(i) = moments.of_variance.by_mean;

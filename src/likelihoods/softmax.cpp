@@ -24,7 +24,7 @@ class Softmax final : public Classification {
                    Marginals& slopes, Vector& /*gradient*/) const override {
     const KeyedRandom random(tile.seed, Stream::monte_carlo, tile.step);
     thread_local Matrix noise;
-    thread_local NoiseSample draws;
+    thread_local LatentDraws draws;
     noise.resize(2 * pairs_, classes_);
     double sum = 0;
     for (Index i = 0; i < tile.count(); ++i) {
@@ -45,7 +45,7 @@ class Softmax final : public Classification {
 
   void log_predictive(const Vector& /*values*/, const Tile& tile, const Marginals& q,
                       View out) const override {
-    NoiseSample draws;
+    LatentDraws draws;
     for (Index i = 0; i < tile.count(); ++i) {
       draws.compute(q, i, fixed_);
       out(i) = std::log(std::max(draws.p.col(static_cast<Index>(tile.y(i))).mean(), 1e-300));
@@ -55,7 +55,7 @@ class Softmax final : public Classification {
   void probabilities(const Marginals& q, View out) const override {
     const Matrix none = Matrix::Zero(1, classes_);
     const Matrix& noise = (*q.variance).isZero(0) ? none : fixed_;
-    NoiseSample draws;
+    LatentDraws draws;
     for (Index i = 0; i < out.rows(); ++i) {
       draws.compute(q, i, noise);
       out.row(i) = draws.p.colwise().mean();
@@ -69,7 +69,7 @@ class Softmax final : public Classification {
 
   // Monte Carlo draws of one row's latent values f and class probabilities p, both draws × classes.
   // Each draw is shifted so that its largest f is 0.
-  struct NoiseSample {
+  struct LatentDraws {
     Matrix f;
     Matrix p;
     Vector total;

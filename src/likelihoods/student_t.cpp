@@ -22,8 +22,8 @@ struct StudentT {
     const double by_f = (df + 1) * (y - f) / (width2 + square(y - f));
     return {-(df + 1) / 2 * std::log1p(square(y - f) / width2), by_f, by_f * (y - f) / scale};
   }
-  [[nodiscard]] Feature locate(double y) const { return {y, scale}; }
-  [[nodiscard]] ColumnStatistics moments(const Normal& q) const {
+  [[nodiscard]] Peak locate(double y) const { return {y, scale}; }
+  [[nodiscard]] Moments moments(const Normal& q) const {
     return {q.mean, q.variance() + square(scale) * df / (df - 2), {1, 0}, {0, 1}};
   }
   [[nodiscard]] double cdf(double y, double f) const {

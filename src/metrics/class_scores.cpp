@@ -13,7 +13,7 @@ ClassScores::ClassScores(const Predictor& predictor, ScoreSet score_set)
 void ClassScores::add(const Chunk& rows, TargetColumns placement, int threads) {
   const Target& target = predictor_->spec().target;
   const Predictions predicted = predictor_->predict(rows, placement, false, threads);
-  sums_[surprise] -= predicted.log_density.sum();
+  sums_[log_loss] -= predicted.log_density.sum();
   for (Index i = 0; i < rows.count(); ++i) {
     const auto p = predicted.numbers.row(i);
     const auto observed = static_cast<Index>(target.encode(rows.cells(placement.target, i)));
@@ -34,17 +34,17 @@ void ClassScores::sum_over(Team& team) {
 
 Metrics ClassScores::metrics() const {
   const double rows = confusion_.sum();
-  Metrics result = {{"accuracy", confusion_.trace() / rows}, {"nlpd", sums_[surprise] / rows}};
+  Metrics result = {{"accuracy", confusion_.trace() / rows}, {"nlpd", sums_[log_loss] / rows}};
   if (score_set_ == ScoreSet::brief) return result;
   result.insert(result.end(),
-                {{"log_loss", sums_[surprise] / rows},
+                {{"log_loss", sums_[log_loss] / rows},
                  {"brier", sums_[squared_error] / rows},
                  {"calibration_error", (bands_.row(1) - bands_.row(2)).cwiseAbs().sum() / rows}});
   return result;
 }
 
-std::vector<ClassScores::Band> ClassScores::calibration() const {
-  std::vector<Band> found;
+std::vector<ClassScores::CalibrationBin> ClassScores::calibration() const {
+  std::vector<CalibrationBin> found;
   for (const auto& sums : bands_.colwise()) {
     if (sums[0] > 0) found.push_back({sums[0], sums[1] / sums[0], sums[2] / sums[0]});
   }

@@ -9,7 +9,7 @@ class ClassScores final : public Scores {
  public:
   /// A calibration bin: rows with similar confidence, which is the probability given to the most
   /// probable class.
-  struct Band {
+  struct CalibrationBin {
     double rows;
     double confidence;
     double accuracy;
@@ -24,11 +24,11 @@ class ClassScores final : public Scores {
   /// Returns the confusion matrix, with observed classes as rows and predicted classes as columns.
   [[nodiscard]] const Matrix& confusion() const { return confusion_; }
   /// Returns the calibration bins that hold any rows. There are ten bins, each 0.1 wide.
-  [[nodiscard]] std::vector<Band> calibration() const;
+  [[nodiscard]] std::vector<CalibrationBin> calibration() const;
 
  private:
   static constexpr Index band_count = 10;
-  enum Sum { surprise, squared_error, sum_count };
+  enum Sum { log_loss, squared_error, sum_count };
 
   const Predictor* predictor_;
   ScoreSet score_set_;

@@ -44,7 +44,7 @@ void NumberScores::add(const Chunk& rows, TargetColumns placement, int threads) 
   const Target& target = predictor_->spec().target;
   const Predictions predicted = predictor_->predict(rows, placement, false, threads);
   sums_[rows_seen] += static_cast<double>(rows.count());
-  sums_[surprise] -= predicted.log_density.sum();
+  sums_[log_loss] -= predicted.log_density.sum();
   const Vector errors =
       (*rows.cells).row(placement.target).transpose() - predicted.numbers.col(Predictions::mean);
   sums_[squared_error] += errors.squaredNorm();
@@ -61,8 +61,8 @@ void NumberScores::add(const Chunk& rows, TargetColumns placement, int threads) 
     sums_[shifted_y] += y - shift;
     sums_[shifted_y_squared] += square(y - shift);
     const double modelled = target.log ? std::log(y) : y;
-    sums_[trivial_surprise] += (target.log ? modelled : 0) -
-                               special::log_normal_pdf(modelled - target.mean, square(target.sd));
+    sums_[baseline_log_loss] += (target.log ? modelled : 0) -
+                                special::log_normal_pdf(modelled - target.mean, square(target.sd));
     for (std::size_t k = 0; k < levels.size(); ++k) {
       const double tail = (100 - levels[k]) / 200.0;
       sums_[covered + k] += found.up_to[i] >= tail && found.below[i] < 1 - tail ? 1 : 0;
@@ -80,11 +80,11 @@ Metrics NumberScores::metrics() const {
   const auto mean = [&](std::size_t which) { return sums_[which] / sums_[rows_seen]; };
   const double variance = mean(shifted_y_squared) - square(mean(shifted_y));
   const bool varies = variance > 1e-13 * mean(shifted_y_squared);
-  Metrics result = {{"rmse", std::sqrt(mean(squared_error))}, {"nlpd", mean(surprise)}};
+  Metrics result = {{"rmse", std::sqrt(mean(squared_error))}, {"nlpd", mean(log_loss)}};
   if (score_set_ == ScoreSet::brief) return result;
   result.insert(result.end(), {{"mae", mean(absolute_error)},
                                {"r2", varies ? 1 - mean(squared_error) / variance : NAN},
-                               {"msll", mean(surprise) - mean(trivial_surprise)},
+                               {"msll", mean(log_loss) - mean(baseline_log_loss)},
                                {"crps", mean(crps)}});
   for (std::size_t k = 0; k < levels.size(); ++k)
     result.emplace_back(fmt::format("coverage{}", levels[k]), mean(covered + k));

@@ -51,8 +51,8 @@ class NumberScores final : public Scores {
   static constexpr std::array levels = {50, 80, 90, 95, 99};
   enum Sum {
     rows_seen,
-    surprise,
-    trivial_surprise,
+    log_loss,
+    baseline_log_loss,
     squared_error,
     absolute_error,
     crps,

@@ -20,7 +20,9 @@ StateDict SavedModel::save() const {
 
 SavedModel SavedModel::load(const StateDict& entries, GpMaker make_gp) {
   if (is_series(entries))
-    fail(Fault::data, "this is the model of a series; use it with the series commands");
+    fail(Fault::data,
+         "this is the model of a series; use it with the series commands, or open it as a "
+         "SeriesModel");
   SavedModel model{{},
                    entries.get<Names>("columns"),
                    entries.get<Index>("rows"),

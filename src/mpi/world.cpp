@@ -20,12 +20,12 @@ constexpr bool is_simulated = false;
 }  // namespace
 
 // A barrier with a time limit, at which ranks that have failed wait for one another.
-class World::Meeting {
+class World::TimedBarrier {
  public:
-  Meeting() { MPI_Comm_dup(MPI_COMM_WORLD, &comm_); }
-  Meeting(const Meeting&) = delete;
-  Meeting& operator=(const Meeting&) = delete;
-  ~Meeting() { MPI_Comm_free(&comm_); }
+  TimedBarrier() { MPI_Comm_dup(MPI_COMM_WORLD, &comm_); }
+  TimedBarrier(const TimedBarrier&) = delete;
+  TimedBarrier& operator=(const TimedBarrier&) = delete;
+  ~TimedBarrier() { MPI_Comm_free(&comm_); }
 
   bool all_arrive_within(double seconds) {
     MPI_Request request = MPI_REQUEST_NULL;
@@ -47,7 +47,7 @@ World::World(bool starts_mpi) : reducer_(std::make_unique<Reducer>()) {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   reducer_ = std::make_unique<MpiReducer>(MPI_COMM_WORLD);
-  failures_ = std::make_unique<Meeting>();
+  failures_ = std::make_unique<TimedBarrier>();
 }
 
 World::~World() {

@@ -28,9 +28,9 @@ class World {
   static std::string mpi_version();
 
  private:
-  class Meeting;
+  class TimedBarrier;
   std::unique_ptr<Reducer> reducer_;
-  std::unique_ptr<Meeting> failures_;
+  std::unique_ptr<TimedBarrier> failures_;
 };
 
 }  // namespace shardgp

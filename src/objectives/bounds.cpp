@@ -26,11 +26,11 @@ Bounds marginal_likelihood_bounds(const Gp& gp, TargetColumns columns, const Con
       const double noise = gp.gaussian()->noise(values, worker.tile, i);
       const double residual = worker.tile.y(i) - stage.work.q.mean(i);
       const double d = stage.work.q.unexplained(i);
-      worker.tallies[log_noise] += special::log_two_pi + std::log(noise);
-      worker.tallies[misfit] += residual * residual / noise;
-      worker.tallies[unexplained] += d;
-      worker.tallies[unexplained_to_noise] += d / noise;
-      worker.tallies[prior_variance] += stage.work.prior_variance(i);
+      worker.extra_sums[log_noise] += special::log_two_pi + std::log(noise);
+      worker.extra_sums[misfit] += residual * residual / noise;
+      worker.extra_sums[unexplained] += d;
+      worker.extra_sums[unexplained_to_noise] += d / noise;
+      worker.extra_sums[prior_variance] += stage.work.prior_variance(i);
       stage.slopes.mean(i) = residual / noise;
       stage.slopes.variance(i) = -0.5 / noise;
     }
@@ -39,7 +39,7 @@ Bounds marginal_likelihood_bounds(const Gp& gp, TargetColumns columns, const Con
   const WhitenedGaussian& q = at.q[0];
   const RowPass::Worker& total =
       pass.run(at, rows, 0, {.variances = false, .grams = true}, -q.divergence(), tally);
-  const auto& sum = total.tallies;
+  const auto& sum = total.extra_sums;
   const Matrix& gram = total.stages[0].sums.gram[0];  // −Φ/2
 
   // rᵀ(AᵀA + cΣ)⁻¹r is the minimum over μ of |μ|² + |r − Aᵀμ|²_Σ/c. Expanding this about the

@@ -27,10 +27,10 @@ class Collapsed final : public Objective {
     const bool solved = set_optimal(first.last().sums.p, gram_[0], q);
 
     // A rank that failed to find q still joins the second pass, and signals the failure with NaN.
-    const auto spoil = [](RowPass::Worker& worker) { worker.value = NAN; };
+    const auto mark_as_failed = [](RowPass::Worker& worker) { worker.value = NAN; };
     RowPass::Worker& second =
         pass_.run(at, rows, step, {.gradient = derivatives == Derivatives::all},
-                  solved ? -q.divergence() : NAN, solved ? RowPass::Extra() : spoil);
+                  solved ? -q.divergence() : NAN, solved ? RowPass::Extra() : mark_as_failed);
     out.value = second.value;
     if (!std::isfinite(out.value) || derivatives != Derivatives::all) return;
     gram_.swap(second.last().sums.gram);

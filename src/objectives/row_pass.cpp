@@ -16,7 +16,7 @@ void for_each_run(RowPass::Worker& worker, const auto& visit) {
     for (Index j = 0; j < a.cols(); ++j) visit(Vector::Map(&a(j, j), a.rows() - j));
   };
   visit(Vector::Map(&worker.value, 1));
-  visit(Vector::Map(worker.tallies.data(), std::ssize(worker.tallies)));
+  visit(Vector::Map(worker.extra_sums.data(), std::ssize(worker.extra_sums)));
   visit(Vector::Map(worker.gradient.data(), worker.gradient.size()));
   for (RowPass::Stage& stage : worker.stages) {
     visit(Vector::Map(stage.sums.p.data(), stage.sums.p.size()));
@@ -57,7 +57,7 @@ RowPass::Worker& RowPass::run(ModelState& at, Rows& rows, Index step, PassReques
     for (std::size_t l = 0; l < layers_.size(); ++l) layers_[l].pass().clear(worker.stages[l].sums);
     worker.gradient.setZero(values_.size());
     worker.value = 0;
-    worker.tallies = {};
+    worker.extra_sums = {};
     worker.tile.seed = context_.seed;
     worker.tile.step = step;
   }
@@ -66,10 +66,11 @@ RowPass::Worker& RowPass::run(ModelState& at, Rows& rows, Index step, PassReques
 
   Index size = Team::control_size;
   for_each_run(first, [&](const auto& run) { size += run.size(); });
-  wire_.resize(size);
+  allreduce_buffer_.resize(size);
   rows.rewind();
   chunk_ = nullptr;
-  team.sum_after([&] { return factorised && advance(rows, extra); }, [&] { pack(); }, wire_);
+  team.sum_after([&] { return factorised && advance(rows, extra); }, [&] { pack(); },
+                 allreduce_buffer_);
   unpack();
   return first;
 }
@@ -157,11 +158,11 @@ void RowPass::draw_noise(const Tile& tile, Index sample, std::size_t layer, Buff
 }
 
 void RowPass::pack() {
-  wire_.setZero();
+  allreduce_buffer_.setZero();
   for (Worker& worker : workers_) {
     Index at = 0;
     for_each_run(worker, [&](const auto& run) {
-      wire_.segment(at, run.size()) += run;
+      allreduce_buffer_.segment(at, run.size()) += run;
       at += run.size();
     });
   }
@@ -170,7 +171,7 @@ void RowPass::pack() {
 void RowPass::unpack() {
   Index at = 0;
   for_each_run(workers_.front(), [&](auto run) {
-    run = wire_.segment(at, run.size());
+    run = allreduce_buffer_.segment(at, run.size());
     at += run.size();
   });
 }

@@ -30,7 +30,7 @@ class RowPass {
     std::vector<Stage> stages;
     Vector gradient;  ///< with respect to the constrained values of all parameters
     double value = 0;
-    std::array<double, 5> tallies{};  ///< more sums, for the caller's own use
+    std::array<double, 5> extra_sums{};  ///< more sums, for the caller's own use
 
     Stage& last() { return stages.back(); }
   };
@@ -61,7 +61,7 @@ class RowPass {
   std::deque<SparseLayer> layers_;
   Index samples_;
   std::vector<Worker> workers_;
-  Vector values_, wire_;
+  Vector values_, allreduce_buffer_;
   bool backward_ = false;
   const Chunk* chunk_ = nullptr;
   Index done_ = 0;  // the number of rows of `chunk_` that have been processed

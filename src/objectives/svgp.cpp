@@ -34,7 +34,8 @@ class Svgp final : public Objective {
     // The part of the gradient that comes through Kmm nearly cancels the part from the rows, so
     // every step would magnify any difference in θ between the ranks. Ranks that round identically
     // never differ; otherwise all ranks take the gradient of rank 0.
-    if (derivatives == Derivatives::all && team_.is_mixed()) team_.share(elements(out.gradient));
+    if (derivatives == Derivatives::all && team_.ranks_round_differently())
+      team_.share(elements(out.gradient));
     if (!pass.variances) {
       out.value += variance_term(at.q[0].factor, total.last().sums.gram[0], spare_);
       team_.share({&out.value, 1});

@@ -77,7 +77,7 @@ class Predictor {
   /// Throws if the model is a classifier. `what` names the thing that needs a numeric target.
   void require_numbers(const char* what) const {
     if (spec().target.labels.empty()) return;
-    fail(Fault::options, "{} is for numbers, and {} holds classes", what,
+    fail(Fault::options, "{} needs a numeric target, but {} holds classes", what,
          shown(spec().target.name));
   }
 };

@@ -57,7 +57,7 @@ void add_calibration(plot::Page& page, const ClassScores& scores, double rows) {
 
 Sentence verdict_on_probabilities(const ClassScores& scores, double rows) {
   double confidence = 0;
-  for (const ClassScores::Band& band : scores.calibration())
+  for (const ClassScores::CalibrationBin& band : scores.calibration())
     confidence += band.rows * band.confidence / rows;
   const double accuracy = scores.confusion().trace() / rows;
   const double margin = std::max(0.03, 3 * std::sqrt(confidence * (1 - confidence) / rows));

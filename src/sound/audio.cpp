@@ -53,7 +53,7 @@ auto container_of(const Path& path) {
   return std::ranges::find(containers, lowercase(path.extension().string()), &Container::ending);
 }
 
-std::string_view complaint(SNDFILE* file) {
+std::string_view error_text(SNDFILE* file) {
   std::string_view text = sf_strerror(file);
   return text.substr(0, text.find_last_not_of(". \n") + 1);
 }
@@ -94,7 +94,7 @@ class AudioWriter final : public TableWriter {
     replacement_ = std::make_unique<Replacement>(path_);
     std::ignore = replacement_->open();  // if this fails, its error names the cause
     file_.reset(sf_open(replacement_->draft().c_str(), SFM_WRITE, &info_));
-    if (!file_) fail(Fault::write, "cannot write {}: {}", path_.string(), complaint(nullptr));
+    if (!file_) fail(Fault::write, "cannot write {}: {}", path_.string(), error_text(nullptr));
     // The PEAK chunk is left out because it holds a time stamp.
     sf_command(file_.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);
   }
@@ -174,7 +174,7 @@ AudioReader::AudioReader(const Path& path, const Notify& warn) : path_(path) {
   SNDFILE* file = sf_open(path.c_str(), SFM_READ, &info);
   if (file == nullptr) {
     fail(Fault::data, "cannot read {} as sound: {}; it may be cut short, or of another kind",
-         path.string(), complaint(nullptr));
+         path.string(), error_text(nullptr));
   }
   file_.reset(file, sf_close);
   length_ = info.frames;

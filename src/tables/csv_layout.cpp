@@ -293,7 +293,8 @@ Numerals choose_numerals(const Path& path, std::span<const Row> data, char delim
   std::string doubtful;
   if (const auto found = detect_numerals(cells, delimiter, doubtful)) return *found;
   fail(Fault::data,
-       "{}: the mark in {} may be a decimal one or may group thousands; add --decimal point or "
+       "{}: the separator in {} could be a decimal mark or could group thousands; add --decimal "
+       "point or "
        "--decimal comma",
        path.string(), shown(doubtful));
 }

@@ -17,7 +17,7 @@ std::string parent_of(const std::string& path) { return Path(path).parent_path()
 
 // Returns whether a dataset is metadata and not a column of data: MATLAB's bookkeeping and text,
 // NetCDF's dimensions without values, or pandas's index and labels.
-bool is_apparatus(hid_t file, hid_t dataset, const std::string& path) {
+bool is_metadata(hid_t file, hid_t dataset, const std::string& path) {
   const std::string matlab = attribute(dataset, "MATLAB_class");
   const Handle group(H5Oopen(file, ('/' + parent_of(path)).c_str(), H5P_DEFAULT));
   return path.starts_with("#") || matlab == "char" ||
@@ -90,7 +90,7 @@ class Explorer {
     const H5T_class_t kind = H5Tget_class(Handle(H5Dget_type(handle)));
     Shape shape = shape_of(handle);
     if (shape.empty() || !(is_readable(kind) || kind == H5T_COMPOUND) ||
-        is_apparatus(file_, handle, name))
+        is_metadata(file_, handle, name))
       return;
     Dataset dataset;
     dataset.path = name;
@@ -117,7 +117,8 @@ class Explorer {
           found.is_grid ? "more than two dimensions" : fmt::format("{} rows", found.dataset.rows)));
     }
     fail(Fault::data,
-         "in {}, {}; a table is vectors and matrices of one length, so choose some with --datasets",
+         "in {}, {}; the datasets of a table must have the same number of rows, so choose some "
+         "with --datasets",
          path_.string(), join(shapes));
   }
 
@@ -145,7 +146,8 @@ class Explorer {
       const H5T_class_t kind = H5Tget_member_class(type, i);
       if (!is_readable(kind) || dataset.width > 1) {
         fail(Fault::data,
-             "in {}, the member {} of {} is not one number or word a row; export the table as CSV",
+             "in {}, the member {} of {} does not hold one number or word per row; export the "
+             "table as CSV",
              path_.string(), shown(name.get()), shown(dataset.path));
       }
       layout_.columns.push_back({name.get(), dataset.path + '/' + name.get(),

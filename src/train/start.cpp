@@ -7,7 +7,7 @@ namespace {
 
 // Returns whether the new model has more capacity than the earlier sparse one: it is exact, or has
 // more inducing points.
-bool outgrows(const ModelOptions& options, const Design& earlier) {
+bool has_more_capacity(const ModelOptions& options, const Design& earlier) {
   if (!find_method(earlier.method).traits.has_inducing_points) return false;
   return !find_method(options.design.method).traits.has_inducing_points ||
          options.start.inducing.value_or(0) > earlier.inducing;
@@ -20,7 +20,7 @@ bool deserves_second_chance(const ModelOptions& options, const Design& earlier,
                             const std::function<bool()>& fits_worse, Team& team) {
   if (options.optimizer.steps == 0 || std::ranges::count(options.optimizer.fix, "kernel") > 0)
     return false;
-  if (outgrows(options, earlier)) return true;
+  if (has_more_capacity(options, earlier)) return true;
   bool is_worse = false;
   team.leader([&] { is_worse = fits_worse(); });
   return team.any(is_worse);
@@ -85,8 +85,8 @@ SavedModel starting_model(const ModelOptions& options, const TrainingData& data,
       if (deserves_second_chance(options, fitted.gp->spec().design, is_worse, context.team) &&
           shorten_lost_lengthscales(parameters, source->values)) {
         notice(
-            fmt::format("The earlier model of {} had given up on some inputs, so their "
-                        "lengthscales start short again.",
+            fmt::format("The earlier model of {} ignored some inputs. Their lengthscales start "
+                        "short again, so that this model can use them.",
                         shown(data.targets[i].name)));
       }
       request.spec = with_scaling_of(fitted.gp->spec(), request.spec);

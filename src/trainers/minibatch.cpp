@@ -18,7 +18,7 @@ constexpr double default_natural_step = 0.1;
 // gradient step is then a Newton step, and can overshoot.
 constexpr double longest_move = 2;
 // If the objective falls by this many nats per row, the step is checked against the previous state.
-constexpr double alarming_fall = 5;
+constexpr double suspicious_drop = 5;
 // The errors that float32 may cause: in the objective, in nats per row, and in the gradient, as a
 // fraction of its norm.
 constexpr double tolerable_error = 1e-3;
@@ -161,7 +161,7 @@ class MinibatchTrainer final : public Trainer {
 
   [[nodiscard]] bool is_far_below(double value, double reference) const {
     return !std::isfinite(value) ||
-           value < reference - alarming_fall * static_cast<double>(setup_.rows);
+           value < reference - suspicious_drop * static_cast<double>(setup_.rows);
   }
 
   // A fall in the objective may be due to the batch rather than the last step. So the previous
@@ -176,8 +176,10 @@ class MinibatchTrainer final : public Trainer {
            counters_.step + 1);
     }
     if (counters_.undone++ == 0) {
-      setup_.notice(fmt::format("Step {} went wrong. Such steps are undone and retried smaller.",
-                                counters_.step));
+      setup_.notice(
+          fmt::format("Step {} made the objective much worse. Such steps are undone, and retried "
+                      "with smaller step sizes.",
+                      counters_.step));
     }
     engine_.restore_snapshot();
     adam_ = adam_at_snapshot_;

@@ -7,7 +7,7 @@ namespace {
 
 // A window counts as progress if its mean exceeds the best so far by this many nats per row.
 constexpr double least_gain = 1e-2;
-constexpr Index strikes_allowed = 4;
+constexpr Index patience = 4;
 constexpr Index longest_level_phase = 50'000;
 
 Index end_of_decay(Index from) { return from + std::max<Index>(500, from / 2); }
@@ -24,11 +24,11 @@ void Schedule::observe(Index step, double objective) {
   window_sum = 0;
   if (mean > best + least_gain) {
     best = mean;
-    strikes = 0;
+    stalled_windows = 0;
   } else {
-    ++strikes;
+    ++stalled_windows;
   }
-  if (strikes == strikes_allowed || step >= longest_level_phase) decay_from = step + 1;
+  if (stalled_windows == patience || step >= longest_level_phase) decay_from = step + 1;
 }
 
 std::optional<Index> Schedule::last_step(std::optional<Index> steps) const {
@@ -37,7 +37,7 @@ std::optional<Index> Schedule::last_step(std::optional<Index> steps) const {
 }
 
 Index Schedule::earliest_end(Index step) const {
-  return end_of_decay((step / window + strikes_allowed - strikes) * window);
+  return end_of_decay((step / window + patience - stalled_windows) * window);
 }
 
 double Schedule::factor(Index step, std::optional<Index> steps) const {

@@ -18,7 +18,7 @@ struct Schedule {
 
   double window_sum = 0;
   double best = std::numeric_limits<double>::lowest();
-  Index strikes = 0;
+  Index stalled_windows = 0;
   /// The step at which the decay starts, or 0 until the objective has levelled off.
   Index decay_from = 0;
 
@@ -37,7 +37,7 @@ struct Schedule {
   static void fields(Self& self, Field field) {
     field("window_sum", self.window_sum);
     field("best", self.best);
-    field("strikes", self.strikes);
+    field("strikes", self.stalled_windows);
     field("decay_from", self.decay_from);
   }
 };

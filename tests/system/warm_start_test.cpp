@@ -64,8 +64,8 @@ TEST_F(WarmStarts, GiveALostInputASecondChanceOnlyWhereTheDataHasChanged) {
   write_table("with.csv", 402, 12, 1);
   succeed("train --data without.csv --out first");
   const std::string warm = "train --init-from first --out warm --overwrite --data ";
-  EXPECT_FALSE(mentions(succeed(warm + "more.csv").out, {"given up"}));
-  EXPECT_TRUE(mentions(succeed(warm + "with.csv", 2).out, {"given up"}));
+  EXPECT_FALSE(mentions(succeed(warm + "more.csv").out, {"ignored some inputs"}));
+  EXPECT_TRUE(mentions(succeed(warm + "with.csv", 2).out, {"ignored some inputs"}));
   write_table("test.csv", 403, 12, 1);
   // Without b the error is that of sin(b), about 0.7. The noise alone gives 0.05.
   EXPECT_LT(scores("warm", "test.csv")["/targets/y/rmse"], 0.1);

@@ -69,6 +69,8 @@ shardgp_require(LAPACK_FOUND "BLAS with LAPACK" libopenblas-dev)
 
 shardgp_find(HIGHWAY Highway libhwy-dev hwy/highway.h hwy)
 shardgp_find(XXHASH xxHash libxxhash-dev xxhash.h xxhash)
+shardgp_find(NETCDF netCDF libnetcdf-dev netcdf.h netcdf)
+shardgp_find(ZLIB zlib zlib1g-dev zlib.h z)
 shardgp_find(SNDFILE libsndfile libsndfile1-dev sndfile.h sndfile)
 shardgp_find(UTF8PROC utf8proc libutf8proc-dev utf8proc.h utf8proc)
 shardgp_find(RANDOM123 Random123 librandom123-dev Random123/threefry.h)

@@ -19,12 +19,12 @@ shardgp_sources(shardgp_library
 target_include_directories(shardgp_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_include_directories(shardgp_library SYSTEM PRIVATE
   ${HIGHWAY_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR}
-  ${SNDFILE_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
+  ${SNDFILE_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR} ${NETCDF_INCLUDE_DIR} ${ZLIB_INCLUDE_DIR})
 target_link_libraries(shardgp_library
   PUBLIC Eigen3::Eigen
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json Boost::headers HDF5::HDF5 LAPACK::LAPACK
           OpenMP::OpenMP_CXX Threads::Threads ${HIGHWAY_LIBRARY} ${XXHASH_LIBRARY} ${SNDFILE_LIBRARY}
-          ${UTF8PROC_LIBRARY})
+          ${UTF8PROC_LIBRARY} ${NETCDF_LIBRARY} ${ZLIB_LIBRARY})
 # Scalable vectors have no size, so they cannot be array elements; Arm uses NEON.
 target_compile_definitions(shardgp_library PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")

@@ -6,9 +6,11 @@ add_executable(shardgp_simulation programs/simulation.cpp)
 target_link_libraries(shardgp_simulation PRIVATE MPI::MPI_CXX)
 add_dependencies(shardgp_tests shardgp shardgp_simulation)
 target_include_directories(shardgp_tests PRIVATE .)
-target_include_directories(shardgp_tests SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR} ${SNDFILE_INCLUDE_DIR})
+target_include_directories(shardgp_tests SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR} ${SNDFILE_INCLUDE_DIR}
+                           ${NETCDF_INCLUDE_DIR} ${ZLIB_INCLUDE_DIR})
 target_link_libraries(shardgp_tests PRIVATE
-  shardgp_internals GTest::gtest HDF5::HDF5 nlohmann_json::nlohmann_json ${SNDFILE_LIBRARY})
+  shardgp_internals GTest::gtest HDF5::HDF5 nlohmann_json::nlohmann_json ${SNDFILE_LIBRARY}
+  ${NETCDF_LIBRARY} ${ZLIB_LIBRARY})
 target_compile_definitions(shardgp_tests PRIVATE
   SHARDGP_SOURCE="${PROJECT_SOURCE_DIR}"
   SHARDGP_PROGRAM="$<TARGET_FILE:shardgp>"

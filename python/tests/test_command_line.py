@@ -14,6 +14,7 @@ from shardgp import Classifier, Regressor
 # These say which files to read and how, which arrays have no use for.
 ABOUT_FILES = {"config", "data", "target", "target-data", "help"}
 ABOUT_FILES |= {"delimiter", "decimal", "header", "datasets"}
+ABOUT_FILES |= {"comment", "skip-rows", "skip-footer", "encoding", "date-format"}
 
 
 def read(path):

@@ -29,6 +29,7 @@ def test_the_parameters_are_the_options(command):
     )
     options -= {"config", "data", "target", "gaps", "time", "help"}
     options -= {"delimiter", "decimal", "header", "datasets", "missing"}
+    options -= {"comment", "skip-rows", "skip-footer", "encoding", "date-format"}
     assert {name.replace("_", "-") for name in SeriesModel().get_params()} == options | {"verbose"}
 
 

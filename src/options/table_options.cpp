@@ -25,35 +25,59 @@ std::optional<Index> header_line_of(const OptionValue& value) {
   return value.integer_or_auto(1);
 }
 
+std::optional<char> comment_of(const OptionValue& value) {
+  if (value.text().size() == 1) return value.text()[0];
+  if (lowercase(value.text()) == "none") return '\0';
+  if (lowercase(value.text()) == "auto") return std::nullopt;
+  value.refuse("one ASCII character, none or auto");
+}
+
 }  // namespace
 
 OptionTable reading_options() {
   using enum Option::Scope;
   using enum Option::Form;
-  return with_topic("Reading tables",
-                    {{"target-data", "FILE...", "", kept, paths,
-                      "Files that hold the targets of the same rows, if those are kept apart."},
-                     {"delimiter", "NAME", "auto", kept, value,
-                      "What separates the cells: comma, semicolon, tab, space or bar."},
-                     {"decimal", "point|comma", "auto", kept, value,
-                      "The decimal mark. The other mark may then group thousands."},
-                     {"header", "LINE|none", "auto", kept, value,
-                      "The number of the line that holds the columns' names."},
-                     {"datasets", "A,B", "", kept, list,
-                      "The datasets or groups to read from an HDF5 file. By default all are read."},
-                     {"missing", "A,B", "", kept, list,
-                      "Further marks for a missing value, besides an empty cell, NA and NaN."},
-                     {"drop-missing", "", "false", kept, flag,
-                      "Leave out the rows with missing values, and count them."}});
+  return with_topic(
+      "Reading tables",
+      {{"target-data", "FILE...", "", kept, paths,
+        "Files that hold the targets of the same rows, if those are kept apart."},
+       {"delimiter", "NAME", "auto", kept, value,
+        "What separates the cells: comma, semicolon, tab, space or bar."},
+       {"decimal", "point|comma", "auto", kept, value,
+        "The decimal mark. The other mark may then group thousands."},
+       {"header", "LINE|none", "auto", kept, value,
+        "The number of the line that holds the columns' names."},
+       {"comment", "CHAR|none", "auto", kept, value,
+        "The character that starts a comment line. With auto it is # or %."},
+       {"skip-rows", "N", "0", kept, value, "Leave out the first N lines of each text file."},
+       {"skip-footer", "N", "0", kept, value, "Leave out the last N lines of each text file."},
+       {"encoding", "NAME", "UTF-8", kept, value,
+        "The encoding of text files as iconv names it, such as LATIN1 or UTF-16."},
+       {"date-format", "FORMAT", "", kept, value,
+        "How dates are written, as for strptime, such as %d/%m/%Y. ISO dates need no "
+        "format."},
+       {"datasets", "A,B", "", kept, list,
+        "The datasets or groups to read from an HDF5 or NetCDF file. By default all are read."},
+       {"missing", "A,B", "", kept, list,
+        "Further marks for a missing value, besides an empty cell, NA and NaN. COLUMN=MARK applies "
+        "to one column only."},
+       {"drop-missing", "", "false", kept, flag,
+        "Leave out the rows with missing values, and count them."}});
 }
 
 TableFiles read_table_files(const OptionReader& given) {
+  const std::string encoding = given("encoding").text();
   TableFiles files{given("data").list(),
                    {.delimiter = delimiter_of(given("delimiter")),
                     .decimal = decimal_mark_of(given("decimal")),
                     .header_line = header_line_of(given("header")),
                     .missing = given("missing").list(),
-                    .datasets = given("datasets").list()}};
+                    .datasets = given("datasets").list(),
+                    .comment = comment_of(given("comment")),
+                    .skip_rows = given("skip-rows").integer(0),
+                    .skip_footer = given("skip-footer").integer(0),
+                    .encoding = lowercase(encoding) == "utf-8" ? "" : encoding,
+                    .date_format = given("date-format").text()}};
   if (given.offers("target-data")) files.beside = given("target-data").list();
   if (given.offers("drop-missing")) files.reading.drops_missing = given("drop-missing").flag();
   return files;

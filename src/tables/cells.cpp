@@ -72,8 +72,12 @@ bool resembles_a_number(std::string_view word) {
 
 double LabelCodes::code(std::string_view label) {
   if (const auto number = parse_number(label); number && std::isfinite(*number)) return *number;
-  const double code = 0x1p52 + static_cast<double>(hash_bytes(label) >> 12U);
-  words_.try_emplace(code, label);
+  return word_code(label);
+}
+
+double LabelCodes::word_code(std::string_view text) {
+  const double code = 0x1p52 + static_cast<double>(hash_bytes(text) >> 12U);
+  words_.try_emplace(code, text);
   return code;
 }
 

@@ -15,6 +15,8 @@ class LabelCodes {
  public:
   /// Returns the code of a label, which may be a word or a number.
   double code(std::string_view label);
+  /// Returns the code of `text` as a word, even if it spells a number.
+  double word_code(std::string_view text);
   void define(double code, std::string word) { words_[code] = std::move(word); }
   [[nodiscard]] std::string text(double code) const;
   [[nodiscard]] bool is_word(double code) const { return words_.contains(code); }

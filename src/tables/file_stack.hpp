@@ -17,6 +17,7 @@ class FileStack {
 
   /// Returns the first file, which defines the columns and their order.
   [[nodiscard]] const Source& first() const { return *sources_.front(); }
+  [[nodiscard]] std::span<const std::unique_ptr<Source>> sources() const { return sources_; }
   [[nodiscard]] std::string title() const;
   [[nodiscard]] Index rows() const { return ends_.back(); }
 

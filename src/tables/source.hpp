@@ -19,7 +19,15 @@ struct ReadOptions {
   std::optional<Index> header_line = {};  ///< counted from 1; 0 means that there is no header
   Names missing = {};
   bool drops_missing = false;
-  Names datasets = {};  ///< the datasets or groups to read from an HDF5 file
+  Names datasets = {};               ///< the datasets or groups to read from an HDF5 or NetCDF file
+  std::optional<char> comment = {};  ///< the character that starts a comment line; 0 means none
+  Index skip_rows = 0;               ///< lines to leave out at the start of a text file
+  Index skip_footer = 0;             ///< and at its end
+  std::string encoding = {};         ///< as iconv names it; empty means UTF-8
+  std::string date_format = {};      ///< as for strptime; empty means ISO 8601
+  /// Whether a row of empty cells between rows of data counts as a row, so that an output lines up
+  /// with its input. All its cells are then read as NaN, even in a field without `gaps`.
+  bool keeps_empty_rows = false;
 };
 
 /// A column to read.
@@ -28,6 +36,24 @@ struct Field {
   bool label = false;  ///< its cells may be words
   bool gaps = false;   ///< a missing value is read as NaN instead of causing an error
   bool time = false;   ///< its cells are dates
+  /// For a `label` that is only copied: a cell of text is read as a word, exactly as it is written,
+  /// even if it spells a number, a date or a missing value.
+  bool verbatim = false;
+};
+
+/// A column that a file has, but that cannot be read.
+struct UnreadableColumn {
+  std::string name;
+  std::string cause;     ///< completes "it cannot be read, because …", and gives a remedy if any
+  bool is_last = false;  ///< whether it might be the file's last column, and so the default target
+};
+
+/// What a file holds besides the rows and columns that are read.
+struct Omissions {
+  Names notices;  ///< whole sentences that count and name the skipped lines and datasets
+  Names
+      warnings;  ///< clauses about rows that are read but may not be data, such as a row of totals
+  std::vector<UnreadableColumn> unreadable;
 };
 
 /// One file of a table.
@@ -47,6 +73,10 @@ class Source {
   [[nodiscard]] virtual Names full_names() const { return {}; }
   [[nodiscard]] virtual bool has_header() const { return true; }
   [[nodiscard]] virtual Content content(std::size_t column) const = 0;
+  /// Returns whether a column is stored in float32, so that marks for missing values are rounded.
+  [[nodiscard]] virtual bool holds_float32(std::size_t /*column*/) const { return false; }
+  /// The unreadable columns are known from the start, and the rest once the rows are counted.
+  [[nodiscard]] virtual Omissions omissions() const { return {}; }
   /// Returns a short description of how the file is read.
   [[nodiscard]] virtual std::string format() const = 0;
   [[nodiscard]] virtual Index rows() const = 0;

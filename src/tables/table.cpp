@@ -58,6 +58,24 @@ void Table::read(Index first, Index count, std::span<const Field> fields, Chunk&
   }
 }
 
+Omissions Table::omissions() const {
+  Omissions all;
+  for (const FileStack& stack : stacks_) {
+    for (const auto& source : stack.sources()) {
+      Omissions own = source->omissions();
+      std::ranges::move(own.notices, std::back_inserter(all.notices));
+      std::ranges::move(own.warnings, std::back_inserter(all.warnings));
+      if (source.get() != &stack.first()) continue;
+      // With files of targets, all their columns are the default targets, and no others are.
+      for (UnreadableColumn& column : own.unreadable) {
+        if (stacks_.size() > 1) column.is_last = &stack == &stacks_.back();
+        all.unreadable.push_back(std::move(column));
+      }
+    }
+  }
+  return all;
+}
+
 void Table::require_unique(std::size_t column) const {
   if (std::ranges::count(names(), names()[column]) > 1) {
     fail(Fault::data, "{} has several columns called {}; give them different names", title(),

@@ -59,6 +59,9 @@ class Table {
     return stacks_[side(column)].locate(row);
   }
 
+  /// Returns the omissions of all the files. See `Source::omissions`.
+  [[nodiscard]] Omissions omissions() const;
+
   /// Throws if another column has the same name as this one.
   void require_unique(std::size_t column) const;
 

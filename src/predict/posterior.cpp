@@ -1,5 +1,6 @@
 #include "predict/posterior.hpp"
 
+#include "likelihoods/scalar.hpp"
 #include "linalg/blas.hpp"
 #include "linalg/products.hpp"
 #include "model/tiles.hpp"
@@ -62,6 +63,27 @@ Matrix Posterior::distribution(const Chunk& rows, TargetColumns columns, const M
         for (Index i = 0; i < tile.count(); ++i) {
           for (Index j = 0; j < out.cols(); ++j)
             out(first + i, j) = mixture.cdf(i, points(first + i, j));
+        }
+      });
+  return out;
+}
+
+Vector Posterior::quantile(const Chunk& rows, TargetColumns columns, double probability) const {
+  using enum Predictions::Column;
+  const bool is_real = support() == Support::real;
+  Vector out(rows.count());
+  for_each_mixture(
+      *stack_, rows, columns, 1,
+      [&](Index first, const Tile& tile, const PredictiveMixture& mixture, auto& /*work*/) {
+        Matrix known(tile.count(), Index{column_count});
+        mixture.describe(is_real, known);
+        // Heavy tails can make the variance infinite, so the 95% interval guides the search
+        // instead.
+        if (is_real) known.col(variance) = ((known.col(upper) - known.col(lower)) / 4).cwiseAbs2();
+        for (Index i = 0; i < tile.count(); ++i) {
+          out[first + i] =
+              scalar::quantile([&](double y) { return mixture.cdf(i, y); }, probability, support(),
+                               {known(i, mean), known(i, variance)});
         }
       });
   return out;

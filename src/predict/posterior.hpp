@@ -20,6 +20,8 @@ class Posterior final : public Predictor {
                                     int threads = 1) const override;
   [[nodiscard]] Matrix distribution(const Chunk& rows, TargetColumns columns, const Matrix& points,
                                     int threads = 1) const override;
+  [[nodiscard]] Vector quantile(const Chunk& rows, TargetColumns columns,
+                                double probability) const override;
   [[nodiscard]] InputGradients gradients(const Chunk& rows, int threads = 1) const override;
   /// A deep model's correlations are estimated from draws.
   [[nodiscard]] Matrix covariance(const Chunk& rows) const override;

@@ -58,12 +58,15 @@ class Predictor {
   [[nodiscard]] virtual Predictions predict(const Chunk& rows, TargetColumns columns,
                                             bool intervals = true, int threads = 1) const = 0;
 
-  // The next three methods are for numeric targets, not for classifiers.
+  // The next four methods are for numeric targets, not for classifiers.
 
   /// Evaluates each row's predictive cumulative distribution function at the values in the same row
   /// of `points`, which are in the data's units.
   [[nodiscard]] virtual Matrix distribution(const Chunk& rows, TargetColumns columns,
                                             const Matrix& points, int threads = 1) const = 0;
+  /// Returns the value at which each row's predictive distribution function reaches `probability`.
+  [[nodiscard]] virtual Vector quantile(const Chunk& rows, TargetColumns columns,
+                                        double probability) const = 0;
   [[nodiscard]] virtual InputGradients gradients(const Chunk& rows, int threads = 1) const = 0;
   /// Returns the latent function's posterior covariance between all pairs of rows. Its diagonal is
   /// `latent_variance`.

@@ -47,11 +47,11 @@ Curve read_history(const Path& path, const std::string& target, Index last_step,
 
 void add_training_curve(plot::Page& page, const ReportTarget& subject) {
   const LoadedModel& model = subject.model;
-  if (model.source.empty())
-    return page.paragraph(
-        {"There is no training curve, because this model was not opened from a run's folder."});
   const Path folder =
       is_there(model.source / run_file::history) ? model.source : model.source.parent_path();
+  if (model.source.empty() || !is_there(folder / run_file::history))
+    return page.paragraph(
+        {"There is no training curve, because this model was not opened from a run's folder."});
   const Index steps = std::max<Index>(1, model.targets[subject.index].steps);
   Curve curve;
   try {

@@ -26,15 +26,17 @@ Recording::Recording(const SeriesSource& origin, Team& team, const Notify& warn)
   if (!origin.gaps.empty()) gaps_ = read_gaps(origin.gaps, length_, team, warn);
 }
 
-Recording::Recording(Matrix samples, double rate)
+Recording::Recording(Matrix samples, double rate, Names channels)
     : title_("the series"),
       in_memory_(std::move(samples)),
+      names_(std::move(channels)),
       length_(in_memory_.rows()),
       format_{rate, in_memory_.cols()} {
   if (in_memory_.size() == 0) fail(Fault::data, "the series has no samples");
   if (Index at = 0; in_memory_.array().isInf().rowwise().any().cast<int>().maxCoeff(&at) > 0)
     fail(Fault::data, "sample {} of the series is infinite; make it NaN if it is missing", at);
-  for (Index c = 1; c <= format_.channels; ++c) names_.push_back(fmt::format("channel{}", c));
+  for (Index c = std::ssize(names_) + 1; c <= format_.channels; ++c)
+    names_.push_back(fmt::format("channel{}", c));
 }
 
 void Recording::open_table(const SeriesSource& origin, Team& team) {

@@ -23,8 +23,8 @@ class Recording {
   Recording(const SeriesSource& origin, Team& team, const Notify& warn);
 
   /// Takes a matrix of samples × channels, with NaN for a missing sample. `rate` is 0 if it is
-  /// unknown.
-  Recording(Matrix samples, double rate);
+  /// unknown. `channels` has one name for each column, or is empty.
+  Recording(Matrix samples, double rate, Names channels = {});
 
   [[nodiscard]] const std::string& title() const { return title_; }
   [[nodiscard]] const Names& channels() const { return names_; }

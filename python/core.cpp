@@ -129,7 +129,7 @@ void translate(const std::exception_ptr& exception, void* /*payload*/) {
 
 void bind_model(nb::module_& module) {
   nb::class_<Column>(module, "Column")
-      .def(nb::init<std::string, std::vector<std::string>, bool>())
+      .def(nb::init<std::string, std::vector<std::string>, bool, bool>())
       .def_ro("name", &Column::name)
       .def_ro("levels", &Column::levels)
       .def_ro("is_date", &Column::is_date);
@@ -162,6 +162,21 @@ void bind_model(nb::module_& module) {
           },
           WithoutGil())
       .def(
+          "recode",
+          [](Self model, const Array& table, const std::vector<Column>& columns,
+             const std::string& missing) { return model.recode(mapped(table), columns, missing); },
+          WithoutGil())
+      .def(
+          "extrapolation_warning",
+          [](Self model, const Array& x) { return model.extrapolation_warning(mapped(x)); },
+          WithoutGil())
+      .def(
+          "quantile",
+          [](Self model, const Array& x, double probability, std::size_t target) {
+            return model.quantile(mapped(x), probability, target);
+          },
+          WithoutGil())
+      .def(
           "covariance",
           [](Self model, const Array& x, std::size_t target) {
             return model.covariance(mapped(x), target);
@@ -175,8 +190,10 @@ void bind_model(nb::module_& module) {
           WithoutGil())
       .def(
           "sample",
-          [](Self model, const Array& x, std::size_t draws, std::uint64_t seed,
-             std::size_t target) { return model.sample(mapped(x), draws, seed, target); },
+          [](Self model, const Array& x, std::size_t draws, std::uint64_t seed, std::size_t target,
+             bool latent, Eigen::Index first_row) {
+            return model.sample(mapped(x), draws, seed, target, latent, first_row);
+          },
           WithoutGil());
 }
 
@@ -214,6 +231,7 @@ void bind_analysis(nb::module_& module) {
 
   nb::class_<Evaluation>(module, "Evaluation")
       .def_ro("rows", &Evaluation::rows)
+      .def_ro("dropped_rows", &Evaluation::dropped_rows)
       .def_ro("targets", &Evaluation::targets);
 
   nb::class_<SobolIndex>(module, "SobolIndex")

@@ -23,6 +23,9 @@ struct Column {
   std::vector<std::string> levels = {};
   /// If true, each cell holds a time in seconds since 1970-01-01 00:00 UTC.
   bool is_date = false;
+  /// If true, `levels` are only the distinct texts of the column, which need not be a category. As
+  /// in a file, texts that spell dates are then dates, and a column of names or notes is refused.
+  bool is_text = false;
 };
 
 /// The predictions for one target, in the data's units. Each vector has one element per row of
@@ -72,6 +75,22 @@ class Model {
   /// at the end of training.
   [[nodiscard]] std::string description() const;
 
+  /// Converts a table from its own coding, which `columns` describes, to the model's. Each column
+  /// is read as the model's input or target of the same name: a level becomes its position among
+  /// the model's levels, text becomes a date or a number, and a mark for a missing value becomes
+  /// NaN. The marks are those of training and those in `missing`, which is written like that
+  /// option.
+  [[nodiscard]] Eigen::MatrixXd recode(const MatrixRef& table, const std::vector<Column>& columns,
+                                       const std::string& missing = {}) const {
+    Eigen::MatrixXd out(table.rows(), table.cols());
+    fill_recoded(table, columns, missing, out);
+    return out;
+  }
+
+  /// Returns the warning that `shardgp predict` gives if rows of `x` lie far outside the training
+  /// inputs, or else an empty string. Cells that are NaN are passed over.
+  [[nodiscard]] std::string extrapolation_warning(const MatrixRef& x) const;
+
   /// Predicts `target` at each row of `x`. Intervals are slow to compute unless the noise is
   /// Gaussian. Set `intervals` to false to skip them, which leaves `lower` and `upper` empty.
   [[nodiscard]] Prediction predict(const MatrixRef& x, std::size_t target = 0,
@@ -86,6 +105,15 @@ class Model {
     }
     fill_prediction(x, target, p);
     return p;
+  }
+
+  /// Returns, for each row of `x`, the value that a new observation stays below with the given
+  /// `probability`. For counts it is the smallest count at which that probability is reached.
+  [[nodiscard]] Eigen::VectorXd quantile(const MatrixRef& x, double probability,
+                                         std::size_t target = 0) const {
+    Eigen::VectorXd out(x.rows());
+    fill_quantile(x, probability, target, out);
+    return out;
   }
 
   /// Returns the posterior covariance of the latent function between all pairs of rows of `x`, as
@@ -109,10 +137,17 @@ class Model {
 
   /// Samples latent functions from the posterior, and returns their values as rows × draws. The
   /// same seed gives the same functions, whichever rows they are evaluated at.
+  ///
+  /// If `latent` is false, the values are the expected observations under each function, in the
+  /// data's units, as `shardgp sample` writes them. A `white` kernel's noise depends on the number
+  /// of the row, so to sample a table in parts, give the number of each part's `first_row`.
   [[nodiscard]] Eigen::MatrixXd sample(const MatrixRef& x, std::size_t draws,
-                                       std::uint64_t seed = 0, std::size_t target = 0) const {
+                                       std::uint64_t seed = 0, std::size_t target = 0,
+                                       bool latent = true, Eigen::Index first_row = 0) const {
+    if (static_cast<Eigen::Index>(draws) < 0)
+      throw Error(Fault::options, "the number of draws cannot be negative");
     Eigen::MatrixXd out(x.rows(), static_cast<Eigen::Index>(draws));
-    fill_sample(x, seed, target, out);
+    fill_sample(x, seed, target, latent, first_row, out);
     return out;
   }
 
@@ -123,11 +158,15 @@ class Model {
 
  private:
   [[nodiscard]] const Column& target_at(std::size_t target) const;
+  void fill_recoded(const MatrixRef& table, const std::vector<Column>& columns,
+                    const std::string& missing, Eigen::MatrixXd& out) const;
   void fill_prediction(const MatrixRef& x, std::size_t target, Prediction& out) const;
+  void fill_quantile(const MatrixRef& x, double probability, std::size_t target,
+                     Eigen::VectorXd& out) const;
   void fill_covariance(const MatrixRef& x, std::size_t target, Eigen::MatrixXd& out) const;
   void fill_gradients(const MatrixRef& x, std::size_t target, Gradients& out) const;
-  void fill_sample(const MatrixRef& x, std::uint64_t seed, std::size_t target,
-                   Eigen::MatrixXd& out) const;
+  void fill_sample(const MatrixRef& x, std::uint64_t seed, std::size_t target, bool latent,
+                   Eigen::Index first_row, Eigen::MatrixXd& out) const;
 
   std::shared_ptr<const Parts> parts_;
 };

@@ -19,7 +19,8 @@ struct SeriesEstimate {
 class SeriesModel {
  public:
   /// Learns the spectrum of each channel. With `ranks` the call is collective, and every rank
-  /// passes the whole series. Throws `Error` if the fit is stopped before its first step.
+  /// passes the whole series. The option `target` gives names to the channels, which are otherwise
+  /// channel1, channel2, …. Throws `Error` if the fit is stopped before its first step.
   static SeriesModel fit(const MatrixRef& series, const Options& options = {},
                          const Monitor& monitor = {}, Reducer* ranks = nullptr);
 
@@ -54,6 +55,8 @@ class SeriesModel {
   /// Draws a new series from the model, as samples × channels. With the same seed, a longer series
   /// starts with the same samples as a shorter one.
   [[nodiscard]] Eigen::MatrixXd synthesize(std::size_t samples, std::uint64_t seed = 0) const {
+    if (static_cast<Eigen::Index>(samples) < 0)
+      throw Error(Fault::options, "the number of samples cannot be negative");
     Eigen::MatrixXd out(static_cast<Eigen::Index>(samples), channels());
     fill_synthesized(seed, out);
     return out;

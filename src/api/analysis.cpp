@@ -3,6 +3,7 @@
 #include "api/matrix_source.hpp"
 #include "api/monitored_call.hpp"
 #include "api/parts.hpp"
+#include "api/wording.hpp"
 #include "options/job_options.hpp"
 #include "report/evaluation.hpp"
 
@@ -17,8 +18,8 @@ std::vector<Column> columns_for(const Model& whole, const LoadedModel& scored, c
   if (whole.parts().placement(x).noise != TargetColumns::absent)
     columns.push_back({whole.noise_column()});
   if (y.cols() != std::ssize(scored.targets)) {
-    fail(Fault::data, "y has {} columns, but the targets to score are {}", y.cols(),
-         some_of(scored.target_names()));
+    fail(Fault::data, "y has {}, but needs one for each target to score: {}",
+         count_text(y.cols(), "column"), some_of(scored.target_names()));
   }
   for (const Target& target : targets_of(scored)) columns.push_back({target.name, target.labels});
   return columns;

@@ -1,7 +1,12 @@
 #include "api/matrix_source.hpp"
+#include "api/text_columns.hpp"
+#include "api/wording.hpp"
 
 namespace shardgp {
 namespace {
+
+// Stands for the content of a column that has no values on a rank, and so agrees with any content.
+constexpr char no_content = '?';
 
 // A rank's number of rows, and the columns on which all ranks must agree. Levels are left out,
 // because each rank may have its own.
@@ -18,6 +23,18 @@ struct Outline {
     field("names", self.names);
     field("contents", self.contents);
   }
+
+  // Adds what another rank knows about the columns. Returns false if the two disagree.
+  bool merge(const Outline& other) {
+    if (other.rows == 0) return true;
+    if (rows == 0) *this = other;
+    if (inputs != other.inputs || names != other.names) return false;
+    for (std::size_t c = 0; c < contents.size(); ++c) {
+      if (contents[c] == no_content) contents[c] = other.contents[c];
+      if (other.contents[c] != no_content && other.contents[c] != contents[c]) return false;
+    }
+    return true;
+  }
 };
 
 class MatrixSource final : public Source {
@@ -28,6 +45,7 @@ class MatrixSource final : public Source {
         x_(x),
         y_(y),
         columns_(std::move(columns)),
+        marks_(reading.missing),
         whole_(std::move(whole)),
         ends_(std::move(ends)),
         first_(ends_[rank] - x.rows()) {}
@@ -63,48 +81,68 @@ class MatrixSource final : public Source {
  private:
   double value(Field field, Index row, double cell, LabelCodes& words) {
     const Column& column = columns_[field.column];
-    field.time = false;
-    if (column.levels.empty() || std::isnan(cell))
+    if (column.levels.empty() || std::isnan(cell)) {
+      field.time = false;
       return take_number(field, row, cell) / (column.is_date ? seconds_a_day : 1);
+    }
     if (cell < 0 || cell >= static_cast<double>(column.levels.size()) || cell != std::floor(cell)) {
       fail(Fault::data, "{}: {} is not the position of one of the {} levels of {}", locate(row),
            cell, column.levels.size(), shown(column.name));
     }
     const std::string& level = column.levels[static_cast<std::size_t>(cell)];
-    return field.label ? words.code(level) : take_word(field, row, level, words);
+    if (const auto number = parse_number(trim(level));
+        number && (!field.label || missing().has(*number)))
+      return take_number(field, row, *number);
+    // In memory only NaN and the named marks are missing, so a level may be called "NA".
+    if (field.label && std::ranges::count(marks_, level) == 0) return words.code(level);
+    return take_word(field, row, level, words);
   }
 
   const MatrixRef& x_;
   const MatrixRef& y_;
   std::vector<Column> columns_;
+  Names marks_;
   Outline whole_;
   std::vector<Index> ends_;  // for each rank, one past the number of its last row
   Index first_;
 };
 
+// Text counts as words until `content_of_text` has looked at it.
+char declared_content(const Column& column) {
+  if (!column.levels.empty())
+    return static_cast<char>(column.is_text ? Content::words : Content::levels);
+  return static_cast<char>(column.is_date ? Content::times : Content::numbers);
+}
+
+Index count_values(const MatrixRef& x, const MatrixRef& y, Index c) {
+  return x.rows() - (c < x.cols() ? x.col(c) : y.col(c - x.cols())).array().isNaN().count();
+}
+
+bool has_values(const MatrixRef& x, const MatrixRef& y, Index c) {
+  return !(c < x.cols() ? x.col(c) : y.col(c - x.cols())).array().isNaN().all();
+}
+
 Outline outline_of(const MatrixRef& x, const MatrixRef& y, std::vector<Column>& columns,
                    const Team& team) {
   const std::string where = team.size() > 1 ? fmt::format("on rank {}, ", team.rank()) : "";
   if (x.rows() != y.rows())
-    fail(Fault::data, "{}x has {} rows, but y has {}", where, x.rows(), y.rows());
+    fail(Fault::data, "{}x has {}, but y has {}", where, count_text(x.rows(), "row"), y.rows());
   if (x.rows() == 0) return {};
   if (x.cols() == 0 || y.cols() == 0)
-    fail(Fault::data, "{}x has {} columns and y has {}; each needs at least one", where, x.cols(),
-         y.cols());
+    fail(Fault::data, "{}x has {} and y has {}; each needs at least one", where,
+         count_text(x.cols(), "column"), y.cols());
   if (columns.empty()) {
     for (Index c = 1; c <= x.cols(); ++c) columns.push_back({fmt::format("x{}", c)});
     for (Index c = 1; c <= y.cols(); ++c)
       columns.push_back({y.cols() == 1 ? "y" : fmt::format("y{}", c)});
   }
   if (std::ssize(columns) != x.cols() + y.cols())
-    fail(Fault::data, "{} columns are described, but x and y have {}", columns.size(),
-         x.cols() + y.cols());
+    fail(Fault::data, "`columns` describes {}, but x and y have {}",
+         count_text(columns.size(), "column"), x.cols() + y.cols());
   Outline outline{x.rows(), x.cols(), {}, {}};
-  for (const Column& column : columns) {
-    outline.names.push_back(column.name);
-    outline.contents += static_cast<char>(!column.levels.empty() ? Content::levels
-                                          : column.is_date       ? Content::times
-                                                                 : Content::numbers);
+  for (Index c = 0; c < std::ssize(columns); ++c) {
+    outline.names.push_back(columns[c].name);
+    outline.contents += has_values(x, y, c) ? declared_content(columns[c]) : no_content;
   }
   return outline;
 }
@@ -124,9 +162,7 @@ std::unique_ptr<Source> matrix_source(const MatrixRef& x, const MatrixRef& y,
   for (int rank = 0; rank < team.size(); ++rank) {
     const auto own = load_fields<Outline>(all.part(std::to_string(rank)));
     ends.push_back(own.rows + (ends.empty() ? 0 : ends.back()));
-    if (whole.rows == 0) whole = own;
-    if (own.rows > 0 && std::tie(own.inputs, own.names, own.contents) !=
-                            std::tie(whole.inputs, whole.names, whole.contents)) {
+    if (!whole.merge(own)) {
       fail(Fault::data,
            "rank {} has the columns {}, but an earlier rank has {}; their names and kinds must "
            "match",
@@ -134,9 +170,28 @@ std::unique_ptr<Source> matrix_source(const MatrixRef& x, const MatrixRef& y,
     }
   }
   if (whole.rows == 0) fail(Fault::data, "x and y have no rows");
+  for (Index c = 0; c < std::ssize(whole.contents); ++c) {
+    char& content = whole.contents[c];
+    if (content == no_content) content = static_cast<char>(Content::numbers);
+    if (content != static_cast<char>(Content::words)) continue;
+    const Index values = x.rows() > 0 ? count_values(x, y, c) : 0;
+    content = static_cast<char>(
+        content_of_text(values > 0 ? columns[c].levels : Names(), values, reading, team));
+  }
   targets.assign(whole.names.begin() + whole.inputs, whole.names.end());
   return std::make_unique<MatrixSource>(x, y, std::move(columns), reading, std::move(whole),
                                         std::move(ends), team.rank());
+}
+
+std::unique_ptr<Source> matrix_source(const MatrixRef& cells, std::vector<Column> columns,
+                                      const ReadOptions& reading) {
+  Outline outline{cells.rows(), cells.cols(), {}, {}};
+  for (const Column& column : columns) {
+    outline.names.push_back(column.name);
+    outline.contents += declared_content(column);
+  }
+  return std::make_unique<MatrixSource>(cells, cells, std::move(columns), reading,
+                                        std::move(outline), std::vector{cells.rows()}, 0);
 }
 
 }  // namespace shardgp

@@ -13,4 +13,8 @@ std::unique_ptr<Source> matrix_source(const MatrixRef& x, const MatrixRef& y,
                                       std::vector<Column> columns, const ReadOptions& reading,
                                       Team& team, Names& targets);
 
+/// Presents one matrix of this rank as a table, which the matrix must outlive.
+std::unique_ptr<Source> matrix_source(const MatrixRef& cells, std::vector<Column> columns,
+                                      const ReadOptions& reading);
+
 }  // namespace shardgp

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "api/parts.hpp"
+#include "api/wording.hpp"
 #include "job/run_files.hpp"
 #include "linalg/simd.hpp"
 #include "methods/catalogue.hpp"
@@ -44,13 +45,13 @@ Model::Parts::Parts(SavedModel model, Path path) : LoadedModel(std::move(model),
 TargetColumns Model::Parts::placement(const MatrixRef& x) const {
   if (x.cols() == std::ssize(inputs)) return {};
   if (x.cols() != std::ssize(inputs) + 1 || spec().target.noise_column.empty()) {
-    fail(Fault::data, "x has {} columns, but the model has {} inputs: {}", x.cols(), inputs.size(),
-         some_of(names_of(inputs)));
+    fail(Fault::data, "x has {}, but the model has {}: {}", count_text(x.cols(), "column"),
+         count_text(inputs.size(), "input"), some_of(names_of(inputs)));
   }
   return {.noise = spec().features.scale.size()};
 }
 
-const Chunk& Model::Parts::encode(const MatrixRef& x, RowRange range) const {
+Chunk& Model::Parts::encode(const MatrixRef& x, RowRange range) const {
   const Index features = spec().features.scale.size();
   const bool has_noise = placement(x).noise != TargetColumns::absent;
   thread_local Chunk chunk;
@@ -126,6 +127,17 @@ void Model::fill_prediction(const MatrixRef& x, std::size_t target, Prediction& 
   });
 }
 
+void Model::fill_quantile(const MatrixRef& x, double probability, std::size_t target,
+                          Vector& out) const {
+  const Predictor& predictor = predictor_of(*parts_, target);
+  predictor.require_numbers("a quantile");
+  if (!(probability > 0 && probability < 1))
+    fail(Fault::options, "the probability must be above 0 and below 1, not {}", probability);
+  in_parts(*parts_, x, [&](auto rows, const Chunk& chunk) {
+    out(rows) = predictor.quantile(chunk, parts_->placement(x), probability);
+  });
+}
+
 void Model::fill_covariance(const MatrixRef& x, std::size_t target, Matrix& out) const {
   if (x.rows() > most_joint_rows) {
     fail(Fault::options,
@@ -148,13 +160,15 @@ void Model::fill_gradients(const MatrixRef& x, std::size_t target, Gradients& ou
   });
 }
 
-void Model::fill_sample(const MatrixRef& x, std::uint64_t seed, std::size_t target,
-                        Matrix& out) const {
+void Model::fill_sample(const MatrixRef& x, std::uint64_t seed, std::size_t target, bool latent,
+                        Index first_row, Matrix& out) const {
   const Predictor& predictor = predictor_of(*parts_, target);
   predictor.require_numbers("a draw");
+  if (first_row < 0) fail(Fault::options, "first_row must be at least 0, not {}", first_row);
   const auto draws = predictor.draw({0, out.cols()}, seed, target);
-  in_parts(*parts_, x, [&](auto rows, const Chunk& chunk) {
-    out(rows, Eigen::indexing::all) = draws->latent(chunk);
+  in_parts(*parts_, x, [&](auto rows, Chunk& chunk) {
+    for (Index& number : chunk.number) number += first_row;
+    out(rows, Eigen::indexing::all) = latent ? draws->latent(chunk) : draws->response(chunk)[0];
   });
 }
 

@@ -1,5 +1,6 @@
 #include "shardgp/series.hpp"
 #include "api/monitored_call.hpp"
+#include "api/wording.hpp"
 #include "core/json.hpp"
 #include "job/run_files.hpp"
 #include "linalg/simd.hpp"
@@ -14,11 +15,21 @@ namespace {
 
 series::Recording recording_for(const series::SavedSeries& model, const MatrixRef& samples) {
   if (samples.cols() != std::ssize(model.channels)) {
-    fail(Fault::data,
-         "the series has {} columns, but the model has {} channel{}; each row must be one sample",
-         samples.cols(), model.channels.size(), model.channels.size() == 1 ? "" : "s");
+    fail(Fault::data, "the series has {}, but the model has {}; each row must be one sample",
+         count_text(samples.cols(), "column"), count_text(model.channels.size(), "channel"));
   }
   return {samples, model.rate};
+}
+
+void check_channel_names(const Names& names, Index channels) {
+  if (!names.empty() && std::ssize(names) != channels) {
+    fail(Fault::options, "the option target gives {}, but the series has {}",
+         count_text(names.size(), "name"), count_text(channels, "channel"));
+  }
+  for (const std::string& name : names) {
+    if (std::ranges::count(names, name) > 1)
+      fail(Fault::data, "two channels are called {}; rename one", shown(name));
+  }
 }
 
 // Computes all of `signal`. The variances are left out if their matrix is empty.
@@ -39,8 +50,8 @@ void copy_signal(const series::Signal& signal, Team& team, View means, View vari
 SeriesModel SeriesModel::fit(const MatrixRef& series, const Options& options,
                              const Monitor& monitor, Reducer* ranks) {
   MonitoredCall call(options, monitor, ranks);
-  refuse_file_options(options, {"data", "target", "gaps", "time", "delimiter", "decimal", "header",
-                                "datasets", "missing"});
+  refuse_file_options(
+      options, {"data", "gaps", "time", "delimiter", "decimal", "header", "datasets", "missing"});
   const series::FitOptions parsed = series::read_fit_options(options);
   std::optional<series::SavedSeries> model;
   call.run([&] {
@@ -48,10 +59,12 @@ SeriesModel SeriesModel::fit(const MatrixRef& series, const Options& options,
     if (!call.team().all_equal(hash_bytes(bytes_of(samples), samples.cols())))
       fail(Fault::data, "the ranks passed different series; each must pass the whole series");
     if (samples.cols() > samples.rows()) {
-      fail(Fault::data, "the series has {} rows and {} columns; each row must be one sample",
-           samples.rows(), samples.cols());
+      fail(Fault::data, "the series has {} and {}; each row must be one sample",
+           count_text(samples.rows(), "row"), count_text(samples.cols(), "column"));
     }
-    series::Recording recording(std::move(samples), parsed.source.rate.value_or(0));
+    check_channel_names(parsed.source.channels, samples.cols());
+    series::Recording recording(std::move(samples), parsed.source.rate.value_or(0),
+                                parsed.source.channels);
     series::FitResult result = series::fit(parsed, call.team(), call.observer(), &recording);
     if (result.finished || result.steps > 0) model = std::move(result.model);
   });

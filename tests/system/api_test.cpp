@@ -63,6 +63,22 @@ TEST_F(Api, TheCovarianceIsTheDenseFormulaInTheDataUnits) {
   EXPECT_TRUE(is_close(model.predict(at).latent_variance, expected.diagonal(), 1e-9));
 }
 
+TEST_F(Api, RecodesATableAndWarnsOfExtrapolation) {
+  x.col(0) = (x.col(0).array() > 0).cast<double>();
+  x.col(1) *= 86'400;
+  options["missing"] = "-99";
+  const Model model =
+      train(x, y, options, {}, {{"site", {"a", "b"}}, {"when", {}, true}, {"x3"}, {"y"}}).model();
+  const Matrix table{{0, 0, -99}, {1, 1, 0.5}};
+  Matrix found =
+      model.recode(table, {{"site", {"b", "a"}}, {"when", {"1970-01-02", "2024-01-01"}}, {"x3"}});
+  EXPECT_TRUE(mentions(model.extrapolation_warning(found), {"1 of 2 rows", "2024-01-01"}));
+  EXPECT_EQ(model.extrapolation_warning(x), "");
+  EXPECT_TRUE(std::isnan(std::exchange(found(0, 2), 0)));
+  EXPECT_EQ(found, (Matrix{{1, 86'400, 0}, {0, 1'704'067'200, 0.5}}));
+  EXPECT_TRUE(is_close(model.quantile(x, 0.975), model.predict(x).upper, 1e-7));
+}
+
 TEST_F(Api, EvaluatesAsTheCommandDoes) {
   const Model model = train(x, y, options).model();
   model.save("m.h5");
@@ -123,6 +139,8 @@ TEST_F(Api, ModelsASeriesAsTheCommandsDo) {
   }
   succeed("series synthesize --model run --seconds 2 --seed 3 --out out.csv");
   EXPECT_TRUE(is_close(model.synthesize(100, 3), read_table({"out.csv"}, {"mean"}), 1e-12));
+  EXPECT_TRUE(
+      is_refused([&] { std::ignore = model.synthesize(-1); }, Fault::options, {"negative"}));
 }
 
 TEST_F(Api, ACallbackStopsTrainingAndItResumes) {
@@ -146,13 +164,14 @@ TEST_F(Api, BadInputThrowsAndNamesItsCause) {
       },
       Fault::options, {"'indusing'"}));
   EXPECT_TRUE(
-      is_refused([&] { std::ignore = model.predict(y); }, Fault::data, {"1 columns", "3 inputs"}));
+      is_refused([&] { std::ignore = model.predict(y); }, Fault::data, {"1 column,", "3 inputs"}));
   EXPECT_TRUE(
       is_refused([&] { std::ignore = model.predict(x, 1); }, Fault::options, {"no target 1"}));
   x(5, 1) = NAN;
   EXPECT_TRUE(is_refused([&] { train(x, y); }, Fault::data, {"row 5", "'x2'", "NaN"}));
   EXPECT_TRUE(
       is_refused([&] { std::ignore = model.sample(x, 1); }, Fault::data, {"x(5, 1)", "NaN"}));
+  EXPECT_TRUE(is_refused([&] { std::ignore = model.sample(x, -1); }, Fault::options, {"negative"}));
   model.save("m.h5");
   write_text("m.h5", read_text("m.h5").substr(0, 3000));
   EXPECT_TRUE(is_refused([] { Model::load("m.h5"); }, Fault::data, {"m.h5", "damaged"}));

@@ -5,26 +5,26 @@ from __future__ import annotations
 import json
 import warnings
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from . import _analysis, _core, _progress, _ranks, _tables
-from ._options import File, Options, as_options
+from . import _analysis, _core, _frames, _labels, _progress, _ranks, _start, _tables
+from ._frames import Array
+from ._options import File, Options, as_options, seed_from
+from ._rows import Rows
 from ._saved import SavedAsFile
-from ._tables import Array, Table
+from ._tables import Table
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
 
 T = TypeVar("T")
-
-_ROWS_AT_A_TIME = 4096  # so that Ctrl-C is heard in a long prediction
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -37,13 +37,18 @@ class Estimator(Options, SavedAsFile):
         """Scores the model on rows whose targets are known. `report` names an HTML page to write.
 
         The result is that of `shardgp evaluate --json`, such as `["targets"]["y"]["rmse"]`. Each
-        target also has a `verdict`, a sentence on whether its uncertainty can be trusted.
+        target also has a `verdict`, a sentence on whether its uncertainty can be trusted. With
+        `drop_missing`, rows that lack a value are left out, and `dropped_rows` counts them.
         """
-        x = self._inputs(X)
+        x, dropped = self._recoded(X)
         targets = [self._model.targets()[target] for target in self._targets]
         names = [column.name for column in targets]
-        options = as_options({"report": report, "target": names, "threads": self.threads})
-        observed = _tables.observed_targets(y, targets)
+        shared = {name: getattr(self, name) for name in ("threads", "missing", "drop_missing")}
+        options = as_options({"report": report, "target": names} | shared)
+        if targets[0].levels:
+            observed = _labels.positions_among(targets[0], y, self._marks(), dropped)
+        else:
+            observed = _tables.observed_numbers(y, names)
         found = _core.evaluate(self._model, x, observed, options, _progress.monitor(self.verbose))
         return _analysis.evaluation(found, self._model)
 
@@ -63,7 +68,7 @@ class Estimator(Options, SavedAsFile):
         """
         check_is_fitted(self)
         model = self._model
-        box = _analysis.input_bounds(bounds or {}, model)
+        box = _analysis.input_bounds({} if bounds is None else bounds, model)
         options = as_options(
             {"points": points, "draws": draws, "seed": seed, "threads": self.threads}
         )
@@ -72,6 +77,21 @@ class Estimator(Options, SavedAsFile):
             found = _core.sensitivity(model, target, box, options, _progress.monitor(self.verbose))
             targets[model.targets()[target].name] = _analysis.sobol_indices(found, model)
         return {"targets": targets}
+
+    # An estimator in `init_from` is a fitted model to start from, not a step to tune or to refit.
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters, by name."""
+        return dict(super().get_params(deep=False))
+
+    def __sklearn_clone__(self) -> Self:
+        twin: Self = super().__sklearn_clone__()
+        twin.init_from = self.init_from
+        return twin
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = bool(self.drop_missing)
+        return tags
 
     def _read(
         self, X: Any, y: Any, comm: Intracomm | None, targets: Callable[[Any, int], T]
@@ -85,17 +105,27 @@ class Estimator(Options, SavedAsFile):
             if comm is not None and len(X) == 0:
                 inputs = Table(np.empty((0, 0)), [])
             else:
-                inputs = _tables.training_inputs(X, least_rows)
-            return inputs, targets(y, least_rows), self._given_options()
+                inputs = _tables.training_inputs(_frames.as_frame(X, least_rows), least_rows)
+            observed, options = targets(y, least_rows), self._given_options()
+            seed = None if self.random_state is None else seed_from(self.random_state)
+        if (seed := _ranks.from_all(comm, seed)[0]) is not None:
+            options.setdefault("seed", str(seed))
+        return inputs, observed, options
 
     def _train(
-        self, named: bool, x: Table, y: Table, options: dict[str, str], comm: Intracomm | None
+        self, X: Any, x: Table, y: Table, options: dict[str, str], comm: Intracomm | None
     ) -> None:
         leads = comm is None or comm.rank == 0
         monitor = _progress.monitor(self.verbose) if leads else _core.Monitor()
-        with _ranks.together(comm), _ranks.duplicate(comm) as own:
-            run = _core.train(x.cells, y.cells, options, monitor, x.columns + y.columns, own)
-        layouts = _ranks.from_all(comm, ([column.name for column in x.columns], named))
+        columns = x.columns + y.columns
+        with (
+            _start.as_option(self, comm) as start,
+            _ranks.together(comm),
+            _ranks.duplicate(comm) as own,
+        ):
+            run = _core.train(x.cells, y.cells, options | start, monitor, columns, own)
+        names = [column.name for column in x.columns]
+        layouts = _ranks.from_all(comm, (names, _frames.names_of(X) == names, x.units))
         self._adopt(run.model(), *next(layout for layout in layouts if layout[0]))
         self.summary_: dict[str, Any] = json.loads(run.summary())
         if not run.finished() and leads:
@@ -103,36 +133,35 @@ class Estimator(Options, SavedAsFile):
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
     def _open(self, model: _core.Model, targets: list[int]) -> None:
-        self._adopt(model, [column.name for column in model.inputs()], named=True)
+        self._adopt(model, [column.name for column in model.inputs()], True, {})
         self._targets = targets
         self.summary_ = json.loads(model.description())
 
-    def _adopt(self, model: _core.Model, names: list[str], named: bool) -> None:
+    def _adopt(
+        self, model: _core.Model, names: list[str], named: bool, units: dict[str, str]
+    ) -> None:
         self._model: _core.Model = model
         self._targets = list(range(len(model.targets())))
         self._names = names
+        self._units = units
         self.n_features_in_ = len(names)
         self.__dict__.pop("feature_names_in_", None)
         if named:
             self.feature_names_in_ = np.array(names, dtype=object)
 
-    def _inputs(self, X: Any) -> Array:
+    def _matched(self, X: Any) -> Table:
         """The model's inputs, and its known noise if that is there: by name, or else by place."""
         check_is_fitted(self)
-        wanted = self._model.inputs()
-        names = _tables.names_of(X) if _tables.is_frame(X) else None
+        frame = _frames.as_frame(X, 1)
+        names = frame.names
         if names is None or not hasattr(self, "feature_names_in_"):
             names = self._names
-            coded = any(column.levels or column.is_date for column in wanted)
-            if not _tables.is_frame(X):
-                X = np.asarray(X, dtype=object) if coded else _tables.numbers(X, "X", 1)
-            if X.ndim != 2:
-                raise ValueError(f"X must have two dimensions, not {X.ndim}")
-            if X.shape[1] != len(names):
+            if frame.shape[1] != len(names):
                 raise ValueError(
-                    f"X has {X.shape[1]} features, but {type(self).__name__} is expecting "
+                    f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
                     f"{len(names)} features as input"
                 )
+        wanted = self._model.inputs()
         if self._model.noise_column() and self._model.noise_column() in names:
             wanted += _tables.plain([self._model.noise_column()])
         for column in wanted:
@@ -140,18 +169,35 @@ class Estimator(Options, SavedAsFile):
                 found = "several columns" if column.name in names else "no column"
                 raise ValueError(f"X has {found} {column.name!r}, and the model needs one")
         places = [names.index(column.name) for column in wanted]
-        if places != list(range(len(names))):
-            X = X.iloc[:, places] if _tables.is_frame(X) else X[:, places]
-        return _tables.prediction_inputs(X, wanted)
+        units = getattr(self, "_units", {})  # an earlier release's pickle has none
+        return _tables.new_rows(frame, places, wanted, units)
 
-    def _in_parts(self, x: Array, compute: Callable[[Array], T]) -> list[T]:
-        parts = [x[i : i + _ROWS_AT_A_TIME] for i in range(0, len(x), _ROWS_AT_A_TIME)]
-        if len(parts) == 1 or (self.threads or 1) == 1:
-            return [compute(part) for part in parts]
-        with ThreadPoolExecutor(self.threads) as pool:
-            return list(pool.map(compute, parts))
+    def _recode(self, table: Table) -> Array:
+        marks = as_options({"missing": self.missing}).get("missing", "")
+        return self._model.recode(table.cells, table.columns, marks)
 
-    def _predict(self, x: Array, target: int, *names: str) -> list[Array]:
+    def _recoded(self, X: Any) -> tuple[Array, NDArray[np.bool_]]:
+        """`X` in the model's coding, and which of its rows are dropped for a missing value."""
+        table = self._matched(X)
+        x = self._recode(table)
+        missing = np.isnan(x)
+        if missing.any() and not self.drop_missing:
+            row, i = np.argwhere(missing)[0]
+            raise ValueError(
+                f"in row {row} of X, {table.columns[i].name!r} is missing (NaN); fill it in, or "
+                "set drop_missing=True to get NaN for such rows"
+            )
+        return x, np.asarray(missing.any(axis=1))
+
+    def _rows(self, X: Any) -> Rows:
+        """`X`, ready to predict. Warns if the model can only extrapolate."""
+        x, dropped = self._recoded(X)
+        x[dropped] = np.nan
+        if warning := self._model.extrapolation_warning(x):
+            warnings.warn(warning, stacklevel=3)
+        return Rows(x, dropped, len(self._model.inputs()), self.threads or 1)
+
+    def _predict(self, rows: Rows, target: int, *names: str) -> list[Array]:
         """The named members of the prediction."""
-        parts = self._in_parts(x, lambda rows: self._model.predict(rows, target, "lower" in names))
-        return [np.concatenate([getattr(part, name) for part in parts]) for name in names]
+        parts = rows.in_parts(lambda x, _: self._model.predict(x, target, "lower" in names))
+        return [rows.joined([getattr(part, name) for part in parts]) for name in names]

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import csv
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from ._estimator import Estimator
 
 File = str | os.PathLike[str]
 Names = str | Sequence[str]
@@ -14,6 +19,8 @@ Names = str | Sequence[str]
 # scikit-learn takes whatever has an attribute `transform` for a transformer.
 _RENAMED = {"target_transform": "transform"}
 _DURATIONS = ("max_time",)
+_FILES = ("inducing_file", "init_from", "validation", "scratch", "out", "report")
+_NOT_OPTIONS = ("verbose", "random_state")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -37,7 +44,7 @@ class Options:
     inducing: int | None = None
     inducing_init: str | None = None
     inducing_file: File | None = None
-    init_from: File | None = None
+    init_from: File | Estimator | None = None
     fix: Names | None = None
     jitter: float | None = None
 
@@ -49,6 +56,7 @@ class Options:
     hyper_every: int | None = None
     precision: str | None = None
     seed: int | None = None
+    random_state: int | np.random.RandomState | np.random.Generator | None = None
     validation: File | None = None
     holdout: float | None = None
     patience: int | None = None
@@ -64,15 +72,42 @@ class Options:
     overwrite: bool | None = None
 
     def _given_options(self) -> dict[str, str]:
-        return as_options({field.name: getattr(self, field.name) for field in fields(self)})
+        """Leaves out an `init_from` that is an estimator, since the core needs it as a file."""
+        given = {field.name: getattr(self, field.name) for field in fields(self)}
+        if hasattr(self.init_from, "fit"):
+            del given["init_from"]
+        return as_options(given)
+
+    def _marks(self) -> list[str]:
+        """The marks for a missing value that `missing` names."""
+        text = as_options({"missing": self.missing}).get("missing", "")
+        return [mark.strip() for mark in next(csv.reader([text], skipinitialspace=True))]
+
+
+def seed_from(random_state: object) -> int:
+    """A whole number is itself the seed. Otherwise one is drawn, for None from NumPy's state."""
+    if isinstance(random_state, int | np.integer) and random_state >= 0:
+        return int(random_state)
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
+    if random_state is None or random_state is np.random:
+        return int(np.random.randint(2**31))
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31))
+    raise ValueError(
+        "random_state must be a whole number of at least 0, a generator of NumPy or None, not "
+        f"{random_state!r}"
+    )
 
 
 def as_options(parameters: Mapping[str, object]) -> dict[str, str]:
     """The parameters that are not None, named and written as the core takes them."""
     given = {}
     for name, value in parameters.items():
-        if value is None or name == "verbose":
+        if value is None or name in _NOT_OPTIONS:
             continue
+        if name in _FILES and isinstance(value, bool | np.bool_):
+            raise TypeError(f"{name} must be a path, or None for no file, not {value}")
         if name in _DURATIONS and not isinstance(value, str):
             value = f"{value:f}s"
         given[_RENAMED.get(name, name).replace("_", "-")] = _text(value)

@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from . import _core, _progress, _ranks, _tables
+from . import _channels, _core, _progress, _ranks
+from ._frames import Array
 from ._options import File, as_options
 from ._saved import SavedAsFile
-from ._tables import Array
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
@@ -29,6 +29,7 @@ class SeriesModel(SavedAsFile):
     """A Gaussian process over time, which fills gaps, removes noise and draws new series.
 
     A series is an array of samples, or of samples × channels, in which NaN marks a missing sample.
+    It may also be a masked array, or a frame whose columns are the channels.
 
     The parameters are the options that `shardgp series fit --help` lists, with underscores, and
     None means the default. `verbose` prints progress.
@@ -54,11 +55,11 @@ class SeriesModel(SavedAsFile):
 
     _model_type = _core.SeriesModel
 
-    def fit(self, series: ArrayLike, comm: Intracomm | None = None) -> Self:
+    def fit(self, series: ArrayLike, *, comm: Intracomm | None = None) -> Self:
         """Learns the spectrum of each channel. With `comm`, every rank passes the whole series."""
         with _ranks.together(comm):
-            samples = _samples(series)
-            options = as_options(self.get_params())
+            samples, names = _channels.read(series)
+            options = as_options(self.get_params() | {"target": names})
         leads = comm is None or comm.rank == 0
         monitor = _progress.monitor(self.verbose) if leads else _core.Monitor()
         with _ranks.together(comm), _ranks.duplicate(comm) as own:
@@ -104,9 +105,7 @@ class SeriesModel(SavedAsFile):
         With the same seed, a longer series starts with the same samples.
         """
         check_is_fitted(self)
-        if samples < 1 or seed < 0:
-            raise ValueError(f"samples must be at least 1 and seed at least 0, not {samples, seed}")
-        drawn = self._model.synthesize(samples, seed)
+        drawn = self._model.synthesize(_whole("samples", samples, 1), _whole("seed", seed, 0))
         return drawn[:, 0] if drawn.shape[1] == 1 else drawn
 
     def _adopt(self, model: _core.SeriesModel) -> None:
@@ -116,11 +115,14 @@ class SeriesModel(SavedAsFile):
     def _estimate(
         self, operation: _Operation, series: ArrayLike, **options: object
     ) -> tuple[Array, Array]:
-        found = operation(_samples(series), as_options(options), _progress.monitor(self.verbose))
-        shape = np.shape(series)
-        return found.mean.reshape(shape), np.sqrt(found.variance).reshape(shape)
+        samples, order = _channels.matched(series, list(self.summary_["targets"]))
+        found = operation(samples, as_options(options), _progress.monitor(self.verbose))
+        return found.mean[:, order], np.sqrt(found.variance[:, order])
 
 
-def _samples(series: ArrayLike) -> Array:
-    cells = _tables.numbers(series, "series", 1, ensure_2d=False)
-    return cells[:, np.newaxis] if cells.ndim == 1 else cells
+def _whole(name: str, value: object, least: int) -> int:
+    if not isinstance(value, int | np.integer):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    if not least <= value < 2**63:
+        raise ValueError(f"{name} must be at least {least} and below 2**63, not {value}")
+    return int(value)

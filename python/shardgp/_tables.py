@@ -2,36 +2,27 @@
 
 from __future__ import annotations
 
-import math
+import datetime
 import sys
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import check_array, column_or_1d
 
+from . import _frames
 from ._core import Column
-
-Array = NDArray[np.float64]
+from ._frames import Array, Frame
 
 
 @dataclass(frozen=True)
 class Table:
     cells: Array
     columns: list[Column]
-
-
-def is_frame(data: object) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(data, pandas.DataFrame)
-
-
-def names_of(data: Any) -> list[str] | None:
-    """The column names of a frame, or the name of a series, if they are strings."""
-    names = list(data.columns) if hasattr(data, "columns") else [getattr(data, "name", None)]
-    return names if names and all(isinstance(name, str) for name in names) else None
+    units: dict[str, str] = field(default_factory=dict)  # NumPy's type of each column of durations
 
 
 def numbered(stem: str, count: int) -> list[str]:
@@ -39,100 +30,122 @@ def numbered(stem: str, count: int) -> list[str]:
 
 
 def plain(names: Iterable[str]) -> list[Column]:
-    return [Column(name, [], False) for name in names]
+    return [Column(name, [], False, False) for name in names]
 
 
-def label_key(label: object) -> float | str:
-    """What identifies a label or a level. As in a file, 3, 3.0 and "3" are the same one."""
-    text = str(label)
-    try:
-        return float(text) if math.isfinite(float(text)) else text
-    except ValueError:
-        return text
+def training_inputs(frame: Frame, least_rows: int) -> Table:
+    """Categories and text become levels, and dates seconds. The core decides what text means."""
+    names = frame.names or numbered("x", frame.shape[1])
+    if frame.numbers is not None:
+        return Table(frame.numbers, plain(names))
+    return _read(frame, dict(enumerate(names)), {}, {}, least_rows)
 
 
-def numbers(data: Any, name: str, least_rows: int, **checks: Any) -> Array:
-    """A dense array of doubles, copied only if it must be. Its users look for NaN themselves."""
-    checks |= {"input_name": name, "ensure_min_samples": least_rows, "ensure_all_finite": False}
-    cells = np.asarray(check_array(data, dtype=np.float64, **checks))
-    return cells.copy() if 0 in cells.strides else cells  # Eigen takes a stride of 0 for 1
+def new_rows(
+    frame: Frame, places: Sequence[int], wanted: Sequence[Column], units: Mapping[str, str]
+) -> Table:
+    """The columns at `places`, described so that the model can recode them as `wanted`."""
+    names = [column.name for column in wanted]
+    if frame.numbers is not None and not any(column.levels for column in wanted):
+        is_whole = list(places) == list(range(frame.shape[1]))
+        return Table(frame.numbers if is_whole else frame.numbers[:, places], plain(names))
+    by_name = dict(zip(names, wanted, strict=True))
+    return _read(frame, dict(zip(places, names, strict=True)), by_name, units, 1)
 
 
-def training_inputs(X: Any, least_rows: int) -> Table:
-    """A frame's categories and words become levels, and its dates seconds."""
-    if not is_frame(X):
-        cells = numbers(X, "X", least_rows)
-        return Table(cells, plain(names_of(X) or numbered("x", cells.shape[1])))
-    names = names_of(X) or numbered("x", X.shape[1])
-    columns = [_describe(name, X.iloc[:, i]) for i, name in enumerate(names)]
-    return Table(_encode(X, columns, least_rows), columns)
+def observed_numbers(y: Any, names: Sequence[str]) -> Array:
+    """`y` as rows × targets. A frame that has all their `names` is matched by name."""
+    frame = _frames.frame_or_none(y)
+    if frame is not None and frame.names and set(names) <= set(frame.names):
+        y = np.column_stack([_frames.values_of(frame.column(frame.names.index(n))) for n in names])
+    cells = _frames.numbers(y, "y", 1, ensure_2d=False)
+    return cells[:, np.newaxis] if cells.ndim == 1 else cells
 
 
-def _describe(name: str, series: Any) -> Column:
-    kind = sys.modules["pandas"].api.types.infer_dtype(series)
-    if kind in ("datetime64", "datetime", "date"):
-        return Column(name, [], True)
-    if kind in ("categorical", "string"):
-        return Column(name, [str(level) for level in series.dropna().unique()], False)
-    return Column(name, [], False)
-
-
-def prediction_inputs(X: Any, columns: Sequence[Column]) -> Array:
-    """`X`, whose columns are `columns`, in the coding that those describe."""
-    if is_frame(X) or any(column.levels or column.is_date for column in columns):
-        import pandas
-
-        cells = _encode(pandas.DataFrame(X), columns, 1)
-    else:
-        cells = numbers(X, "X", 1)
-    if not np.isfinite(cells).all():
-        row, i = np.argwhere(~np.isfinite(cells))[0]
-        value = "missing (NaN)" if np.isnan(cells[row, i]) else cells[row, i]
-        raise ValueError(f"in row {row} of X, {columns[i].name!r} is {value}")
-    return cells
-
-
-def observed_targets(y: Any, columns: Sequence[Column]) -> Array:
-    """`y` with a column for each of `columns`, and with each label as its position.
-
-    A frame that has all their names is matched by name, and anything else by place.
-    """
-    wanted = [column.name for column in columns]
-    if is_frame(y) and set(wanted) <= set(y.columns):
-        y = y[wanted]
-    if not columns[0].levels:
-        cells = numbers(y, "y", 1, ensure_2d=False)
-        return cells[:, np.newaxis] if cells.ndim == 1 else cells
-    known = {label_key(level): i for i, level in enumerate(columns[0].levels)}
-    labels, codes = np.unique(column_or_1d(y).astype(str), return_inverse=True)
-    for label in map(str, labels):
-        if label_key(label) not in known:
-            raise ValueError(f"y has the class {label!r}, which the model was not trained on")
-    return np.array([known[label_key(label)] for label in labels], np.float64)[codes, np.newaxis]
-
-
-def _encode(frame: Any, columns: Sequence[Column], least_rows: int) -> Array:
-    cells = np.empty(frame.shape, order="F")
-    for i, column in enumerate(columns):
+def _read(
+    frame: Frame,
+    names: Mapping[int, str],
+    wanted: Mapping[str, Column],
+    known_units: Mapping[str, str],
+    least_rows: int,
+) -> Table:
+    cells = np.empty((frame.shape[0], len(names)), order="F")
+    columns = []
+    units = dict(known_units)
+    for i, (place, name) in enumerate(names.items()):
         try:
-            cells[:, i] = _encode_column(frame.iloc[:, i], column)
-        except ValueError as error:
-            raise ValueError(f"in the column {column.name!r} of X: {error}") from None
-    return numbers(cells, "X", least_rows)
+            cells[:, i], column = _read_column(frame.column(place), name, wanted.get(name), units)
+        except (TypeError, ValueError) as error:
+            kind = TypeError if isinstance(error, TypeError) else ValueError
+            raise kind(f"in the column {name!r} of X: {error}") from None
+        columns.append(column)
+    return Table(_frames.numbers(cells, "X", least_rows), columns, units)
 
 
-def _encode_column(series: Any, column: Column) -> Any:
-    pandas = sys.modules["pandas"]
-    if column.levels:
-        positions = {label_key(level): i for i, level in enumerate(column.levels)}
-        codes, values = series.factorize()
-        for value in values:
-            if label_key(value) not in positions:
-                raise ValueError(f"{value!r} is not among the levels that the model was trained on")
-        return np.array([*(positions[label_key(value)] for value in values), np.nan])[codes]
-    if column.is_date and not pandas.api.types.is_numeric_dtype(series.infer_objects()):
-        moments = pandas.to_datetime(series, utc=True, format="ISO8601")
-        return (moments - pandas.Timestamp("1970-01-01", tz="UTC")).dt.total_seconds()
-    if series.dtype.kind in "cmM":
-        raise ValueError(f"{series.dtype} is not a type of real numbers")
-    return series.to_numpy(dtype=np.float64, na_value=np.nan)
+def _read_column(
+    source: Any, name: str, wanted: Column | None, units: dict[str, str]
+) -> tuple[Array, Column]:
+    """`wanted` is the model's own column, or None in training. New durations add to `units`."""
+    if bool(wanted.levels) if wanted else _frames.is_categorical(source):
+        positions, levels = _frames.factorize(source)
+        return positions, Column(name, levels, False, False)
+    values = _frames.values_of(source)
+    if values.dtype.kind == "O" and wanted and wanted.is_date and _frames.is_pandas(source):
+        values = _parsed_by_pandas(source, values)
+    if values.dtype.kind == "M":
+        if wanted is None or wanted.is_date:
+            return _seconds(values), Column(name, [], True, False)
+        values = _dates_as_counts(values, name, source)
+    elif values.dtype.kind == "m":
+        unit = np.dtype(units.setdefault(name, values.dtype.name))
+        values = values / np.ones((), unit)
+    elif values.dtype.kind in "OUS":
+        if (found := _objects_as_numbers(values, source)) is None:
+            positions, texts = _frames.factorize(source if _frames.is_pandas(source) else values)
+            return positions, Column(name, texts, False, True)
+        values = found
+    elif values.dtype.kind == "c":
+        raise ValueError(f"{values.dtype} is not a type of real numbers")
+    return values.astype(np.float64, copy=False), Column(name, [], False, False)
+
+
+def _objects_as_numbers(values: NDArray[Any], source: Any) -> Array | None:
+    """None if the cells are text or dates. Only in an array does text count as what it spells."""
+    types = set(map(type, values)) - {type(None)}
+    if any(issubclass(kind, datetime.date | np.datetime64) for kind in types):
+        return None
+    if types and all(issubclass(k, str) for k in types) and not isinstance(source, np.ndarray):
+        return None
+    if pandas := sys.modules.get("pandas"):  # its NA is no number
+        values = np.where(pandas.isna(values), np.array(None), values)
+    try:
+        return values.astype(np.float64)
+    except ValueError:
+        return None
+
+
+def _parsed_by_pandas(series: Any, values: NDArray[Any]) -> NDArray[Any]:
+    """pandas reads a few more spellings of ISO dates than the core does, such as 20240131."""
+    if any(isinstance(cell, str) for cell in values):
+        with suppress(ValueError):
+            dates = sys.modules["pandas"].to_datetime(series, utc=True, format="ISO8601")
+            return _frames.values_of(dates)
+    return values
+
+
+def _seconds(dates: NDArray[Any]) -> Array:
+    if np.datetime_data(dates.dtype)[0] in ("ps", "fs", "as"):  # too fine to divide by a second
+        dates = dates.astype("datetime64[ns]")
+    return np.asarray((dates - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
+
+
+def _dates_as_counts(dates: NDArray[Any], name: str, source: Any) -> Array:
+    """Earlier releases trained on dates from outside pandas as counts of their own unit."""
+    if _frames.is_pandas(source):
+        raise ValueError("it holds dates, but the model was trained on numbers")
+    warnings.warn(
+        f"the model was trained on numbers in {name!r}, so its dates are taken as counts of their "
+        f"unit, {dates.dtype}; fit again to train on dates",
+        stacklevel=7,
+    )
+    return np.where(np.isnat(dates), np.nan, dates.astype(np.int64))

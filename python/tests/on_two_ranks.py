@@ -47,6 +47,29 @@ def ranks_may_see_different_classes_and_levels():
         assert_allclose(model.predict_proba(frame), alone.predict_proba(frame), atol=1e-6)
 
 
+def text_means_the_same_on_every_rank():
+    days = np.datetime64("2024-01-01") + np.arange(len(X))
+    frame = pd.DataFrame({"a": X[:, 0], "when": days.astype(str)})
+    alone = Regressor(**SVGP).fit(frame.assign(when=days), y)
+    model = Regressor(**SVGP).fit(mine(frame, 3), mine(y, 3), comm=comm)
+    assert_allclose(model.predict(frame), alone.predict(frame), atol=1e-6)
+    names = frame.assign(when=[f"n{i}" for i in range(len(X))])
+    with pytest.raises(ValueError, match="names or notes"):
+        Regressor(**SVGP).fit(mine(names, 3), mine(y, 3), comm=comm)
+    gaps = frame.assign(when=[None] * 3 + list(frame.when[3:]))
+    model = Regressor(**SVGP, drop_missing=True).fit(mine(gaps, 3), mine(y, 3), comm=comm)
+    assert model.summary_["dropped_rows"] == 3
+
+
+def an_estimator_is_a_start_and_rank_0_draws_the_seed():
+    first = Regressor(**SVGP).fit(X, y)
+    alone = Regressor(**SVGP, init_from=first, random_state=np.random.default_rng(0)).fit(X, y)
+    model = Regressor(**SVGP, init_from=first, random_state=np.random.default_rng(comm.rank))
+    assert_allclose(model.fit(mine(X), mine(y), comm).predict(X), alone.predict(X), atol=1e-6)
+    with pytest.raises(ValueError, match="not fitted"):
+        Regressor(init_from=Regressor()).fit(mine(X), mine(y), comm)
+
+
 def a_series_is_fitted_together():
     model = SeriesModel(block=16, components=3, steps=20)
     alone = model.fit(y).synthesize(50)
@@ -109,6 +132,8 @@ def a_callback_that_fails_on_one_rank_fails_both():
 try:
     unequal_and_empty_shards_agree_with_one_process()
     ranks_may_see_different_classes_and_levels()
+    text_means_the_same_on_every_rank()
+    an_estimator_is_a_start_and_rank_0_draws_the_seed()
     a_series_is_fitted_together()
     one_ranks_mistake_is_raised_on_both()
     ctrl_c_on_one_rank_stops_both()

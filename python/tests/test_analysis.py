@@ -1,6 +1,7 @@
 """Scores, reports and Sobol indices from Python are those of the commands."""
 
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +38,7 @@ def test_evaluate_gives_the_commands_scores_and_a_report(data, command):
     alone = shardgp.load("m.h5", target="depth").evaluate(X, both.depth)
     assert alone["targets"] == {"depth": scores}
 
-    with pytest.raises(ValueError, match="y has 1 columns.*'height', 'depth'"):
+    with pytest.raises(ValueError, match="y has 1 column,.*'height', 'depth'"):
         model.evaluate(X, y)
     with pytest.raises(ValueError, match="150 rows.* 149"):
         model.evaluate(X, both[1:])
@@ -72,7 +73,29 @@ def test_sensitivity_gives_the_commands_indices(data, command):
     )
     with pytest.raises(ValueError, match="'wen'.*'when'"):
         model.sensitivity({"wen": (0, 1)})
-    with pytest.raises(ValueError, match="lower, upper"):
-        model.sensitivity({"a": 1})
+    for ends in (1, (None, 300), (0, 1, 2), "01", ("low", "high")):
+        for name in ("a", "when"):
+            with pytest.raises(ValueError, match=f"'{name}' must be two.*lower, upper"):
+                model.sensitivity({name: ends})
+    for wrong in ([(0, 1)], [], "bounds.csv", Path("bounds.csv"), {0: (0, 1)}):
+        with pytest.raises(TypeError, match="bounds must be"):
+            model.sensitivity(wrong)
     with pytest.warns(UserWarning, match="beyond its training range"):
         model.sensitivity({"a": (0, 9)}, points=256, draws=2)
+
+
+def test_a_category_has_no_bounds(data):
+    X, y = data
+    model = Regressor(inducing=5, steps=1).fit(X.assign(site=np.resize(["n", "s"], len(X))), y)
+    with pytest.raises(ValueError, match="'site' is a category"):
+        model.sensitivity({"site": ("n", "s")})
+
+
+def test_a_report_needs_a_path_and_no_history(data):
+    model = pickle.loads(pickle.dumps(Regressor(inducing=5, steps=1).fit(*data)))
+    for flag in (True, False):
+        with pytest.raises(TypeError, match="report must be a path"):
+            model.evaluate(*data, report=flag)
+    assert not list(Path().iterdir())
+    model.evaluate(*data, report="r.html")
+    assert "history.csv" not in Path("r.html").read_text()

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.exceptions import ConvergenceWarning
+from scipy.stats import norm
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -180,3 +182,77 @@ def test_a_time_limit_warns_and_keeps_the_model(data):
         model = Regressor(method="svgp", inducing=5, steps=10**9, max_time=1).fit(*data)
     assert model.summary_["status"] == "stopped"
     assert model.score(*data) > 0
+
+
+def test_draws_in_the_datas_units_are_the_commands(data, command):
+    X, y = data
+    model = Regressor(inducing=8, steps=5, target_transform="log", kernel="rbf + white")
+    model.fit(X, np.exp(y)).save("m.h5")
+    rows = pd.concat([X[:1]] * 4200)  # more than one part, and only the white noise differs
+    rows.to_csv("t.csv", index=False)
+    for flag, switch in [("", {"latent": False}), ("--latent", {})]:
+        command(f"sample --model m.h5 --data t.csv --draws 1 --seed 3 {flag} --out d.csv")
+        draws = model.sample_y(rows, random_state=3, **switch)
+        assert_allclose(draws, pd.read_csv("d.csv"), atol=1e-9)
+        assert len(np.unique(draws)) == len(rows)
+
+
+def test_far_extrapolation_warns_once(data):
+    X, y = data
+    model = Regressor(inducing=5, steps=1).fit(X, np.column_stack([y, y]))
+    for call in (model.predict, model.predict_interval, model.sample_y):
+        with pytest.warns(UserWarning, match="1 of 150 rows.*row 7 .*'b' is 9,") as caught:
+            call(X.assign(b=X.b.mask(X.index == 7, 9)))
+        assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_an_interval_has_any_level(data):
+    X, y = data
+    model = Regressor(inducing=8, steps=5).fit(X, y)
+    mean, std = model.predict(X, return_std=True)
+    for level in (0.5, 0.95, 0.999):
+        assert_allclose(
+            model.predict_interval(X, level), norm.interval(level, mean, std), atol=1e-7
+        )
+    with pytest.raises(ValueError, match="level must be .* not 95"):
+        model.predict_interval(X, level=95)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"likelihood": name} for name in ("poisson", "gamma", "student-t", "heteroscedastic")]
+    + [{"target_transform": "log"}, {"method": "deep"}],
+)
+def test_the_intervals_of_other_models_agree_with_their_usual_one(data, options):
+    X, y = data
+    model = Regressor(inducing=5, steps=5, **options).fit(X, np.ceil(5 * np.exp(y)))
+    usual = model.predict_interval(X[:4])
+    assert_allclose(model.predict_interval(X[:4], 0.95 + 1e-12), usual, rtol=1e-6)
+    lower, upper = model.predict_interval(X[:4], 0.5)
+    assert np.all((usual[0] <= lower) & (lower < upper) & (upper < usual[1]))
+
+
+def test_a_fitted_estimator_is_a_start(data):
+    X, y = data
+    first = Regressor(inducing=8, steps=5).fit(X, y)
+    first.save("first.h5")
+    expected = Regressor(init_from="first.h5", steps=3).fit(X, y).predict(X)
+    model = clone(Regressor(init_from=first, steps=3, out="run")).fit(X, y)
+    assert_array_equal(model.predict(X), expected)
+    assert model.set_params(resume=True, steps=5).fit(X, y).summary_["steps"] == 5
+    assert_array_equal(first.set_params(init_from=first, steps=3).fit(X, y).predict(X), expected)
+    with pytest.raises(NotFittedError):
+        Regressor(init_from=Regressor()).fit(X, y)
+    with pytest.raises(TypeError, match="init_from must be.*StandardScaler"):
+        Regressor(init_from=StandardScaler()).fit(X, y)
+
+
+def test_random_state_is_the_seed(data):
+    def fitted(**seeds):
+        return Regressor(inducing=5, steps=1, **seeds).fit(*data).predict(data[0][:1])[0]
+
+    assert fitted(random_state=4) == fitted(seed=4) == fitted(seed=4, random_state=5) != fitted()
+    for kind in (np.random.RandomState, np.random.default_rng):
+        assert fitted(random_state=kind(1)) == fitted(random_state=kind(1))
+    with pytest.raises(ValueError, match="random_state"):
+        fitted(random_state=0.5)

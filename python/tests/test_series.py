@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import NotFittedError
@@ -59,6 +60,24 @@ def test_channels_are_columns(series):
     assert "<svg" in Path("r.html").read_text()
 
 
+def test_a_mask_marks_missing_samples(series):
+    masked = np.ma.masked_equal(np.nan_to_num(series, nan=-999), -999)
+    found = SeriesModel(**SMALL).fit(masked).impute(masked, refit=False)
+    assert_array_equal(found, SeriesModel(**SMALL).fit(series).impute(series, refit=False))
+
+
+def test_channels_keep_their_names_and_are_matched_by_them(series):
+    frame = pd.DataFrame({"z": series, "a": 100 + 50 * series[::-1]})
+    model = SeriesModel(**SMALL).fit(frame)
+    model.save("m.h5")
+    assert list(model.summary_["targets"]) == ["z", "a"]
+    expected = np.array(model.impute(frame.to_numpy(), refit=False))
+    turned = pl.DataFrame({"when": range(len(frame)), "a": frame.a, "z": frame.z})
+    assert_array_equal(SeriesModel.load("m.h5").impute(turned, refit=False), expected[..., ::-1])
+    with pytest.raises(ValueError, match="no column 'z'"):
+        model.impute(frame.rename(columns={"z": "b"}))
+
+
 def test_bad_input_names_its_cause(series):
     with pytest.raises(NotFittedError):
         SeriesModel().impute(series)
@@ -71,6 +90,17 @@ def test_bad_input_names_its_cause(series):
         model.denoise(np.column_stack([series, series]))
     with pytest.raises(ValueError, match="noise"):
         model.denoise(series, noise="loud")
+    with pytest.raises(TypeError, match="positional"):
+        SeriesModel().fit(np.arange(len(series)), series)
+    times = pd.date_range("2024-01-01", periods=len(series))
+    with pytest.raises(ValueError, match="'when' of the series does not hold numbers"):
+        SeriesModel().fit(pd.DataFrame({"when": times, "y": series}))
+    with pytest.raises(TypeError, match="samples must be a whole number"):
+        model.synthesize(1000.0)
+    with pytest.raises(TypeError, match="seed must be a whole number"):
+        model.synthesize(5, seed=None)
+    with pytest.raises(TypeError, match="report must be a path"):
+        model.impute(series, report=True)
     model.save("m.h5")
     with pytest.raises(ValueError, match="model of a series"):
         shardgp.load("m.h5")

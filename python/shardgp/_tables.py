@@ -121,7 +121,9 @@ def _objects_as_numbers(values: NDArray[Any], source: Any) -> Array | None:
     try:
         return values.astype(np.float64)
     except ValueError:
-        return None
+        if any(issubclass(kind, str | bytes) for kind in types):
+            return None
+        raise
 
 
 def _parsed_by_pandas(series: Any, values: NDArray[Any]) -> NDArray[Any]:

@@ -143,16 +143,17 @@ void read_bounds(const LoadedModel& model, const std::string& place, const Names
 OptionTable sensitivity_options() {
   using enum Option::Scope;
   using enum Option::Form;
-  return {
-      {"bounds", "FILE", "", launch, path,
-       "A table with the columns input,lower,upper. Inputs that it does not list keep their "
-       "training ranges."},
-      {"points", "N", "8192", launch, value,
-       "The number of quasi-Monte Carlo points at which each function is evaluated. A power of 2 "
-       "is best."},
-      {"draws", "N", "100", launch, value, "The number of functions to sample from the posterior."},
-      seed_option(),
-      threads_option()};
+  return {{"bounds", "FILE", "", launch, path,
+           "A table with the columns input,lower,upper. Inputs that it does not list keep their "
+           "training ranges."},
+          {"points", "N", "8192", launch, value,
+           "The number of quasi-Monte Carlo points at which each function is evaluated: at least "
+           "256. A power of 2 "
+           "is best."},
+          {"draws", "N", "100", launch, value,
+           "The number of functions to sample from the posterior, from 2 to 1000."},
+          seed_option(),
+          threads_option()};
 }
 
 SensitivityOptions read_sensitivity_options(const OptionReader& given) {
@@ -164,7 +165,7 @@ void set_bounds(const LoadedModel& model, const std::string& place, const std::s
                 double lower, double upper, Box& box, const Notify& warn) {
   const Input& input = bounded_input(model, place, name);
   if (!std::isfinite(lower) || !std::isfinite(upper) || lower > upper)
-    fail(Fault::data, "{}: the bounds of {} must be finite, with the lower one first", place,
+    fail(Fault::data, "{}: {} needs two finite bounds, with the lower one first", place,
          shown(name));
   const Features& seen = model.spec().features;
   const double margin = (seen.highest[input.first] - seen.lowest[input.first]) / 20;

@@ -31,6 +31,10 @@ bool shares_work_among_ranks(const Names& words) {
 int dispatch(Names words, Team& team, const Console& console) {
   const std::vector<Command> commands = all_commands();
   if (words.empty()) fail(Fault::options, "no command is given\n\n{}", trim(overview(commands)));
+  if (words.size() > 1 && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   std::string name = words.front();
   words.erase(words.begin());
   if (std::ranges::any_of(commands,
@@ -46,10 +50,12 @@ int dispatch(Names words, Team& team, const Console& console) {
   }
   const auto command = std::ranges::find(commands, name, &Command::name);
   if (command == commands.end()) {
-    Names known;
+    Names known = {"--help", "--version"};
     for (const Command& other : commands) known.push_back(other.name);
+    const bool is_of_series = std::ranges::count(known, "series " + name) > 0;
     fail(Fault::options, "unknown command {}{}; 'shardgp --help' lists them", shown(name),
-         did_you_mean(name, known));
+         is_of_series ? fmt::format(" (did you mean 'series {}'?)", name)
+                      : did_you_mean(name, known));
   }
   if (std::ranges::any_of(words, asks_for_help)) {
     console.print(help_text(*command));

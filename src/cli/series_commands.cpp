@@ -90,7 +90,9 @@ std::vector<Command> series_commands() {
        "Draw a new series from a model",
        "--model DIR --seconds T --out FILE",
        "Example:\n  shardgp series synthesize --model run --seconds 60 --out rain.wav",
-       {model, seconds, out, seed_option("Seed for the draw."), series::rate_option()},
+       {model, seconds,
+        out_option("A sound file, or a table in which the column mean holds the draw."),
+        seed_option("Seed for the draw."), series::rate_option()},
        "",
        run_synthesize}};
 }

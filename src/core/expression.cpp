@@ -138,8 +138,8 @@ void Expression::refuse(const std::string& cause, const std::string& key) const 
 void Expression::accept_only(const Names& keys) const {
   for (const Argument& argument : arguments_) {
     if (std::ranges::find(keys, argument.key) != keys.end()) continue;
-    refuse(fmt::format("{} has no argument {}; it takes {}", name_, shown(argument.key),
-                       keys.empty() ? "none" : join(keys)),
+    refuse(fmt::format("{} has no argument {}{}; it takes {}", name_, shown(argument.key),
+                       did_you_mean(argument.key, keys), keys.empty() ? "none" : join(keys)),
            argument.key);
   }
 }

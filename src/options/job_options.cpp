@@ -14,8 +14,8 @@ OptionTable job_options() {
        {"overwrite", "", "false", launch, flag, "Replace the run in that folder."},
        threads_option(),
        {"memory", "SIZE", "none", launch, value,
-        "Memory per rank, such as 2G. Rows that need more than half of it, or more than the model "
-        "leaves, are streamed from disk."},
+        "Memory per rank, such as 2G. A rank streams its rows from disk if they need more than "
+        "half of this, or do not fit beside the model."},
        {"scratch", "DIR", "", launch, path,
         "Where streamed rows are kept. By default, in the run's folder."},
        {"checkpoint-every", "N|TIME", "1m", launch, value,

@@ -35,11 +35,13 @@ void add_observed(plot::Page& page, const ReportTarget& subject, const Predictio
       "The root mean square error is {:.3g}, in the target's units. The plot shows {} rows.",
       metric(metrics, "rmse"), y.size());
   page.figure("Predicted against observed", chart,
-              r2 > 0.05
-                  ? Sentence{fmt::format("The model explains {:.{}f}% of the variance. {}",
-                                         100 * r2, r2 > 0.999 ? 3 : 1, error)}
-                  : Sentence{"The model predicts hardly better than a constant would. " + error,
-                             Tone::note});
+              r2 > 0.05 ? Sentence{fmt::format("The model explains {:.{}f}% of the variance. {}",
+                                               100 * r2, r2 > 0.999 ? 3 : 1, error)}
+                        : Sentence{(std::isfinite(r2)
+                                        ? "The model predicts hardly better than a constant would. "
+                                        : "") +
+                                       error,
+                                   Tone::note});
 }
 
 // Returns a caption that says whether the standardised errors `z` vary with the prediction, in size
@@ -145,7 +147,8 @@ void add_calibration(plot::Page& page, const NumberScores& scores, double rows) 
       "Calibration", chart,
       {fmt::format(
            "The 50% predictive intervals contain {} of the observations, and the 90% intervals "
-           "contain {}. Where the curve is below the diagonal, the intervals are too small.",
+           "contain {}. The intervals are too narrow where the curve is below the diagonal, and "
+           "too wide where it is above.",
            percent(half), percent(scores.errors().share_within(special::normal_quantile(0.95)))),
        overall == Tone::good && strays ? Tone::note : overall});
 }

@@ -29,17 +29,17 @@ OptionTable own_fit_options() {
 }  // namespace
 
 OptionTable source_options() {
-  const OptionTable own = {{"data", "FILE...", "", kept, paths,
-                            "A sound file, or CSV or HDF5 files with one row per sample."},
-                           {"target", "A,B", "", kept, list,
-                            "The channels or columns to use. By default, every channel of a sound, "
-                            "or the last column of a table."},
-                           {"gaps", "FILE", "", kept, path,
-                            "A table with the columns start,length, in samples counted from 0. The "
-                            "samples in these gaps are never read."},
-                           {"time", "COLUMN|none", "auto", kept, value,
-                            "A table's column of time stamps, which must be evenly spaced."},
-                           rate_option()};
+  const OptionTable own = {
+      {"data", "FILE...", "", kept, paths, "A sound file, or tables with one row per sample."},
+      {"target", "A,B", "", kept, list,
+       "The channels or columns to use. By default, every channel of a sound, "
+       "or the last column of a table."},
+      {"gaps", "FILE", "", kept, path,
+       "A table with the columns start,length, in samples counted from 0. The "
+       "samples in these gaps are never read."},
+      {"time", "COLUMN|none", "auto", kept, value,
+       "A table's column of time stamps, which must be evenly spaced."},
+      rate_option()};
   return concatenate(
       {with_topic("The series", own), without(reading_options(), {"target-data", "drop-missing"})});
 }
@@ -50,7 +50,8 @@ SeriesSource read_source(const OptionReader& given) {
 }
 
 Option rate_option() {
-  return {"rate", "HZ", "auto", kept, value, "Samples per second, if the file does not say."};
+  return {"rate", "HZ",  "auto",
+          kept,   value, "Samples per second, where neither the data nor the model records that."};
 }
 
 std::optional<double> read_rate(const OptionReader& given) {
@@ -70,6 +71,7 @@ Option noise_option(const std::string& fallback) {
 Noise read_noise(const OptionReader& given) {
   const std::string word = lowercase(given("noise").text());
   if (word == "learned" || word == "floor") return {word == "learned", std::nullopt};
+  if (!parse_number(word)) given("noise").refuse("floor, learned or a standard deviation");
   return {false, given("noise").number(1e100)};
 }
 

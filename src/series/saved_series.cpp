@@ -107,7 +107,7 @@ StateDict SavedSeries::save() const {
     own.set("hyperparameters/kernel.frequency", readable.frequency);
     own.set("hyperparameters/likelihood.variance", readable.noise);
     if (channel.objective) own.set("findings/objective", *channel.objective);
-    entries.nest(fmt::format("targets/{}", c), std::move(own));
+    entries.nest(fmt::format("targets/{}", c), own);
   }
   return entries;
 }

@@ -7,7 +7,7 @@ namespace shardgp {
 
 /// Returns the inducing inputs of `--inducing-file` in the model's scaled units (m × d), or an
 /// empty matrix if there are none. Collective.
-Matrix read_inducing_file(const ModelOptions& options, const TrainingData& data, Team& team);
+Matrix read_inducing_file(const ModelOptions& model, const TrainingData& data, Team& team);
 
 /// Builds the starting model of each target for a new run. If there is an `earlier` model, they
 /// inherit its scaling and hyperparameters, and also its Z and q if both models are sparse.

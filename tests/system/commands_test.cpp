@@ -134,6 +134,7 @@ TEST_F(Commands, EachHasHelpWithAnExampleInEightyColumns) {
     EXPECT_LE(std::ranges::count_if(line, starts_character), 80) << line;
   }
   const std::string train = succeed("train --help").out;
+  EXPECT_EQ(succeed("help train").out, train);
   for (const char* common : {"\n  --data ", "\n  --out ", "\n  --target ", "\n  --resume "})
     EXPECT_LT(train.find(common), train.find("\n\n", train.find("Common options:"))) << common;
   EXPECT_TRUE(mentions(succeed("--version").out, {"BLAS", "vector target", "MPI", "HDF5"}));
@@ -142,13 +143,16 @@ TEST_F(Commands, EachHasHelpWithAnExampleInEightyColumns) {
 TEST_F(Commands, ATypoGetsTheNearestName) {
   const std::string train = "train --data train.csv --out run ";
   write_text("typo.ini", "kernal = rbf\n");
-  for (const auto& [command, nearest] :
-       std::map<std::string, std::string>{{"trian", "'train'"},
-                                          {train + "--indusing 5", "'--inducing'"},
-                                          {train + "--config typo.ini", "'kernel'"},
-                                          {train + "--method svpg", "'svgp'"},
-                                          {train + "--kernel matren52", "'matern52'"},
-                                          {train + "--ignore x11", "'x1'"}}) {
+  for (const auto& [command, nearest] : std::map<std::string, std::string>{
+           {"trian", "'train'"},
+           {"impute", "'series impute'"},
+           {"--verison", "'--version'"},
+           {train + "--kernel 'rbf(lenghtscale=1)'", "'lengthscale'"},
+           {train + "--indusing 5", "'--inducing'"},
+           {train + "--config typo.ini", "'kernel'"},
+           {train + "--method svpg", "'svgp'"},
+           {train + "--kernel matren52", "'matern52'"},
+           {train + "--ignore x11", "'x1'"}}) {
     EXPECT_TRUE(mentions(run(command).err, {"did you mean " + nearest})) << command;
   }
   EXPECT_FALSE(mentions(run(train + "--zzzzzz 5").err, {"did you mean"}));

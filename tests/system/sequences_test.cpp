@@ -17,7 +17,9 @@ namespace {
 struct Age {
   Index seed = -1;
   Index steps = 0;
-  auto operator<=>(const Age&) const = default;
+  bool operator>=(const Age& other) const {
+    return std::pair(seed, steps) >= std::pair(other.seed, other.steps);
+  }
 };
 
 class Sequence {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/name_patterns.hpp"
 #include "kernels/composite.hpp"
 
 namespace shardgp {
@@ -33,15 +34,26 @@ constexpr auto table = std::to_array<Row>({
     {"white", "variance, columns", make_white},
 });
 
-// Returns the features that `word` names. The name of a categorical column selects all of its
-// indicator features, which are called COLUMN=LEVEL.
+// Returns the features that `word` names, which may be a range or a pattern. The name of a column
+// also selects its indicator features, which are called COLUMN=LEVEL.
 std::vector<Index> features_called(const std::string& word, const Names& features) {
-  if (const auto found = find_name(features, word, true)) return {static_cast<Index>(*found)};
-  std::vector<Index> levels;
-  for (Index c = 0; c < std::ssize(features); ++c) {
-    if (folded(features[c]).starts_with(folded(word) + '=')) levels.push_back(c);
+  const auto exact = find_name(features, word, true);
+  const std::string prefix = folded(exact ? features[*exact] : word) + '=';
+  std::vector<Index> found;
+  for (std::size_t c = 0; c < features.size(); ++c) {
+    const bool is_indicator = exact ? folded(features[c]) == prefix + "(missing)"
+                                    : folded(features[c]).starts_with(prefix);
+    if (c == exact || is_indicator) found.push_back(static_cast<Index>(c));
   }
-  return levels;
+  if (!found.empty()) return found;
+  // For a range, each indicator has the name of its column.
+  Names columns = features;
+  for (std::string& name : columns) name = name.substr(0, name.find('='));
+  std::vector<std::size_t> matched = match_names(columns, word);
+  while (!matched.empty() && matched.back() + 1 < columns.size() &&
+         columns[matched.back() + 1] == columns[matched.back()])
+    matched.push_back(matched.back() + 1);
+  return {matched.begin(), matched.end()};
 }
 
 std::vector<Index> chosen_columns(const Expression& call, const Names& features) {
@@ -49,7 +61,8 @@ std::vector<Index> chosen_columns(const Expression& call, const Names& features)
   for (const std::string& word : call.words("columns")) {
     const std::vector<Index> found = features_called(word, features);
     if (found.empty()) {
-      call.refuse(fmt::format("{} is not a feature; they are {}", shown(word), some_of(features)),
+      call.refuse(fmt::format("{} is not a feature{}; they are {}", shown(word),
+                              did_you_mean(word, features), some_of(features)),
                   "columns");
     }
     if (std::ranges::count(chosen, found[0]) > 0)

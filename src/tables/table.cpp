@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "core/name_patterns.hpp"
+
 namespace shardgp {
 
 Index rows_per_chunk(Index width) {
@@ -36,6 +38,11 @@ void Table::count_rows(Team& team) {
 std::optional<std::size_t> Table::find(const std::string& name, bool numbers) const {
   if (const auto found = find_name(names_, name, numbers)) return found;
   return find_name(stacks_[0].first().full_names(), Path(name).relative_path().string(), false);
+}
+
+std::vector<std::size_t> Table::find_all(const std::string& item) const {
+  if (const auto column = find(item, true)) return {*column};
+  return match_names(names_, item);
 }
 
 void Table::read(Index first, Index count, std::span<const Field> fields, Chunk& out,

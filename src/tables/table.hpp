@@ -8,7 +8,8 @@ namespace shardgp {
 struct TableFiles {
   Names paths;
   ReadOptions reading = {};
-  Names beside = {};  ///< files that hold the targets, as further columns of the same rows
+  Names beside = {};           ///< files that hold the targets, as further columns of the same rows
+  bool allows_unseen = false;  ///< whether a level that a model was not trained on is accepted
 
   [[nodiscard]] Names all() const {
     Names both = paths;
@@ -35,6 +36,9 @@ class Table {
   /// Finds a column by its name, by its path in an HDF5 file or, if `numbers` is set, by its number
   /// counted from 1.
   [[nodiscard]] std::optional<std::size_t> find(const std::string& name, bool numbers) const;
+  /// Returns the columns that one item of a user's list names: one column, as `find` gives it, or
+  /// else a range or a pattern.
+  [[nodiscard]] std::vector<std::size_t> find_all(const std::string& item) const;
   /// Returns the number of columns that come before those of the target files (`beside`).
   [[nodiscard]] std::size_t own_columns() const { return stacks_[0].first().names().size(); }
   [[nodiscard]] bool has_header(std::size_t column = 0) const {

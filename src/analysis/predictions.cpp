@@ -1,6 +1,7 @@
 #include "analysis/predictions.hpp"
 
 #include "analysis/extrapolation.hpp"
+#include "analysis/kept_columns.hpp"
 #include "job/run_files.hpp"
 #include "metrics/scores.hpp"
 #include "tables/parallel_writer.hpp"
@@ -15,20 +16,24 @@ struct OutputGroup {
   std::function<Matrix(const Chunk&, TargetColumns)> make;
 };
 
-Index write_groups(const LoadedModel& model, const TableFiles& files, const Path& output,
+Index write_groups(const LoadedModel& model, TableFiles files, const OutputFile& output,
                    const std::vector<OutputGroup>& groups, Team& team, const Notify& warn) {
-  team.leader([&] { check_output(output, files.all()); });
+  team.leader([&] { check_output(output.path, files.all()); });
+  files.reading.keeps_empty_rows = true;
   ModelTable table(files, model, false, team, warn);
-  std::vector<OutputColumn> columns;
+  std::vector<OutputColumn> results;
   for (const OutputGroup& group : groups)
-    columns.insert(columns.end(), group.columns.begin(), group.columns.end());
+    results.insert(results.end(), group.columns.begin(), group.columns.end());
+  KeptColumns kept(table.table(), output.kept, TableWriter::is_text(output.path));
+  const std::vector<OutputColumn> columns = kept.before(results);
 
   ExtrapolationCheck extrapolation(model);
   const auto produce = [&](RowRange range) {
     const Chunk& rows = table.reader().read(range);
     extrapolation.add(rows);
     Matrix cells = Matrix::Constant(std::ssize(columns), range.count, NAN);
-    Index at = 0;
+    Index at = kept.count();
+    if (at > 0) cells.topRows(at) = kept.read(range);
     for (const OutputGroup& group : groups) {
       const Matrix made = group.make(rows, table.selection().placement(group.target));
       for (Index i = 0; i < rows.count(); ++i)
@@ -39,7 +44,7 @@ Index write_groups(const LoadedModel& model, const TableFiles& files, const Path
   };
   write_in_rounds(table.table().rows(),
                   rows_per_chunk(table.selection().width() + std::ssize(columns)), team,
-                  *TableWriter::to(output, columns), produce);
+                  *TableWriter::to(output.path, columns), produce);
   table.count_dropped(team, warn);
   if (const std::string finding = extrapolation.conclude(table.table(), team); !finding.empty())
     warn(finding);
@@ -89,8 +94,8 @@ OutputGroup gradients_of(const LoadedModel& model, std::size_t t, int threads) {
           {fmt::format("{}{}_gradient_{}", model.prefix(t), moment, input.column)});
     }
   }
-  group.make = [&model, t, features, threads](const Chunk& rows, TargetColumns /*placement*/) {
-    const InputGradients found = model.predictor(t).gradients(rows, threads);
+  group.make = [&model, t, features, threads](const Chunk& rows, TargetColumns placement) {
+    const InputGradients found = model.predictor(t).gradients(rows, threads, placement);
     Matrix cells(rows.count(), 2 * features.size());
     cells << found.mean(Eigen::indexing::all, features),
         found.variance(Eigen::indexing::all, features);
@@ -105,9 +110,9 @@ OutputGroup draws_of(const LoadedModel& model, std::size_t t, const Sampling& sa
   const std::shared_ptr<const FunctionDraws> draws =
       model.predictor(t).draw({0, sampling.draws}, context.seed, t);
   OutputGroup group{
-      t, {}, [=, threads = context.threads](const Chunk& rows, TargetColumns /*placement*/) {
-        if (sampling.latent) return draws->latent(rows, threads);
-        const std::vector<Matrix> parts = draws->response(rows, threads);
+      t, {}, [=, threads = context.threads](const Chunk& rows, TargetColumns placement) {
+        if (sampling.latent) return draws->latent(rows, threads, placement);
+        const std::vector<Matrix> parts = draws->response(rows, threads, placement);
         Matrix cells(rows.count(), sampling.draws * std::ssize(parts));
         for (Index c = 0; c < std::ssize(parts); ++c)
           cells.middleCols(c * sampling.draws, sampling.draws) = parts[c];
@@ -125,7 +130,7 @@ OutputGroup draws_of(const LoadedModel& model, std::size_t t, const Sampling& sa
 
 }  // namespace
 
-Index write_predictions(const LoadedModel& model, const TableFiles& files, const Path& output,
+Index write_predictions(const LoadedModel& model, const TableFiles& files, const OutputFile& output,
                         bool gradient, const Context& context, const Notify& warn) {
   LabelCodes labels;
   std::vector<OutputGroup> groups;
@@ -138,7 +143,7 @@ Index write_predictions(const LoadedModel& model, const TableFiles& files, const
   return write_groups(model, files, output, groups, context.team, warn);
 }
 
-Index write_draws(const LoadedModel& model, const TableFiles& files, const Path& output,
+Index write_draws(const LoadedModel& model, const TableFiles& files, const OutputFile& output,
                   const Sampling& sampling, const Context& context, const Notify& warn) {
   std::vector<OutputGroup> groups;
   context.team.each([&] {

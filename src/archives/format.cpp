@@ -2,11 +2,26 @@
 #include <cassert>
 
 namespace shardgp {
+namespace {
+
+void add_weights_offsets_and_imputation(StateDict& entries) {
+  if (!entries.has("intake/table_rows")) return;  // a series, or a checkpoint without a model
+  entries.set("intake/imputes", Index{0});
+  entries.set("intake/weight_column", std::string());
+  entries.set("intake/mean_weight", 1.0);
+  for (Index i = 0; entries.has(fmt::format("inputs/{}/column", i)); ++i) {
+    entries.set(fmt::format("inputs/{}/marks_missing", i), Index{0});
+    entries.set(fmt::format("inputs/{}/fill", i), 0.0);
+  }
+  add_to_each_target(entries, "target/offset_column", std::string());
+}
+
+}  // namespace
 
 // To add, rename or reinterpret an entry: append an upgrade here, raise `format_version`, and run
 // tests/formats/make.sh. The code that loads a model then only ever sees the newest form.
 const Format& current_format() {
-  static const Format format{.upgrades = {}};
+  static const Format format{.upgrades = {add_weights_offsets_and_imputation}};
   assert(format.version() == format_version);
   return format;
 }

@@ -7,7 +7,7 @@
 namespace shardgp {
 
 /// The version of the files that this release writes.
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 /// Changes the entries of a model or a checkpoint from one format version to the next.
 using Upgrade = std::function<void(StateDict& entries)>;

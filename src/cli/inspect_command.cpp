@@ -39,6 +39,7 @@ int inspect(const Invocation& call) {
   }
   const Json json = survey_table(read_table_files(call.value), call.team);
   call.console.print(call.value("json").flag() ? json_text(json) : table_text(json));
+  for (const std::string& warning : json.value("warnings", Names())) call.console.warn(warning);
   return 0;
 }
 

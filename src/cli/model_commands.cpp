@@ -25,9 +25,9 @@ LoadedModel open_model(const Invocation& call) {
 int run_predict(const Invocation& call) {
   const TableFiles files = read_table_files(call.value);
   const Context context = context_of(call);
-  const Index rows =
-      write_predictions(open_model(call), files, call.value("out").text(),
-                        call.value("gradient").flag(), context, call.console.warnings());
+  const Index rows = write_predictions(
+      open_model(call), files, {call.value("out").text(), call.value("keep").list()},
+      call.value("gradient").flag(), context, call.console.warnings());
   say_written(call, rows, "predictions");
   return 0;
 }
@@ -37,8 +37,9 @@ int run_sample(const Invocation& call) {
   const Sampling sampling{call.value("draws").integer(1, Sampling::most_draws),
                           call.value("latent").flag()};
   const Context context = context_of(call);
-  const Index rows = write_draws(open_model(call), files, call.value("out").text(), sampling,
-                                 context, call.console.warnings());
+  const Index rows =
+      write_draws(open_model(call), files, {call.value("out").text(), call.value("keep").list()},
+                  sampling, context, call.console.warnings());
   say_written(call, rows, "rows of draws");
   return 0;
 }
@@ -141,8 +142,12 @@ int run_sensitivity(const Invocation& call) {
 
 std::vector<Command> model_commands() {
   const Option model = required(model_option());
-  const Option data =
-      required(data_option("CSV or HDF5 files with the inputs. Columns are matched by name."));
+  const Option data = required(data_option("Files with the inputs. Columns are matched by name."));
+  const Option keep = {.name = "keep",
+                       .placeholder = "A,B",
+                       .fallback = "",
+                       .form = Option::Form::list,
+                       .help = "Columns of the table to copy into the output, such as an ID."};
   const Option gradient = flag_option(
       "gradient",
       "Also write the gradients of the mean and of the variance with respect to each input.");
@@ -153,28 +158,30 @@ std::vector<Command> model_commands() {
   const Option latent = flag_option(
       "latent",
       "Write the latent function itself, before any link function or transform is applied.");
-  return {
-      {"predict", "Write a prediction for each row of a table",
-       "--model DIR --data FILE... --out FILE [--gradient]",
-       "Example:\n  shardgp predict --model run --data new.csv --out predictions.csv",
-       concatenate({{model, data, out_option(), gradient, threads_option()}, reading_options()}),
-       "", run_predict},
-      {"evaluate", "Score a model on rows whose targets are known",
-       "--model DIR --data FILE... [--json] [--report FILE]",
-       "Example:\n  shardgp evaluate --model run --data test.csv --report report.html",
-       concatenate({{model}, evaluation_options(), {json_option()}}), "", run_evaluate},
-      {"sample", "Sample whole functions from a model, at the rows of a table",
-       "--model DIR --data FILE... --draws N --out FILE",
-       "Each draw is one function sampled from the posterior, in the target's units,\nwithout "
-       "observation noise.\n\n"
-       "Example:\n  shardgp sample --model run --data new.csv --draws 100 --out draws.csv",
-       concatenate({{model, data, draws, out_option(), seed_option("Seed for the draws."), latent,
-                     threads_option()},
-                    reading_options()}),
-       "", run_sample},
-      {"sensitivity", "Find which inputs matter, as Sobol indices",
-       "--model DIR [--bounds FILE] [--json]", "Example:\n  shardgp sensitivity --model run",
-       concatenate({{model}, sensitivity_options(), {json_option()}}), "", run_sensitivity}};
+  return {{"predict", "Write a prediction for each row of a table",
+           "--model DIR --data FILE... --out FILE [--gradient]",
+           "Example:\n  shardgp predict --model run --data new.csv --out predictions.csv",
+           concatenate({{model, data, out_option(), keep, gradient, threads_option()},
+                        reading_options(),
+                        {allow_unseen_option()}}),
+           "", run_predict},
+          {"evaluate", "Score a model on rows whose targets are known",
+           "--model DIR --data FILE... [--json] [--report FILE]",
+           "Example:\n  shardgp evaluate --model run --data test.csv --report report.html",
+           concatenate({{model}, evaluation_options(), {json_option()}}), "", run_evaluate},
+          {"sample", "Sample whole functions from a model, at the rows of a table",
+           "--model DIR --data FILE... --draws N --out FILE",
+           "Each draw is one function sampled from the posterior, in the target's units,\nwithout "
+           "observation noise.\n\n"
+           "Example:\n  shardgp sample --model run --data new.csv --draws 100 --out draws.csv",
+           concatenate({{model, data, draws, out_option(), keep, seed_option("Seed for the draws."),
+                         latent, threads_option()},
+                        reading_options(),
+                        {allow_unseen_option()}}),
+           "", run_sample},
+          {"sensitivity", "Find which inputs matter, as Sobol indices",
+           "--model DIR [--bounds FILE] [--json]", "Example:\n  shardgp sensitivity --model run",
+           concatenate({{model}, sensitivity_options(), {json_option()}}), "", run_sensitivity}};
 }
 
 }  // namespace shardgp

@@ -48,7 +48,8 @@ std::string model_text(const Json& model) {
   // specific to its method.
   for (auto entry = model.find("method"); entry.key() != "rows"; ++entry)
     text += line(entry.key(), value_text(*entry));
-  for (const char* name : {"rows", "dropped_rows", "held_out_rows", "features", "dates"}) {
+  for (const char* name : {"rows", "dropped_rows", "held_out_rows", "features", "dates", "imputed",
+                           "weights", "offset"}) {
     if (model.contains(name)) text += line(name, value_text(model[name]));
   }
   for (const auto& [name, target] : model["targets"].items()) {
@@ -74,6 +75,7 @@ std::string table_text(const Json& table) {
         fmt::format("{:>6}  {:<24} {:<10} {:>8}  {}\n", ++number, shown(value_text(column["name"])),
                     value_text(column["kind"]), value_text(column["missing"]), values);
   }
+  if (table.contains("left_out")) text += "\n" + join(table["left_out"], "\n") + '\n';
   return text + "\nUnless told otherwise, train predicts the last column from the others.\n";
 }
 

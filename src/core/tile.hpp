@@ -17,6 +17,7 @@ struct Tile {
   Buffer y;       ///< t
   Buffer noise;   ///< t: the known noise variance, where there is one
   Buffer weight;  ///< t
+  Buffer offset;  ///< t: a known term of the first latent function
   /// Each row's number in the whole table. With `seed` and `step`, it determines the row's Monte
   /// Carlo draws.
   std::span<const Index> number;

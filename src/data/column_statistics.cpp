@@ -19,19 +19,27 @@ struct Extent {
   }
 };
 
-// Sums of values and of their squares, in fixed point. Integer sums are exact, so their order does
-// not matter. With 44 bits for each value there is room for 2³⁹ rows.
+// Sums of weights, of values and of their squares, in fixed point. Integer sums are exact, so their
+// order does not matter. With 44 bits for each value there is room for 2³⁹ rows.
 struct GridSums {
+  __extension__ using Wide = __int128;
   static constexpr double grid = 0x1p44;
-  __extension__ __int128 first = 0;
-  __extension__ __int128 second = 0;
+  Wide weight = 0;  // in units of 1/grid², as `second` is
+  Wide first = 0;
+  Wide second = 0;
 
-  void add(double share) {
-    const auto point = static_cast<Index>(std::rint(share * grid));
-    first += point;
-    second += decltype(second){point} * point;
+  // Both arguments are between 0 and 1.
+  void add(double share, double w) {
+    const double point = std::rint(share * grid);
+    if (w == 1) {
+      const auto whole = static_cast<Index>(point);
+      return merge({Wide{1} << 88U, Wide{whole} << 44U, Wide{whole} * whole});
+    }
+    merge({static_cast<Wide>(w * grid * grid), static_cast<Wide>(w * point * grid),
+           static_cast<Wide>(w * point * point)});
   }
   void merge(const GridSums& other) {
+    weight += other.weight;
     first += other.first;
     second += other.second;
   }
@@ -39,39 +47,45 @@ struct GridSums {
 
 }  // namespace
 
-ColumnStatistics column_statistics(const Shard& shard, const std::vector<bool>& logs, Team& team) {
-  const Index width = shard.width();
+ColumnStatistics column_statistics(const ValueScan& scan, Index width, std::optional<Index> weights,
+                                   Team& team) {
   const auto for_each_cell = [&](const auto& visit) {
-    for_each_chunk(shard, team, [&](const Chunk& rows) {
-      for (Index i = 0; i < rows.count(); ++i) {
-        for (Index c = 0; c < width; ++c)
-          visit(c, logs[c] ? std::log(rows.cells(c, i)) : rows.cells(c, i));
+    scan([&](const ConstView& values) {
+      for (Index i = 0; i < values.cols(); ++i) {
+        const double w = weights ? values(*weights, i) : 1;
+        for (Index c = 0; c < width; ++c) {
+          if (!std::isnan(values(c, i))) visit(c, values(c, i), w);
+        }
       }
     });
   };
   std::vector<Extent> extents(width);
-  for_each_cell([&](Index c, double x) { extents[c].merge({x, x}); });
+  for_each_cell([&](Index c, double x, double /*w*/) { extents[c].merge({x, x}); });
   merge_over(team, extents);
 
   // The ends are halved first, so that a column with values near the largest double does not
   // overflow.
   const auto half_range = [&](Index c) { return extents[c].high / 2 - extents[c].low / 2; };
+  const double heaviest = weights ? extents[*weights].high : 1;
   std::vector<GridSums> sums(width);
-  for_each_cell([&](Index c, double x) {
-    if (half_range(c) > 0) sums[c].add((x / 2 - extents[c].low / 2) / half_range(c));
+  for_each_cell([&](Index c, double x, double w) {
+    sums[c].add(half_range(c) > 0 ? (x / 2 - extents[c].low / 2) / half_range(c) : 0, w / heaviest);
   });
   merge_over(team, sums);
 
-  ColumnStatistics moments{Vector(width), Vector(width), Vector(width), Vector(width)};
-  const auto n = static_cast<long double>(shard.table_rows());
+  ColumnStatistics moments{Vector(width), Vector(width), Vector(width), Vector(width),
+                           Vector(width)};
   for (Index c = 0; c < width; ++c) {
+    const long double n =
+        static_cast<long double>(sums[c].weight) / GridSums::grid / GridSums::grid;
     const long double spacing = 2.0L * half_range(c) / GridSums::grid;
-    const long double mean = static_cast<long double>(sums[c].first) / n;
+    const long double mean = static_cast<long double>(sums[c].first) / GridSums::grid / n;
     const long double variance = static_cast<long double>(sums[c].second) / n - mean * mean;
     moments.lowest[c] = extents[c].low;
     moments.highest[c] = extents[c].high;
     moments.mean[c] = static_cast<double>(extents[c].low + spacing * mean);
-    moments.sd[c] = static_cast<double>(spacing * std::sqrt(variance));
+    moments.sd[c] = static_cast<double>(spacing * std::sqrt(std::max(0.0L, variance)));
+    moments.weight[c] = static_cast<double>(n * heaviest);
   }
   return moments;
 }

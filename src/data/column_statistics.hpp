@@ -11,11 +11,18 @@ struct ColumnStatistics {
   Vector sd;
   Vector lowest;
   Vector highest;
+  Vector
+      weight;  ///< The total weight of the values that are present: without weights, their number.
 };
 
-/// Computes the statistics over all ranks. For the columns marked in `logs`, they are those of the
-/// logarithm. Collective.
-ColumnStatistics column_statistics(const Shard& shard, const std::vector<bool>& logs, Team& team);
+/// Calls its argument on each part of this rank's values, with one row of the matrix for each
+/// column. Collective.
+using ValueScan = std::function<void(const std::function<void(const ConstView&)>&)>;
+
+/// Computes the statistics of `width` columns over all ranks, in two scans. NaN is left out. If
+/// `weights` names a column, each row counts that many times. Collective.
+ColumnStatistics column_statistics(const ValueScan& scan, Index width, std::optional<Index> weights,
+                                   Team& team);
 
 /// Returns up to `count` rows from all over the table, the same on every rank. Collective.
 Chunk subsample(const Shard& shard, Index count, std::uint64_t seed, Team& team);

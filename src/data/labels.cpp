@@ -111,16 +111,16 @@ void find_levels(Table& table, ColumnSelection& selection, const Names& declared
     if (inputs[k].is_category()) categories.push_back(k);
   }
   if (categories.empty()) return;
-  // The other columns are read only if their missing values cause rows to be dropped.
+  // The other columns are read only if they can cause rows to be dropped.
+  const std::vector<Field> all = selection.fields_with_gaps();
+  const bool drops_rows = selection.drops_missing || selection.has_weights;
   std::vector<Field> fields;
-  for (const Index k : categories) fields.push_back(selection.fields[k]);
-  if (selection.drops_missing)
-    fields.insert(fields.end(), selection.fields.begin(), selection.fields.end());
-  for (Field& field : fields) field.gaps = selection.drops_missing;
+  for (const Index k : categories) fields.push_back(all[k]);
+  if (drops_rows) fields.insert(fields.end(), all.begin(), all.end());
 
   std::vector tallies(categories.size(), LabelTally(most_levels));
   scan_share(table, fields, team, [&](Chunk& rows, const LabelCodes& words) {
-    rows.keep([&](Index i) { return !(*rows.cells).col(i).hasNaN(); });
+    if (drops_rows) rows.keep([&](Index i) { return selection.is_used(rows, i); });
     bool within_limit = true;
     for (Index c = 0; c < std::ssize(tallies); ++c) within_limit &= tallies[c].add(rows, c, words);
     return within_limit;
@@ -128,8 +128,11 @@ void find_levels(Table& table, ColumnSelection& selection, const Names& declared
   for (std::size_t c = 0; c < categories.size(); ++c) {
     const std::vector<Label> labels = tallies[c].gather(team);
     const std::size_t column = fields[c].column;
-    if (labels.empty()) fail(Fault::data, "every row of {} has a missing value", table.title());
-    const auto names_it = [&](const std::string& name) { return table.find(name, true) == column; };
+    if (labels.empty() && !selection.imputes)
+      fail(Fault::data, "every row of {} has a missing value", table.title());
+    const auto names_it = [&](const std::string& item) {
+      return std::ranges::count(table.find_all(item), column) > 0;
+    };
     if (std::ssize(labels) > most_levels) {
       fail(Fault::data,
            "{}, column {} ({}): {} is level number {}, and the limit for a category is {}; leave "

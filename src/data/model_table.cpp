@@ -1,5 +1,7 @@
 #include "data/model_table.hpp"
 
+#include "data/omissions.hpp"
+
 namespace shardgp {
 namespace {
 
@@ -8,8 +10,9 @@ TableFiles with_marks(TableFiles files, const Names& marks) {
   return files;
 }
 
-ColumnSelection dropping(ColumnSelection selection, bool drops) {
-  selection.drops_missing = drops;
+ColumnSelection as_asked(ColumnSelection selection, const TableFiles& files) {
+  selection.drops_missing = files.reading.drops_missing;
+  selection.allows_unseen = files.allows_unseen;
   return selection;
 }
 
@@ -19,8 +22,7 @@ ModelTable::ModelTable(const TableFiles& files, const SavedModel& model, bool wi
                        Team& team, const Notify& warn, std::unique_ptr<Source> source)
     : table_(source ? Table(std::move(source))
                     : Table(with_marks(files, model.usage.missing), team)),
-      reader_(table_,
-              dropping(match_columns(table_, model, with_targets), files.reading.drops_missing),
+      reader_(table_, as_asked(match_columns(table_, model, with_targets), files),
               targets_of(model)) {
   const std::string& noise = model.spec().target.noise_column;
   if (!noise.empty() && !selection().has_noise) {
@@ -28,7 +30,14 @@ ModelTable::ModelTable(const TableFiles& files, const SavedModel& model, bool wi
         fmt::format("{} has no column {}, so every row gets the training rows' mean noise variance",
                     table_.title(), shown(noise)));
   }
+  const std::string& offset = model.spec().target.offset_column;
+  if (!offset.empty() && !selection().has_offset) {
+    warn(fmt::format(
+        "{} has no column {}, so every row gets the offset 0, which is an exposure of 1",
+        table_.title(), shown(offset)));
+  }
   table_.count_rows(team);
+  warn_of_some(table_.omissions().warnings, warn);
 }
 
 Index ModelTable::count_dropped(Team& team, const Notify& warn) const {
@@ -38,6 +47,16 @@ Index ModelTable::count_dropped(Team& team, const Notify& warn) const {
   if (dropped > 0) {
     warn(fmt::format("{} of the {} rows of {} have missing values, and are skipped", dropped,
                      table_.rows(), table_.title()));
+  }
+  if (const Index unseen = team.total(reader_.unseen()); unseen > 0) {
+    warn(fmt::format("{} of the {} rows of {} have a level that the model was not trained on",
+                     unseen, table_.rows(), table_.title()));
+  }
+  if (const Index unmarked = team.total(reader_.unmarked()); unmarked > 0) {
+    warn(fmt::format(
+        "{} of the {} rows of {} lack a number that every training row had; it is filled with its "
+        "mean, and the error bars do not allow for that",
+        unmarked, table_.rows(), table_.title()));
   }
   return dropped;
 }

@@ -17,8 +17,8 @@ class ModelTable {
   RowReader& reader() { return reader_; }
   [[nodiscard]] const ColumnSelection& selection() const { return reader_.selection(); }
 
-  /// Returns the number of rows that were dropped for missing values, and warns if there are any.
-  /// Call it after all reading. Collective.
+  /// Returns the number of rows that were dropped for missing values, and warns of those and of
+  /// other rows that the model could not take as they are. Call it after all reading. Collective.
   Index count_dropped(Team& team, const Notify& warn) const;
 
  private:

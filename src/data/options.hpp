@@ -15,6 +15,9 @@ struct DataOptions {
   Names transforms;
   bool standardize = true;
   std::optional<double> holdout;  ///< The share of the rows that is kept out of training.
+  std::string weights = {};
+  std::string offset = {};
+  bool imputes = false;
 };
 
 /// Returns the options for `DataOptions`, except `--holdout`.

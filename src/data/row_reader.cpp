@@ -31,7 +31,7 @@ const char* why_invalid(double y, Support support, const Target& target) {
 
 RowReader::RowReader(Table& table, ColumnSelection selection, std::vector<Target> targets)
     : table_(table), selection_(std::move(selection)), targets_(std::move(targets)) {
-  for (Field& field : selection_.fields) field.gaps = selection_.drops_missing;
+  selection_.fields = selection_.fields_with_gaps();
   for (std::size_t k = 0; k < selection_.inputs.size(); ++k) {
     const Names& levels = selection_.inputs[k].levels;
     for (Index level = 0; level < std::ssize(levels); ++level)
@@ -41,10 +41,13 @@ RowReader::RowReader(Table& table, ColumnSelection selection, std::vector<Target
 
 Chunk& RowReader::read(RowRange range) {
   table_.read(range.first, range.count, selection_.fields, raw_, words_);
-  if (selection_.drops_missing) raw_.keep([&](Index i) { return !(*raw_.cells).col(i).hasNaN(); });
+  // Even without `drops_missing`, an empty row that the file keeps is read as NaN.
+  if (selection_.has_weights || (*raw_.cells).hasNaN())
+    raw_.keep([&](Index i) { return selection_.is_used(raw_, i); });
   dropped_ += range.count - raw_.count();
-  if (!levels_.empty()) encode();
-  Chunk& rows = levels_.empty() ? raw_ : encoded_;
+  const bool is_plain = levels_.empty() && !selection_.imputes;
+  if (!is_plain) encode();
+  Chunk& rows = is_plain ? raw_ : encoded_;
   check_targets(rows);
   return rows;
 }
@@ -63,22 +66,31 @@ void RowReader::encode() {
   View out = *encoded_.cells;
   out.setZero();
   out.bottomRows(rest) = (*raw_.cells).bottomRows(rest);
-  for (Index k = 0; k < std::ssize(inputs); ++k) {
-    for (Index i = 0; i < raw_.count(); ++i)
-      inputs[k].encode(inputs[k].is_category() ? level_of(k, i) : raw_.cells(k, i),
-                       out.col(i).data());
+  for (Index i = 0; i < raw_.count(); ++i) {
+    bool is_unseen = false;
+    bool is_unmarked = false;
+    for (Index k = 0; k < std::ssize(inputs); ++k) {
+      const double value = inputs[k].is_category() ? level_of(k, i) : raw_.cells(k, i);
+      is_unseen |= inputs[k].is_category() && value == Input::unseen;
+      is_unmarked |= !inputs[k].is_category() && std::isnan(value) && !inputs[k].marks_missing;
+      inputs[k].encode(value, out.col(i).data());
+    }
+    unseen_ += is_unseen ? 1 : 0;
+    unmarked_ += is_unmarked ? 1 : 0;
   }
 }
 
 double RowReader::level_of(Index input, Index row) {
+  const double code = raw_.cells(input, row);
+  if (std::isnan(code)) return selection_.inputs[input].marks_missing ? code : Input::unseen;
   const std::map<double, Index>& levels = levels_[input];
-  const auto level = levels.find(raw_.cells(input, row));
-  if (level == levels.end()) {
-    refuse(selection_.fields[input], raw_.number[row], raw_.cells(input, row),
-           "is not one of the levels that the model was trained on: " +
-               some_of(selection_.inputs[input].levels));
-  }
-  return static_cast<double>(level->second);
+  if (const auto level = levels.find(code); level != levels.end())
+    return static_cast<double>(level->second);
+  if (selection_.allows_unseen) return Input::unseen;
+  refuse(selection_.fields[input], raw_.number[row], code,
+         fmt::format("is not one of the levels that the model was trained on: {}; to predict it "
+                     "as a new level, add --allow-unseen",
+                     some_of(selection_.inputs[input].levels)));
 }
 
 void RowReader::check_targets(const Chunk& rows) {
@@ -94,6 +106,14 @@ void RowReader::check_targets(const Chunk& rows) {
   }
   check(selection_.placement(0).noise, [](double noise) {
     return noise > 0 ? nullptr : "is not above 0, as a noise level must be";
+  });
+  check(selection_.placement(0).weight, [](double weight) {
+    return weight < 0 ? "is negative, and a weight must be 0 or more" : nullptr;
+  });
+  check(selection_.placement(0).offset, [&](double offset) {
+    return selection_.support == Support::real || std::abs(offset) <= 100
+               ? nullptr
+               : "is too large for --offset, which needs the logarithm of an exposure";
   });
 }
 

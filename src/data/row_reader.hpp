@@ -14,8 +14,12 @@ class RowReader {
 
   [[nodiscard]] const ColumnSelection& selection() const { return selection_; }
   [[nodiscard]] const LabelCodes& words() const { return words_; }
-  /// Returns how many rows have been left out so far because of missing values.
+  /// Returns how many rows have been left out so far for a missing value or a weight of 0.
   [[nodiscard]] Index dropped() const { return dropped_; }
+  /// Returns how many rows so far lacked a number that no training row lacked, and were imputed.
+  [[nodiscard]] Index unmarked() const { return unmarked_; }
+  /// Returns how many rows so far had a level that the model was not trained on.
+  [[nodiscard]] Index unseen() const { return unseen_; }
 
   /// Reads the rows in `range`. The chunk holds their row numbers in the table, and is valid until
   /// the next call.
@@ -39,6 +43,8 @@ class RowReader {
   Chunk raw_;
   Chunk encoded_;
   Index dropped_ = 0;
+  Index unmarked_ = 0;
+  Index unseen_ = 0;
 };
 
 /// Returns the `Target` of each of a model's targets.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "data/omissions.hpp"
+
 namespace shardgp {
 namespace {
 
@@ -11,17 +13,10 @@ bool has(const Columns& columns, std::size_t column) {
   return std::ranges::count(columns, column) > 0;
 }
 
-Columns find_columns(const Table& table, const Names& wanted, const char* option) {
-  Columns found;
-  for (const std::string& name : wanted) {
-    const auto column = table.find(name, true);
-    if (!column) {
-      fail(Fault::options, "{}: {} has no column {}{}; its columns are {}", option, table.title(),
-           shown(name), did_you_mean(name, table.names()), some_of(table.names()));
-    }
-    if (has(found, *column)) fail(Fault::options, "{} names {} twice", option, shown(name));
-    found.push_back(*column);
-  }
+// Finds the column of an option that takes one, if the option is given.
+Columns find_one(const Table& table, const std::string& name, const char* option) {
+  Columns found = find_columns(table, name.empty() ? Names{} : Names{name}, option);
+  if (found.size() > 1) fail(Fault::options, "{} takes one column, not {}", option, shown(name));
   return found;
 }
 
@@ -40,6 +35,7 @@ std::optional<std::size_t> find_again(const Table& table, const std::string& nam
 
 std::size_t require(const Table& table, const std::string& name, const Names& order) {
   if (const auto column = find_again(table, name, order)) return *column;
+  refuse_if_unreadable(table, name, "the model");
   if (!table.has_header()) {
     fail(Fault::data,
          "{} has no header, and its {} columns do not match the training table's; add a header",
@@ -52,11 +48,11 @@ std::size_t require(const Table& table, const std::string& name, const Names& or
 Input::Kind kind_of(const Table& table, std::size_t column) {
   const Content content = table.content(column);
   if (content == Content::garbled) {
-    fail(
-        Fault::data,
-        "{}, column {} ({}): the cells look like numbers or dates, in a form that cannot be read "
-        "safely; write plain numbers or dates such as 2024-01-31, or use --ignore or --categorical",
-        table.title(), column + 1, shown(table.names()[column]));
+    fail(Fault::data,
+         "{}, column {} ({}): the cells look like numbers or dates, in a form that cannot be read "
+         "safely; write plain numbers, say how dates are written with --date-format, or use "
+         "--ignore or --categorical",
+         table.title(), column + 1, shown(table.names()[column]));
   }
   if (content == Content::numbers) return Input::Kind::number;
   return content == Content::times ? Input::Kind::date : Input::Kind::category;
@@ -76,20 +72,79 @@ Columns remaining(const Table& table, const Columns& taken, const Notify& notice
   return rest;
 }
 
+// Refuses a column that is given two of the roles in `roles`, each of which is an option's columns.
+void refuse_double_roles(const Table& table,
+                         const std::vector<std::pair<const char*, const Columns*>>& roles) {
+  for (auto role = roles.begin(); role != roles.end(); ++role) {
+    for (auto other = role + 1; other != roles.end(); ++other) {
+      const auto shared = std::ranges::find_first_of(*role->second, *other->second);
+      if (shared == role->second->end()) continue;
+      fail(Fault::options, "the column {} is in both {} and {}; give it one role",
+           shown(table.names()[*shared]), role->first, other->first);
+    }
+  }
+}
+
+void add_targets(const Table& table, const Columns& targets, ColumnSelection& selection) {
+  for (const std::size_t c : targets) {
+    if (table.content(c) == Content::words && !is_categorical(selection.support)) {
+      fail(Fault::data,
+           "{}, column {} ({}): the target holds words; name another with --target, or for classes "
+           "use --likelihood bernoulli or softmax",
+           table.title(), c + 1, shown(table.names()[c]));
+    }
+    selection.targets.push_back(table.names()[c]);
+    selection.fields.push_back({c, is_categorical(selection.support)});
+  }
+}
+
 }  // namespace
+
+Columns find_columns(const Table& table, const Names& items, const char* option) {
+  Columns found;
+  Columns named_singly;
+  for (const std::string& item : items) {
+    const Columns columns = table.find_all(item);
+    if (columns.empty()) {
+      refuse_if_unreadable(table, item, option);
+      fail(Fault::options, "{}: {} has no column {}{}; its columns are {}", option, table.title(),
+           shown(item), did_you_mean(item, table.names()), some_of(table.names()));
+    }
+    if (table.find(item, true)) {
+      if (has(named_singly, columns[0]))
+        fail(Fault::options, "{} names {} twice", option, shown(item));
+      named_singly.push_back(columns[0]);
+    }
+    for (const std::size_t column : columns) {
+      if (!has(found, column)) found.push_back(column);
+    }
+  }
+  return found;
+}
+
+std::vector<Field> ColumnSelection::fields_with_gaps() const {
+  std::vector<Field> all = fields;
+  for (std::size_t f = 0; f < all.size(); ++f)
+    all[f].gaps = drops_missing || (imputes && f < inputs.size());
+  return all;
+}
 
 Names ColumnSelection::features() const {
   Names names;
   for (const Input& input : inputs) {
     if (!input.is_category()) names.push_back(input.column);
+    if (!input.is_category() && input.marks_missing)
+      names.push_back(input.column + '=' + Input::missing_level);
     for (const std::string& level : input.levels) names.push_back(input.column + '=' + level);
   }
   return names;
 }
 
 TargetColumns ColumnSelection::placement(std::size_t target) const {
+  Index next = feature_count() + std::ssize(targets);
+  const auto place = [&](bool is_there) { return is_there ? next++ : TargetColumns::absent; };
   return {targets.empty() ? TargetColumns::absent : feature_count() + static_cast<Index>(target),
-          has_noise ? width() - 1 : TargetColumns::absent};
+          place(has_noise), place(has_offset), place(has_weights)};
 }
 
 void ColumnSelection::set_inputs(std::vector<Input> all) {
@@ -110,22 +165,23 @@ void ColumnSelection::set_inputs(std::vector<Input> all) {
 ColumnSelection choose_columns(const Table& table, const DataOptions& options, const Design& design,
                                const Notify& notice) {
   const Expression likelihood = Expression::parse("--likelihood", design.likelihood);
-  const std::string noise_name = noise_column(likelihood).name;
-  const Columns noise =
-      find_columns(table, noise_name.empty() ? Names{} : Names{noise_name}, "--likelihood");
-  const Columns ignored = find_columns(table, options.ignore, "--ignore");
+  const Columns noise = find_one(table, noise_column(likelihood).name, "--likelihood");
+  const Columns offset = find_one(table, options.offset, "--offset");
+  const Columns weights = find_one(table, options.weights, "--weights");
+  const Columns ignored = find_columns(table, readable_items(table, options.ignore), "--ignore");
   const Columns categorical = find_columns(table, options.categorical, "--categorical");
   Columns targets = find_columns(table, options.targets, "--target");
   Columns features = find_columns(table, options.features, "--features");
 
   Columns taken = targets;
-  for (const Columns* more : {&ignored, &noise})
+  for (const Columns* more : {&ignored, &noise, &offset, &weights})
     taken.insert(taken.end(), more->begin(), more->end());
   Columns rest = remaining(
       table, taken, features.empty() ? notice : [](const std::string&) {});
   const auto beside = std::ranges::lower_bound(rest, table.own_columns());
   const auto first_target =
       beside != rest.end() || !targets.empty() || rest.empty() ? beside : beside - 1;
+  refuse_unreadable_default_target(table, options);
   if (targets.empty()) targets.assign(first_target, rest.end());
   if (features.empty()) features.assign(rest.begin(), first_target);
   std::erase_if(features, [&](std::size_t c) { return has(ignored, c); });
@@ -139,6 +195,15 @@ ColumnSelection choose_columns(const Table& table, const DataOptions& options, c
   selection.support = likelihood_kind(likelihood).support;
   selection.has_noise = !noise.empty();
   selection.drops_missing = options.files.reading.drops_missing;
+  selection.imputes = options.imputes;
+  selection.allows_unseen = options.files.allows_unseen;
+  selection.has_offset = !offset.empty();
+  selection.has_weights = !weights.empty();
+  if (selection.has_offset && selection.support == Support::classes) {
+    fail(Fault::options,
+         "--offset has no meaning for softmax, which has a latent function for each class; leave "
+         "it out, or use that column as an input");
+  }
   std::vector<Input> inputs;
   for (const std::size_t c : features) {
     inputs.push_back(
@@ -151,16 +216,13 @@ ColumnSelection choose_columns(const Table& table, const DataOptions& options, c
       fail(Fault::options, "the target {} is also a feature, ignored or the noise; check --target",
            shown(table.names()[c]));
     }
-    if (table.content(c) == Content::words && !is_categorical(selection.support)) {
-      fail(Fault::data,
-           "{}, column {} ({}): the target holds words; name another with --target, or for classes "
-           "use --likelihood bernoulli or softmax",
-           table.title(), c + 1, shown(table.names()[c]));
-    }
-    selection.targets.push_back(table.names()[c]);
-    selection.fields.push_back({c, is_categorical(selection.support)});
   }
-  for (const std::size_t c : noise) selection.fields.push_back({c});
+  refuse_double_roles(table,
+                      {{"--target", &targets}, {"--offset", &offset}, {"--weights", &weights}});
+  add_targets(table, targets, selection);
+  for (const Columns* more : {&noise, &offset, &weights}) {
+    for (const std::size_t c : *more) selection.fields.push_back({c});
+  }
   for (const Field& field : selection.fields) table.require_unique(field.column);
   return selection;
 }
@@ -172,6 +234,7 @@ ColumnSelection match_inputs(const Table& table, const SavedModel& model) {
     selection.fields.push_back(
         {require(table, name, table.own_columns() == names.size() ? names : model.columns)});
   selection.set_inputs(model.inputs);
+  selection.imputes = model.usage.imputes;
   return selection;
 }
 
@@ -187,9 +250,13 @@ ColumnSelection match_columns(const Table& table, const SavedModel& model, bool 
     selection.fields.push_back(
         {by_place ? beside : require(table, target.name, model.columns), !target.labels.empty()});
   }
-  const std::string& noise = model.spec().target.noise_column;
-  selection.has_noise = !noise.empty() && (with_targets || find_again(table, noise, model.columns));
-  if (selection.has_noise) selection.fields.push_back({require(table, noise, model.columns)});
+  const auto add = [&](const std::string& name) {
+    if (name.empty() || !(with_targets || find_again(table, name, model.columns))) return false;
+    selection.fields.push_back({require(table, name, model.columns)});
+    return true;
+  };
+  selection.has_noise = add(model.spec().target.noise_column);
+  selection.has_offset = add(model.spec().target.offset_column);
   return selection;
 }
 

@@ -1,61 +1,45 @@
 #include "data/training_data.hpp"
 
+#include "core/bytes.hpp"
+#include "data/extremes.hpp"
 #include "data/labels.hpp"
+#include "data/omissions.hpp"
+#include "data/scaling.hpp"
 
 namespace shardgp {
 namespace {
 
-// Chooses each feature's centre and scale. One-hot features stay 0 or 1, so that a rare level is no
-// further from the others than a common one is.
-Features scale_features(const ColumnSelection& selection, const ColumnStatistics& moments,
-                        bool standardize, const Notify& notice) {
-  const Index d = selection.feature_count();
-  Vector centre = Vector::Zero(d);
-  Vector sd = Vector::Ones(d);
+const std::string& name_at(const Table& table, const ColumnSelection& selection, Index place) {
+  return table.names()[selection.field_at(place).column];
+}
+
+// Warns of undeclared missing values among the inputs and targets that are numbers. Collective.
+void warn_of_extremes(const TrainingData& data, Team& team, const Notify& warn) {
+  const ColumnSelection& selection = data.selection;
+  std::vector<std::pair<Index, std::string>> columns;
   for (const Input& input : selection.inputs) {
-    if (moments.sd.segment(input.first, input.width()).isZero(0)) {
-      notice(fmt::format("The feature {} is constant, so it tells the model nothing.",
-                         shown(input.column)));
-    } else if (!input.is_category()) {
-      sd[input.first] = moments.sd[input.first];
-    }
-    if (standardize && !input.is_category()) centre[input.first] = moments.mean[input.first];
+    if (input.kind == Input::Kind::number) columns.emplace_back(input.first, input.column);
   }
-  const Vector ones = Vector::Ones(d);
-  return {selection.features(),    centre,
-          standardize ? sd : ones, standardize ? ones : sd,
-          moments.lowest.head(d),  moments.highest.head(d)};
+  for (std::size_t t = 0; t < selection.targets.size() && !is_categorical(selection.support); ++t)
+    columns.emplace_back(selection.placement(t).target, selection.targets[t]);
+  std::vector<Extremes> extremes(columns.size());
+  for (const Shard* shard : {data.shard.get(), data.held_out.get()}) {
+    if (shard == nullptr) continue;
+    for_each_chunk(*shard, team, [&](const Chunk& rows) {
+      for (Index i = 0; i < rows.count(); ++i) {
+        for (std::size_t c = 0; c < columns.size(); ++c)
+          extremes[c].add(rows.cells(columns[c].first, i));
+      }
+    });
+  }
+  merge_over(team, extremes);
+  Names warnings;
+  for (std::size_t c = 0; c < columns.size(); ++c)
+    std::ranges::move(extremes[c].warnings(columns[c].second), std::back_inserter(warnings));
+  warn_of_some(warnings, warn);
 }
 
-void scale_target(Target& target, double mean, double sd, Support support,
-                  const DataOptions& options, const Design& design, const Notify& notice) {
-  target.mean = mean;
-  target.sd = sd;
-  const bool zero_mean = design.mean == "zero";
-  if (support == Support::real) {
-    if (sd == 0) {
-      notice(fmt::format("The target {} is constant.", shown(target.name)));
-      sd = mean != 0 ? std::abs(mean) : 1;
-    }
-    if (!(sd > 1e-140 && std::hypot(sd, mean) < 1e140)) {
-      fail(Fault::data,
-           "the variance of {} is out of the range of floating-point numbers; rescale it",
-           shown(target.name));
-    }
-    if (options.standardize) {
-      target.centre = zero_mean ? 0 : mean;
-      target.scale = sd;
-    }
-    target.level = (mean - target.centre) / target.scale;
-    target.variance = std::pow(sd / target.scale, 2);
-  } else if (support == Support::unit_interval) {
-    target.level = std::log(mean / (1 - mean));
-  } else if (!is_categorical(support)) {
-    target.level = std::log(mean > 0 ? mean : 1e-3);
-  }
-}
-
-// Returns the targets with only the fields that need no data: name, transform and noise column.
+// Returns the targets with only the fields that need no data: name, transform, noise and offset.
 std::vector<Target> outline_targets(const Table& table, const ColumnSelection& selection,
                                     const DataOptions& options, const Design& design) {
   const Names& transforms = options.transforms;
@@ -67,8 +51,10 @@ std::vector<Target> outline_targets(const Table& table, const ColumnSelection& s
   for (std::size_t i = 0; i < targets.size(); ++i) {
     targets[i].name = selection.targets[i];
     targets[i].log = transforms[i % transforms.size()] == "log";
+    const TargetColumns at = selection.placement(i);
+    if (selection.has_offset) targets[i].offset_column = name_at(table, selection, at.offset);
     if (!selection.has_noise) continue;
-    targets[i].noise_column = table.names()[selection.fields.back().column];
+    targets[i].noise_column = name_at(table, selection, at.noise);
     targets[i].noise_is_sd =
         noise_column(Expression::parse("--likelihood", design.likelihood)).holds_sd;
   }
@@ -116,8 +102,9 @@ void read_rows(Table& table, TrainingData& data, const Storage& storage, const S
     shard->seal(team);
     if (shard->table_rows() == 0) {
       fail(Fault::data,
-           "every {}row of {} has a missing value; 'shardgp inspect' counts them by column",
-           shard == data.shard.get() ? "" : "held-out ", table.title());
+           "every {}row of {} has a missing value{}; 'shardgp inspect' counts them by column",
+           shard == data.shard.get() ? "" : "held-out ", table.title(),
+           selection.has_weights ? " or a weight of 0" : "");
     }
   }
 }
@@ -135,35 +122,31 @@ Index held_out_rows(const DataOptions& options, Index rows) {
 TrainingData load_training_data(Table& table, const ColumnSelection& selection,
                                 const DataOptions& options, const Design& design,
                                 const Storage& storage, const SavedModel* model,
-                                const Context& context, const Notify& notice) {
+                                const Context& context, const Notify& notice, const Notify& warn) {
   Team& team = context.team;
   TrainingData data;
   data.selection = selection;
   data.columns = table.names();
-  data.usage = {table.rows(), 0, held_out_rows(options, table.rows()),
-                static_cast<Index>(context.seed), options.files.reading.missing};
+  data.usage = {table.rows(),
+                0,
+                held_out_rows(options, table.rows()),
+                static_cast<Index>(context.seed),
+                options.files.reading.missing,
+                selection.imputes};
+  if (selection.has_weights)
+    data.usage.weight_column = name_at(table, selection, selection.placement(0).weight);
   data.targets = outline_targets(table, selection, options, design);
   read_rows(table, data, storage, model, team);
-  if (selection.drops_missing)
-    notice(fmt::format("Dropped {} of {} rows for their missing values.", data.usage.dropped,
-                       table.rows()));
+  warn_of_extremes(data, team, warn);
+  if (selection.drops_missing || data.usage.dropped > 0) {
+    notice(fmt::format("Dropped {} of {} rows for {}.", data.usage.dropped, table.rows(),
+                       !selection.has_weights    ? "their missing values"
+                       : selection.drops_missing ? "their missing values or their weight of 0"
+                                                 : "their weight of 0"));
+  }
   if (data.held_out) notice(fmt::format("Holding out {} rows.", data.held_out->table_rows()));
 
-  std::vector<bool> logs(selection.width());
-  for (std::size_t i = 0; i < data.targets.size(); ++i)
-    logs[selection.placement(i).target] = data.targets[i].log;
-  const ColumnStatistics moments = column_statistics(*data.shard, logs, team);
-  for (std::size_t i = 0; i < data.targets.size(); ++i) {
-    const auto [at, noise_at] = selection.placement(i);
-    Target& target = data.targets[i];
-    scale_target(target, moments.mean[at], moments.sd[at], selection.support, options, design,
-                 notice);
-    data.mean_logs.push_back(target.log ? moments.mean[at] : 0);
-    if (noise_at == TargetColumns::absent) continue;
-    target.typical_noise =
-        std::hypot(moments.mean[noise_at], target.noise_is_sd ? moments.sd[noise_at] : 0);
-  }
-  data.features = scale_features(selection, moments, options.standardize, notice);
+  choose_scaling(data, options, design, team, notice);
   return data;
 }
 

@@ -39,6 +39,6 @@ inline Sampler holdout_sampler(const RowUsage& usage) {
 TrainingData load_training_data(Table& table, const ColumnSelection& selection,
                                 const DataOptions& options, const Design& design,
                                 const Storage& storage, const SavedModel* model,
-                                const Context& context, const Notify& notice);
+                                const Context& context, const Notify& notice, const Notify& warn);
 
 }  // namespace shardgp

@@ -15,7 +15,7 @@ class Cpu final : public Device {
   }
 
   [[nodiscard]] Bounds bounds(const EngineRequest& request, const ModelState& state, Rows& rows,
-                              Index count) const override {
+                              double count) const override {
     return marginal_likelihood_bounds(request.gp, request.columns, request.context, state, rows,
                                       count);
   }

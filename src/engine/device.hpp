@@ -33,10 +33,10 @@ class Device {
   /// Makes an engine for the request, or throws if part of it is unsupported. Collective.
   [[nodiscard]] std::unique_ptr<Engine> open(const EngineRequest& request, ModelState start) const;
 
-  /// Computes the bounds on the log marginal likelihood in one pass over all `count` rows.
-  /// Collective.
+  /// Computes the bounds on the log marginal likelihood in one pass over all rows, whose total
+  /// weight is `count`. Collective.
   [[nodiscard]] virtual Bounds bounds(const EngineRequest& request, const ModelState& state,
-                                      Rows& rows, Index count) const = 0;
+                                      Rows& rows, double count) const = 0;
 
   /// Returns how many rows each thread works on at a time. It is used to estimate memory use.
   [[nodiscard]] virtual Index rows_at_a_time() const = 0;

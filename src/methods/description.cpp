@@ -10,13 +10,13 @@ namespace {
 // the unexplained prior variance over the noise variance. The ELBO's trace term costs half of that,
 // in nats per row.
 std::string advice(const std::map<std::string, double>& findings, Index m, Index rows) {
+  constexpr double noticeable = 0.02;
   const double ratio = findings.at("unexplained_to_noise");
   const double share = 100 * findings.at("unexplained_share");
   const std::string facts = fmt::format(
-      "the {} inducing points leave {:.2g}% of the prior variance unexplained, which is {:.2g} "
-      "times the noise variance",
-      m, share, ratio);
-  constexpr double noticeable = 0.02;
+      "the {} inducing points leave {:.2g}% of the prior variance unexplained. That is {:.2g} "
+      "times the noise variance, and more than {} is noticeable",
+      m, share, ratio, noticeable);
   if (ratio > noticeable && m >= rows)
     return fmt::format("With one inducing point per row, --method exact is the better choice: {}.",
                        facts);
@@ -61,7 +61,11 @@ Json describe(const SavedModel& model) {
   for (const Input& input : model.inputs) {
     if (input.is_category()) json["categories"][input.column] = input.levels;
     if (input.kind == Input::Kind::date) json["dates"].push_back(input.column);
+    if (input.marks_missing) json["imputed"].push_back(input.column);
   }
+  if (!model.usage.weight_column.empty()) json["weights"] = model.usage.weight_column;
+  if (const std::string& offset = model.spec().target.offset_column; !offset.empty())
+    json["offset"] = offset;
   if (model.usage.dropped > 0) json["dropped_rows"] = model.usage.dropped;
   if (model.usage.held_out > 0)
     json["held_out_rows"] = model.usage.table_rows - model.usage.dropped - model.rows;

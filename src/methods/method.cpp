@@ -28,7 +28,8 @@ TrainerSetup TargetProblem::trainer_setup(Engine& engine, Names also_fixed) cons
           .inducing = gp.inducing(),
           .inner_latents = gp.last().first_latent,
           .may_lower_jitter = !options.start.jitter,
-          .noise = noise_of(gp)};
+          .noise = noise_of(gp),
+          .mean_weight = mean_weight};
 }
 
 double TargetProblem::value_on_all_rows(Engine& engine, ModelState& state) const {

@@ -52,6 +52,7 @@ struct TargetProblem {
   const Device& device;
   Notify notice;
   double log_jacobian;  ///< Adding this to an objective converts it to the data's units.
+  double mean_weight;   ///< The mean of the rows' weights.
 
   /// Returns the usual setup of a trainer, which holds the parameter groups in `--fix` and in
   /// `also_fixed` at their starting values.

@@ -122,7 +122,8 @@ Bounds SparseMethod::add_bounds(const TargetProblem& problem, const ModelState& 
                                 Findings& findings) const {
   AllRows rows(problem.shard);
   Bounds bounds =
-      problem.device.bounds(objective(problem), state, rows, problem.shard.table_rows());
+      problem.device.bounds(objective(problem), state, rows,
+                            problem.mean_weight * static_cast<double>(problem.shard.table_rows()));
   findings.insert({{"lower_bound", bounds.lower + problem.log_jacobian},
                    {"upper_bound", bounds.upper + problem.log_jacobian},
                    {"unexplained_share", bounds.unexplained_share},

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cassert>
+#include <cmath>
+
 #include "core/matrix.hpp"
 #include "core/text.hpp"
 
@@ -14,18 +17,35 @@ struct Input {
   Kind kind = Kind::number;
   Names levels;     ///< a category's levels; each becomes one feature that is 0 or 1
   Index first = 0;  ///< the index of this input's first feature
+  /// Whether some training rows lacked this input, and were kept. A number then has a second
+  /// feature, which is 1 where it is missing. For a category, the last level means missing.
+  bool marks_missing = false;
+  double fill = 0;  ///< what takes the place of a missing number, in a model that imputes
+
+  /// The name of the level, or of the feature, that stands for a missing value.
+  static constexpr const char* missing_level = "(missing)";
+  /// The value that `encode` takes for a level that is not among `levels`.
+  static constexpr double unseen = -1;
 
   [[nodiscard]] bool is_category() const { return kind == Kind::category; }
-  [[nodiscard]] Index width() const { return is_category() ? std::ssize(levels) : 1; }
+  [[nodiscard]] Index width() const {
+    return is_category() ? std::ssize(levels) : marks_missing ? 2 : 1;
+  }
 
   /// Writes one row's value of this input into that row's `features`, which start as zeros. The
-  /// value of a category is the position of its level.
+  /// value of a category is the position of its level, or `unseen`. NaN is a missing value.
   void encode(double value, double* features) const {
-    assert(!is_category() || (value >= 0 && value < static_cast<double>(width())));
-    if (is_category()) {
-      features[first + static_cast<Index>(value)] = 1;
-    } else {
-      features[first] = value;
+    double* const own = features + first;
+    const bool is_missing = std::isnan(value);
+    if (is_missing && marks_missing) own[width() - 1] = 1;
+    if (!is_category()) {
+      own[0] = is_missing ? fill : value;
+    } else if (value == unseen || (is_missing && !marks_missing)) {
+      // K levels are √2 apart. This point is √(2 + 2/√K) from each, so it is like one more level.
+      std::fill_n(own, width(), -1 / std::sqrt(static_cast<double>(width())));
+    } else if (!is_missing) {
+      assert(value >= 0 && value < static_cast<double>(width()));
+      own[static_cast<Index>(value)] = 1;
     }
   }
 
@@ -35,6 +55,8 @@ struct Input {
     field("kind", self.kind);
     field("levels", self.levels);
     field("first", self.first);
+    field("marks_missing", self.marks_missing);
+    field("fill", self.fill);
   }
 };
 
@@ -44,13 +66,16 @@ inline Names names_of(const std::vector<Input>& inputs) {
   return names;
 }
 
-/// Records which rows of the training table were left out of training.
+/// Records how the rows of the training table were used.
 struct RowUsage {
   Index table_rows = 0;
-  Index dropped = 0;   ///< the number of rows dropped because they have missing values
+  Index dropped = 0;   ///< the number of rows dropped for a missing value or a weight of 0
   Index held_out = 0;  ///< the number of rows held out; `seed` chooses them from the whole table
   Index seed = 0;
-  Names missing;  ///< the missing-value markers that the user named
+  Names missing;         ///< the missing-value markers that the user named
+  bool imputes = false;  ///< whether missing inputs are filled in, in training and in prediction
+  std::string weight_column = {};
+  double mean_weight = 1;  ///< over the training rows
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -59,6 +84,9 @@ struct RowUsage {
     field("held_out", self.held_out);
     field("seed", self.seed);
     field("missing", self.missing);
+    field("imputes", self.imputes);
+    field("weight_column", self.weight_column);
+    field("mean_weight", self.mean_weight);
   }
 };
 

@@ -19,6 +19,11 @@ void encode_tile(const Specification& spec, TargetColumns placement, const Chunk
   tile.x.shape(d, count) =
       (cells.topRows(d).colwise() - features.centre).array().colwise() / features.scale.array();
   tile.weight.shape(count) = (*chunk.weight).middleRows(first, count);
+  if (placement.weight != TargetColumns::absent)
+    (*tile.weight).array() *= cells.row(placement.weight).transpose().array();
+  tile.offset.shape(count).setZero();
+  if (placement.offset != TargetColumns::absent)
+    *tile.offset = cells.row(placement.offset).transpose() / target.scale;
   tile.number = std::span(chunk.number).subspan(first, count);
   tile.y.shape(count);
   tile.noise.shape(count);

@@ -44,7 +44,8 @@ struct Target {
   Vector codes;  ///< the number that a table reader gives for each label
   std::string noise_column;
   bool noise_is_sd = false;
-  double typical_noise = 0;  ///< the noise column's root mean square (sd) or mean (variance)
+  double typical_noise = 0;   ///< the noise column's root mean square (sd) or mean (variance)
+  std::string offset_column;  ///< the column that is added to the latent function, if any
 
   /// Converts `y` to the model's units. Returns NaN for a label that was not seen in training.
   [[nodiscard]] double encode(double y) const;
@@ -64,6 +65,7 @@ struct Target {
     field("noise_column", self.noise_column);
     field("noise_is_sd", self.noise_is_sd);
     field("typical_noise", self.typical_noise);
+    field("offset_column", self.offset_column);
   }
 };
 
@@ -103,12 +105,13 @@ struct Specification {
   Design design;
 };
 
-/// The positions of a model's target and known noise among a chunk's columns. The features always
-/// come first.
+/// The positions of a model's other columns in a chunk. The features always come first.
 struct TargetColumns {
   static constexpr Index absent = -1;
   Index target = absent;
   Index noise = absent;
+  Index offset = absent;  ///< without it, the offset is 0
+  Index weight = absent;  ///< how many times each row counts in the objective
 };
 
 /// Fills `tile` with `count` rows of `chunk`, from `first` on, in the model's units.

@@ -18,7 +18,7 @@ enum Tally { log_noise, misfit, unexplained, unexplained_to_noise, prior_varianc
 // the quadratic form of the first matrix and subtracts t/2. The upper bound uses the quadratic form
 // of the second.
 Bounds marginal_likelihood_bounds(const Gp& gp, TargetColumns columns, const Context& context,
-                                  ModelState at, Rows& rows, Index count) {
+                                  ModelState at, Rows& rows, double count) {
   const Vector values = gp.parameters().constrain(at.theta);
   const auto tally = [&](RowPass::Worker& worker) {
     RowPass::Stage& stage = worker.last();
@@ -26,13 +26,14 @@ Bounds marginal_likelihood_bounds(const Gp& gp, TargetColumns columns, const Con
       const double noise = gp.gaussian()->noise(values, worker.tile, i);
       const double residual = worker.tile.y(i) - stage.work.q.mean(i);
       const double d = stage.work.q.unexplained(i);
-      worker.extra_sums[log_noise] += special::log_two_pi + std::log(noise);
-      worker.extra_sums[misfit] += residual * residual / noise;
-      worker.extra_sums[unexplained] += d;
-      worker.extra_sums[unexplained_to_noise] += d / noise;
-      worker.extra_sums[prior_variance] += stage.work.prior_variance(i);
-      stage.slopes.mean(i) = residual / noise;
-      stage.slopes.variance(i) = -0.5 / noise;
+      const double w = worker.tile.weight(i);
+      worker.extra_sums[log_noise] += w * (special::log_two_pi + std::log(noise));
+      worker.extra_sums[misfit] += w * residual * residual / noise;
+      worker.extra_sums[unexplained] += w * d;
+      worker.extra_sums[unexplained_to_noise] += w * d / noise;
+      worker.extra_sums[prior_variance] += w * stage.work.prior_variance(i);
+      stage.slopes.mean(i) = w * residual / noise;
+      stage.slopes.variance(i) = -0.5 * w / noise;
     }
   };
   RowPass pass(gp, columns, context);
@@ -65,7 +66,7 @@ Bounds marginal_likelihood_bounds(const Gp& gp, TargetColumns columns, const Con
           .lower = normaliser - (narrowest + t) / 2,
           .upper = normaliser - widest / 2,
           .unexplained_share = sum[unexplained] / sum[prior_variance],
-          .unexplained_to_noise = t / static_cast<double>(count)};
+          .unexplained_to_noise = t / count};
 }
 
 }  // namespace shardgp

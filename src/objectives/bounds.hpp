@@ -16,8 +16,8 @@ struct Bounds {
   double unexplained_to_noise = 0;  ///< the mean of d/σ²
 };
 
-/// Computes the bounds in one pass over all `count` rows. Collective.
+/// Computes the bounds in one pass over all rows, whose total weight is `count`. Collective.
 Bounds marginal_likelihood_bounds(const Gp& gp, TargetColumns columns, const Context& context,
-                                  ModelState at, Rows& rows, Index count);
+                                  ModelState at, Rows& rows, double count);
 
 }  // namespace shardgp

@@ -14,6 +14,9 @@ using blas::Op;
 // The exact log marginal likelihood, log N(r; 0, C), with r = y − mean and
 // C = L Lᵀ = k(X, X) + diag σ². With α = C⁻¹r, the gradient with respect to C is (ααᵀ − C⁻¹)/2. The
 // posterior is the sparse one with Z = X, μ = L⁻¹r and S = 0. Every rank does all of the work.
+//
+// A row with weight w stands for w copies of itself. Their joint density is that of one row with
+// the noise variance σ²/w, times (2πσ²)^((1 − w)/2) / √w.
 class Exact final : public Objective {
  public:
   Exact(const Gp& gp, TargetColumns columns, const Context& context, const Chunk& all)
@@ -39,7 +42,10 @@ class Exact final : public Objective {
     team_.stop_if_asked();
 
     out.gradient.setZero(values.size());
-    gp_.gaussian()->learned().of(out.gradient).setConstant(matrix_.trace());
+    const Eigen::ArrayXd w = *all_.weight;
+    const double by_noise =
+        (matrix_.diagonal().array() / w).sum() + ((1 - w) / (2 * w * at.nugget.array())).sum();
+    gp_.gaussian()->learned().of(out.gradient).setConstant(by_noise);
     gp_.first().mean.backward(values, *all_.x, alpha, {out.gradient, no_gradient(), no_gradient()});
     covariance_.backward(values, view(matrix_), out.gradient);
     gp_.parameters().pull_back(at.theta, out.gradient);
@@ -50,15 +56,21 @@ class Exact final : public Objective {
   double log_density(const Vector& values, ModelState& at) {
     const Index n = all_.count();
     at.nugget.resize(n);
-    for (Index i = 0; i < n; ++i) at.nugget[i] = gp_.gaussian()->noise(values, all_, i);
+    double for_copies = 0;
+    for (Index i = 0; i < n; ++i) {
+      const double noise = gp_.gaussian()->noise(values, all_, i);
+      const double w = all_.weight(i);
+      at.nugget[i] = noise / w;
+      for_copies += ((1 - w) * (special::log_two_pi + std::log(noise)) - std::log(w)) / 2;
+    }
     if (!covariance_.factorise(values, at.nugget, at.jitter, matrix_)) return NAN;
     Vector& mu = at.q[0].mean;
-    mu.setZero();
+    mu = *all_.offset;
     gp_.first().mean.add(values, *all_.x, view(mu));
     mu = *all_.y - mu;
     blas::trsm(blas::Side::left, matrix_, Op::plain, mu);
     return -(mu.squaredNorm() + static_cast<double>(n) * special::log_two_pi) / 2 -
-           matrix_.diagonal().array().log().sum();
+           matrix_.diagonal().array().log().sum() + for_copies;
   }
 
   const Gp& gp_;

@@ -117,6 +117,7 @@ void RowPass::process(Worker& worker, const Extra& extra) const {
   const auto input = [&](std::size_t l) { return l == 0 ? *tile.x : *stages[l - 1].hidden.output; };
   const auto forward = [&](std::size_t l) {
     layers_[l].pass().forward(input(l), stages[l].work);
+    if (l + 1 == stages.size()) (*stages[l].work.q.mean).col(0) += *tile.offset;
     stages[l].slopes.clear(tile.count(), gp_.layers()[l].latents);
   };
   const auto backward = [&](std::size_t l) {

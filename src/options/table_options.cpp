@@ -65,6 +65,18 @@ OptionTable reading_options() {
         "Leave out the rows with missing values, and count them."}});
 }
 
+Option allow_unseen_option() {
+  return {.name = "allow-unseen",
+          .placeholder = "",
+          .fallback = "false",
+          .scope = Option::Scope::kept,
+          .form = Option::Form::flag,
+          .help =
+              "Accept a level of a category that the model was not trained on. It is predicted as "
+              "a new level, with wider error bars.",
+          .topic = "Reading tables"};
+}
+
 TableFiles read_table_files(const OptionReader& given) {
   const std::string encoding = given("encoding").text();
   TableFiles files{given("data").list(),
@@ -80,6 +92,7 @@ TableFiles read_table_files(const OptionReader& given) {
                     .date_format = given("date-format").text()}};
   if (given.offers("target-data")) files.beside = given("target-data").list();
   if (given.offers("drop-missing")) files.reading.drops_missing = given("drop-missing").flag();
+  files.allows_unseen = given.offers("allow-unseen") && given("allow-unseen").flag();
   return files;
 }
 

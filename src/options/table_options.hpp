@@ -7,6 +7,7 @@ namespace shardgp {
 
 /// The options that say how a table is read. They go with `--data`.
 OptionTable reading_options();
+Option allow_unseen_option();
 
 /// Returns the files of `--data`, and how to read them. A command may leave `--target-data` and
 /// `--drop-missing` out of its table.

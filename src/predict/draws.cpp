@@ -85,42 +85,48 @@ class PathwiseDraws final : public FunctionDraws {
       layers_.emplace_back(prior, stack, numbers, random);
   }
 
-  [[nodiscard]] Matrix latent(const Chunk& rows, int threads) const override {
+  [[nodiscard]] Matrix latent(const Chunk& rows, int threads,
+                              TargetColumns columns) const override {
     const Target& target = stack_.gp().spec().target;
     Matrix out(rows.count(), count_);
-    for_each_draw(rows, threads, [&](Index first, const Tile& tile, Index j, const Matrix& f) {
-      out.col(j).segment(first, tile.count()) = target.centre + target.scale * f.col(0).array();
-    });
+    for_each_draw(
+        rows, columns, threads, [&](Index first, const Tile& tile, Index j, const Matrix& f) {
+          out.col(j).segment(first, tile.count()) = target.centre + target.scale * f.col(0).array();
+        });
     return out;
   }
 
-  [[nodiscard]] std::vector<Matrix> response(const Chunk& rows, int threads) const override {
+  [[nodiscard]] std::vector<Matrix> response(const Chunk& rows, int threads,
+                                             TargetColumns columns) const override {
     const Index classes = std::ssize(stack_.gp().spec().target.labels);
     std::vector out(std::max<Index>(classes, 1), Matrix(rows.count(), count_));
-    for_each_draw(rows, threads, [&](Index first, const Tile& tile, Index j, const Matrix& f) {
-      Marginals certain;
-      certain.clear(f.rows(), f.cols());
-      *certain.mean = f;
-      Matrix numbers(f.rows(), classes > 0 ? classes : Index{Predictions::column_count});
-      PredictiveMixture(stack_.gp(), stack_.values(), tile, {&certain, 1}).describe(false, numbers);
-      for (Index c = 0; c < std::ssize(out); ++c)
-        out[c].col(j).segment(first, f.rows()) = numbers.col(c);
-    });
+    for_each_draw(
+        rows, columns, threads, [&](Index first, const Tile& tile, Index j, const Matrix& f) {
+          Marginals certain;
+          certain.clear(f.rows(), f.cols());
+          *certain.mean = f;
+          Matrix numbers(f.rows(), classes > 0 ? classes : Index{Predictions::column_count});
+          PredictiveMixture(stack_.gp(), stack_.values(), tile, {&certain, 1})
+              .describe(false, numbers);
+          for (Index c = 0; c < std::ssize(out); ++c)
+            out[c].col(j).segment(first, f.rows()) = numbers.col(c);
+        });
     return out;
   }
 
  private:
   // Calls visit(first row, tile, draw, the last layer's values there).
   void for_each_draw(
-      const Chunk& rows, int threads,
+      const Chunk& rows, TargetColumns columns, int threads,
       const std::function<void(Index, const Tile&, Index, const Matrix&)>& visit) const {
     const Index width = stack_.gp().first().latents;
-    for_each_tile(stack_.gp().spec(), rows, {}, threads, [&](Index first, const Tile& tile) {
+    for_each_tile(stack_.gp().spec(), rows, columns, threads, [&](Index first, const Tile& tile) {
       const Matrix all = layers_[0].at(*tile.x, tile.number, {0, count_});
       for (Index j = 0; j < count_; ++j) {
         Matrix f = all.middleCols(j * width, width);
         for (const LayerPaths& layer : std::span(layers_).subspan(1))
           f = layer.at(Matrix(f.transpose()), tile.number, {j, 1});
+        f.col(0) += *tile.offset;
         visit(first, tile, j, f);
       }
     });

@@ -16,6 +16,7 @@ void for_each_mixture(const LayerStack& stack, const Chunk& rows, TargetColumns 
   for_each_tile(stack.gp().spec(), rows, columns, threads, [&](Index first, const Tile& tile) {
     thread_local LayerStack::Workspace work;
     stack.forward(*tile.x, work);
+    for (Marginals& component : work.components) (*component.mean).col(0) += *tile.offset;
     visit(first, tile, PredictiveMixture(stack.gp(), stack.values(), tile, work.components), work);
   });
 }
@@ -72,12 +73,12 @@ std::unique_ptr<FunctionDraws> Posterior::draw(RowRange numbers, std::uint64_t s
   return pathwise_draws(*stack_, numbers, KeyedRandom(seed, Stream::draws, substream));
 }
 
-InputGradients Posterior::gradients(const Chunk& rows, int threads) const {
+InputGradients Posterior::gradients(const Chunk& rows, int threads, TargetColumns columns) const {
   require_numbers("a gradient");
   const Vector per_unit = spec().features.scale.cwiseInverse();
   InputGradients out{Matrix(rows.count(), per_unit.size()), Matrix(rows.count(), per_unit.size())};
   for_each_mixture(
-      *stack_, rows, {}, threads,
+      *stack_, rows, columns, threads,
       [&](Index first, const Tile& tile, const PredictiveMixture& mixture, auto& work) {
         const auto slopes = mixture.slopes();
         for (const int k : {0, 1}) {

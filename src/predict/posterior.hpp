@@ -20,7 +20,8 @@ class Posterior final : public Predictor {
                                     int threads = 1) const override;
   [[nodiscard]] Matrix distribution(const Chunk& rows, TargetColumns columns, const Matrix& points,
                                     int threads = 1) const override;
-  [[nodiscard]] InputGradients gradients(const Chunk& rows, int threads = 1) const override;
+  [[nodiscard]] InputGradients gradients(const Chunk& rows, int threads = 1,
+                                         TargetColumns columns = {}) const override;
   /// A deep model's correlations are estimated from draws.
   [[nodiscard]] Matrix covariance(const Chunk& rows) const override;
   [[nodiscard]] std::unique_ptr<FunctionDraws> draw(RowRange numbers, std::uint64_t seed,

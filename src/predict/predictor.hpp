@@ -31,12 +31,14 @@ class FunctionDraws {
   virtual ~FunctionDraws() = default;
 
   /// Returns the latent functions' values (rows × draws), in the units of `latent_mean`.
-  [[nodiscard]] virtual Matrix latent(const Chunk& rows, int threads = 1) const = 0;
+  [[nodiscard]] virtual Matrix latent(const Chunk& rows, int threads = 1,
+                                      TargetColumns columns = {}) const = 0;
 
   /// Returns the expected observation under each function, in the data's units. Its average over
   /// many draws is the predictive mean. The result is one matrix of rows × draws or, for a
   /// classifier, one such matrix of probabilities per class.
-  [[nodiscard]] virtual std::vector<Matrix> response(const Chunk& rows, int threads = 1) const = 0;
+  [[nodiscard]] virtual std::vector<Matrix> response(const Chunk& rows, int threads = 1,
+                                                     TargetColumns columns = {}) const = 0;
 };
 
 /// A trained model of one target, ready to predict from any number of threads. Scores, reports,
@@ -64,7 +66,8 @@ class Predictor {
   /// of `points`, which are in the data's units.
   [[nodiscard]] virtual Matrix distribution(const Chunk& rows, TargetColumns columns,
                                             const Matrix& points, int threads = 1) const = 0;
-  [[nodiscard]] virtual InputGradients gradients(const Chunk& rows, int threads = 1) const = 0;
+  [[nodiscard]] virtual InputGradients gradients(const Chunk& rows, int threads = 1,
+                                                 TargetColumns columns = {}) const = 0;
   /// Returns the latent function's posterior covariance between all pairs of rows. Its diagonal is
   /// `latent_variance`.
   [[nodiscard]] virtual Matrix covariance(const Chunk& rows) const = 0;

@@ -28,13 +28,13 @@ OptionTable evaluation_options() {
   using enum Option::Form;
   const OptionTable own = {
       required({"data", "FILE...", "", launch, paths,
-                "CSV or HDF5 files with the inputs and the targets. Columns are matched by name."}),
+                "Files with the inputs and the targets. Columns are matched by name."}),
       {"report", "FILE", "", launch, path,
        "Also write an HTML page of plots, each with an explanation."},
       {"held-out", "", "false", launch, flag,
        "The data is the training table: score only the rows that --holdout kept out of training."},
       threads_option()};
-  return concatenate({own, reading_options()});
+  return concatenate({own, reading_options(), {allow_unseen_option()}});
 }
 
 EvaluationOptions read_evaluation_options(const OptionReader& given) {

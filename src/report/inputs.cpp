@@ -68,10 +68,11 @@ void add_relevance(plot::Page& page, const std::vector<Relevance>& ranked) {
     if (one.share < 1e-3) idle.push_back(one.input->column);
   }
   std::string text = fmt::format(
-      "{} matters most. Each bar is an input's total Sobol index over a sample of the rows. An "
+      "{} Each bar is an input's total Sobol index over a sample of the rows. An "
       "interaction between inputs is counted once for each of them.",
-      shown(ranked[0].input->column));
-  if (!idle.empty())
+      ranked[0].share > 0 ? shown(ranked[0].input->column) + " matters most."
+                          : "The predictions for these rows do not vary.");
+  if (!idle.empty() && ranked[0].share > 0)
     text += fmt::format(" These inputs each account for less than 0.1% of the variance: {}.",
                         some_of(idle));
   page.figure("Relevance of the inputs", chart, {text});
@@ -85,7 +86,8 @@ Vector typical_row(const ReportTarget& subject) {
     Vector all = cells.row(input.first);
     std::ranges::sort(all);
     Index level = 0;
-    cells.middleRows(input.first, input.width()).rowwise().sum().maxCoeff(&level);
+    if (input.is_category())
+      cells.middleRows(input.first, input.width()).rowwise().sum().maxCoeff(&level);
     row[input.first + level] = input.is_category() ? 1 : all[all.size() / 2];
   }
   return row;
@@ -108,7 +110,7 @@ Chart slice(const ReportTarget& subject, const Input& input, const Vector& typic
     own.bottomRows(input.width()).setIdentity();
     axis = plot::named_axis(input.column, {input.levels.begin(), input.levels.begin() + count});
   } else {
-    own.bottomRows(1) = x.transpose();
+    own.row(input.first) = x.transpose();
   }
   for (const double share : {0.2, 0.8}) {
     const double day = std::lerp(low, high, share);

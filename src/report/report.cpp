@@ -45,6 +45,9 @@ std::string report(const LoadedModel& model, const TableScores& scored, int thre
                    "likelihood is {}. It was trained on {} rows, and is scored here on {} rows.",
                    version(), find_method(design.method).title(design), design.kernel,
                    design.likelihood, model.rows, scored.rows)});
+  if (const std::string& offset = model.spec().target.offset_column; !offset.empty())
+    page.paragraph({fmt::format(
+        "The scores use the offset {}. The plots of the inputs set it to 0.", shown(offset))});
   if (scored.dropped > 0)
     page.paragraph({fmt::format("{} rows have missing values, and are left out.", scored.dropped),
                     plot::Tone::note});

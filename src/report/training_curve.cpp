@@ -11,7 +11,7 @@ struct Curve {
 };
 
 // Reads one target's objective from a history file, averaged over equal intervals of steps.
-Curve read_history(const Path& path, const std::string& target, Index last_step, Index rows) {
+Curve read_history(const Path& path, const std::string& target, Index last_step, double rows) {
   constexpr Index stretches = 200;
   Reducer alone;
   Team team(alone);
@@ -38,7 +38,7 @@ Curve read_history(const Path& path, const std::string& target, Index last_step,
   for (const auto& sum : sums.colwise()) {
     if (sum[0] == 0) continue;
     curve.steps.push_back(sum[1] / sum[0]);
-    curve.objective.push_back(sum[2] / sum[0] / static_cast<double>(rows));
+    curve.objective.push_back(sum[2] / sum[0] / rows);
   }
   return curve;
 }
@@ -47,15 +47,16 @@ Curve read_history(const Path& path, const std::string& target, Index last_step,
 
 void add_training_curve(plot::Page& page, const ReportTarget& subject) {
   const LoadedModel& model = subject.model;
-  if (model.source.empty())
-    return page.paragraph(
-        {"There is no training curve, because this model was not opened from a run's folder."});
   const Path folder =
       is_there(model.source / run_file::history) ? model.source : model.source.parent_path();
+  if (model.source.empty() || !is_there(folder / run_file::history))
+    return page.paragraph(
+        {"There is no training curve, because this model was not opened from a run's folder."});
   const Index steps = std::max<Index>(1, model.targets[subject.index].steps);
   Curve curve;
   try {
-    curve = read_history(folder / run_file::history, subject.target().name, steps, model.rows);
+    curve = read_history(folder / run_file::history, subject.target().name, steps,
+                         model.usage.mean_weight * static_cast<double>(model.rows));
   } catch (const Error& error) {
     return page.paragraph({fmt::format("There is no training curve: {}.", error.what())});
   }
@@ -78,7 +79,9 @@ void add_training_curve(plot::Page& page, const ReportTarget& subject) {
                                        "the last tenth of training; more steps may help.",
                                        gain),
                            plot::Tone::note}
-          : plot::Sentence{fmt::format("The objective had levelled off by step {}.", steps),
+          : plot::Sentence{fmt::format("The objective changed by only {:.2g} nats per row over the "
+                                       "last tenth of the {} steps.",
+                                       gain, steps),
                            plot::Tone::good});
 }
 

@@ -82,9 +82,9 @@ double LabelCodes::word_code(std::string_view text) {
 }
 
 std::string LabelCodes::text(double code) const {
+  if (std::isnan(code)) return "";
   const auto found = words_.find(code);
-  if (found != words_.end()) return found->second;
-  return std::isnan(code) ? "" : fmt::format("{}", code);
+  return found != words_.end() ? found->second : fmt::format("{}", code);
 }
 
 MissingMarks::MissingMarks(const Names& named) : words_(named) {

@@ -150,11 +150,13 @@ class Hdf5Writer final : public TableWriter {
 
 }  // namespace
 
-std::unique_ptr<TableWriter> TableWriter::to(const Path& path, std::vector<OutputColumn> columns) {
+bool TableWriter::is_text(const Path& path) {
   const std::string ending = lowercase(path.extension().string());
-  if (ending == ".h5" || ending == ".hdf5" || ending == ".hdf") {
-    return std::make_unique<Hdf5Writer>(path, std::move(columns));
-  }
+  return ending != ".h5" && ending != ".hdf5" && ending != ".hdf";
+}
+
+std::unique_ptr<TableWriter> TableWriter::to(const Path& path, std::vector<OutputColumn> columns) {
+  if (!is_text(path)) return std::make_unique<Hdf5Writer>(path, std::move(columns));
   return std::make_unique<CsvWriter>(path, std::move(columns));
 }
 

@@ -20,6 +20,9 @@ class TableWriter {
   /// Nothing is written yet.
   static std::unique_ptr<TableWriter> to(const Path& path, std::vector<OutputColumn> columns);
 
+  /// Returns whether `to` writes text to this path.
+  static bool is_text(const Path& path);
+
   TableWriter() = default;
   TableWriter(const TableWriter&) = delete;
   TableWriter& operator=(const TableWriter&) = delete;

@@ -1,7 +1,9 @@
 #include "tools/table_survey.hpp"
 
 #include "core/bytes.hpp"
+#include "data/extremes.hpp"
 #include "data/labels.hpp"
+#include "data/omissions.hpp"
 
 namespace shardgp {
 namespace {
@@ -67,17 +69,23 @@ Json survey_table(const TableFiles& files, Team& team) {
     return table.content(c) == Content::words || table.content(c) == Content::garbled;
   };
   std::vector<Tally> tallies(fields.size());
+  std::vector<Extremes> extremes(fields.size());
   std::vector labels(fields.size(), LabelTally(most_levels));
   scan_share(table, fields, team, [&](Chunk& rows, const LabelCodes& words) {
     for (Index c = 0; c < std::ssize(fields); ++c) {
       const Content content = table.content(c);
-      for (Index i = 0; i < rows.count(); ++i)
-        tallies[c].add(rows.cells(c, i), rows.number[i], content, words);
+      for (Index i = 0; i < rows.count(); ++i) {
+        const double cell = rows.cells(c, i);
+        tallies[c].add(cell, rows.number[i], content, words);
+        if (content == Content::numbers && !std::isnan(cell) && !words.is_word(cell))
+          extremes[c].add(cell);
+      }
       if (has_levels(c)) labels[c].add(rows, c, words);
     }
     return true;
   });
   merge_over(team, tallies);
+  merge_over(team, extremes);
 
   Json json = {{"file", "table"}, {"format", table.format()}, {"rows", table.rows()}};
   for (std::size_t c = 0; c < fields.size(); ++c) {
@@ -85,6 +93,11 @@ Json survey_table(const TableFiles& files, Team& team) {
         describe(table, c, tallies[c],
                  has_levels(c) ? labels[c].gather(team) : std::vector<LabelTally::Label>()));
   }
+  if (const Names skipped = left_out(table); !skipped.empty()) json["left_out"] = skipped;
+  Names warnings = table.omissions().warnings;
+  for (std::size_t c = 0; c < fields.size(); ++c)
+    std::ranges::move(extremes[c].warnings(table.names()[c]), std::back_inserter(warnings));
+  if (!warnings.empty()) json["warnings"] = warnings;
   return json;
 }
 

@@ -62,7 +62,9 @@ OptionMap inherit_options(OptionMap given, const SavedModel& earlier) {
   const OptionMap fixed = {{"kernel", design.kernel},
                            {"likelihood", design.likelihood},
                            {"mean", design.mean},
-                           {"transform", join_list(transforms)}};
+                           {"transform", join_list(transforms)},
+                           {"offset", earlier.spec().target.offset_column},
+                           {"impute", earlier.usage.imputes ? "true" : "false"}};
   for (const auto& [key, value] : fixed) {
     keep_earlier_value(given, find_option(train_options(), key), value, "the model of --init-from",
                        "leave one of the two options out");

@@ -80,7 +80,9 @@ SavedModel starting_model(const ModelOptions& options, const TrainingData& data,
       const Parameters& parameters = fitted.gp->parameters();
       source.emplace(EarlierModel{fitted, parameters.constrain(fitted.state.theta)});
       const auto is_worse = [&] {
-        return fits_worse(earlier->targets[i], earlier->rows, sample, request.columns);
+        return fits_worse(earlier->targets[i],
+                          earlier->usage.mean_weight * static_cast<double>(earlier->rows), sample,
+                          request.columns);
       };
       if (deserves_second_chance(options, fitted.gp->spec().design, is_worse, context.team) &&
           shorten_lost_lengthscales(parameters, source->values)) {

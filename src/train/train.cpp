@@ -1,6 +1,8 @@
 #include "train/train.hpp"
 #include <deque>
+#include "data/imputation.hpp"
 #include "data/labels.hpp"
+#include "data/omissions.hpp"
 #include "job/memory.hpp"
 #include "job/run_files.hpp"
 #include "methods/catalogue.hpp"
@@ -44,6 +46,12 @@ void announce_inputs(const ColumnSelection& selection, const Notify& notice) {
                          some_of(input.levels)));
     if (input.kind == Input::Kind::date)
       notice(fmt::format("{} holds dates, which count as days since 1970.", shown(input.column)));
+    if (input.marks_missing && !input.is_category()) {
+      notice(
+          fmt::format("Missing values of {} are filled with the mean of the others, and marked by "
+                      "an extra feature.",
+                      shown(input.column)));
+    }
   }
 }
 
@@ -186,13 +194,13 @@ class TableTask final : public TrainingTask {
   // Opens the engine of target `i`, and makes its trainer. Collective.
   TrainingTarget make_target(std::size_t i, const FittedGp& start) {
     const Target& target = start.gp->spec().target;
-    const double log_jacobian =
-        -static_cast<double>(data_.rows()) * (std::log(target.scale) + data_.mean_logs[i]);
-    TargetParts& parts = parts_.emplace_back(
-        TargetParts{start.gp,
-                    {options_.model, *start.gp, data_.selection.placement(i), *data_.shard,
-                     *batches_, *context_, device_, observer_.notice, log_jacobian},
-                    nullptr});
+    const double log_jacobian = -data_.usage.mean_weight * static_cast<double>(data_.rows()) *
+                                (std::log(target.scale) + data_.mean_logs[i]);
+    TargetParts& parts = parts_.emplace_back(TargetParts{
+        start.gp,
+        {options_.model, *start.gp, data_.selection.placement(i), *data_.shard, *batches_,
+         *context_, device_, observer_.notice, log_jacobian, data_.usage.mean_weight},
+        nullptr});
     parts.engine = device_.open(method().objective(parts.problem), start.state);
 
     Validation validation{.score = {},
@@ -260,6 +268,7 @@ class TableTask final : public TrainingTask {
                            is_resuming_ ? "the run being resumed" : "the model of --init-from");
     }
     table.count_rows(team_);
+    announce_omissions(table, options_.data, observer_.notice, observer_.warn);
     rows_ = table.rows();
     if (is_resuming_ && table.rows() != earlier_->usage.table_rows) {
       refuse_other_data(fmt::format("{} has {} rows, but the run being resumed had {}",
@@ -272,6 +281,7 @@ class TableTask final : public TrainingTask {
       selection.set_inputs(earlier_->inputs);
     } else {
       find_levels(table, selection, options_.data.categorical, team_);
+      if (selection.imputes) plan_imputation(table, selection, team_);
     }
     announce_inputs(selection, observer_.notice);
     complete_design(design, selection.features());
@@ -286,7 +296,7 @@ class TableTask final : public TrainingTask {
     if (earlier_) size_.classes = most_labels(targets_of(*earlier_));
     check_memory(selection);
     data_ = load_training_data(table, selection, options_.data, design, storage(1), earlier_.get(),
-                               *context_, observer_.notice);
+                               *context_, observer_.notice, observer_.warn);
     if (data_.shard->is_streamed())
       observer_.notice("The shards exceed their share of --memory, and are streamed from disk.");
     if (is_resuming_ && data_.shard->fingerprint() != fingerprints_.training) {

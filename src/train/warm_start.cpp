@@ -25,7 +25,7 @@ Names features_far_from(const Features& source, const Features& fresh) {
   return far;
 }
 
-bool fits_worse(const SavedModel::Entry& source, Index source_rows, const Chunk& sample,
+bool fits_worse(const SavedModel::Entry& source, double source_rows, const Chunk& sample,
                 TargetColumns placement) {
   constexpr Index most_rows = 2000;
   // The margin is in nats per row. It is several standard errors of a mean over `most_rows` rows.
@@ -37,7 +37,7 @@ bool fits_worse(const SavedModel::Entry& source, Index source_rows, const Chunk&
   some.keep([&](Index i) { return i % stride == 0; });
   const double log_density =
       make_predictor(source.fitted)->predict(some, placement, false).log_density.mean();
-  return !(log_density > objective->second / static_cast<double>(source_rows) - clearly);
+  return !(log_density > objective->second / source_rows - clearly);
 }
 
 bool shorten_lost_lengthscales(const Parameters& parameters, Vector& values) {

@@ -14,7 +14,7 @@ Names features_far_from(const Features& source, const Features& fresh);
 
 /// Returns whether the mean log predictive density of `source` on `sample` is clearly below its
 /// objective per row on the `source_rows` rows that it was trained on.
-bool fits_worse(const SavedModel::Entry& source, Index source_rows, const Chunk& sample,
+bool fits_worse(const SavedModel::Entry& source, double source_rows, const Chunk& sample,
                 TargetColumns placement);
 
 /// If a model is too small, or its data showed no effect of an input, that input's lengthscale can

@@ -112,7 +112,7 @@ class LbfgsTrainer final : public Trainer {
   // rows on.
   [[nodiscard]] double tolerance() const {
     const auto n = static_cast<double>(setup_.rows);
-    return n * std::clamp(1e-8 * n, 1e-6, 2e-4);
+    return setup_.total_weight() * std::clamp(1e-8 * n, 1e-6, 2e-4);
   }
 
   TrialStep evaluate(Vector theta, double jitter) {

@@ -68,7 +68,7 @@ class MinibatchTrainer final : public Trainer {
     if (options_.steps) {
       schedule_.skip();
     } else {
-      schedule_.observe(counters_.step, found_.value / static_cast<double>(setup_.rows));
+      schedule_.observe(counters_.step, found_.value / setup_.total_weight());
     }
     counters_.damping = std::min(1.0, 1.02 * counters_.damping);
     counters_.value = found_.value;
@@ -132,8 +132,8 @@ class MinibatchTrainer final : public Trainer {
     const Evaluated coarse = std::exchange(
         found_,
         noting_jitter(engine_.evaluate(batch, {counters_.step, derivatives, Precision::float64})));
-    double excess = std::abs(found_.value - coarse.value) /
-                    (tolerable_error * static_cast<double>(setup_.rows));
+    double excess =
+        std::abs(found_.value - coarse.value) / (tolerable_error * setup_.total_weight());
     if (derivatives == Derivatives::all && std::isfinite(excess)) {
       const double error = (found_.gradient - coarse.gradient).cwiseProduct(setup_.mask).norm();
       excess = std::max(excess, error / (tolerable_gradient_error *
@@ -160,8 +160,7 @@ class MinibatchTrainer final : public Trainer {
   }
 
   [[nodiscard]] bool is_far_below(double value, double reference) const {
-    return !std::isfinite(value) ||
-           value < reference - suspicious_drop * static_cast<double>(setup_.rows);
+    return !std::isfinite(value) || value < reference - suspicious_drop * setup_.total_weight();
   }
 
   // A fall in the objective may be due to the batch rather than the last step. So the previous

@@ -23,6 +23,10 @@ struct TrainerSetup {
   bool may_lower_jitter = false;
   /// Returns the noise variance at a given θ. It is empty unless the likelihood is Gaussian.
   std::function<double(const Vector&)> noise = {};
+  double mean_weight = 1;  ///< The mean of the rows' weights.
+
+  /// Returns the number of observations, each counted as often as its weight says.
+  [[nodiscard]] double total_weight() const { return mean_weight * static_cast<double>(rows); }
 };
 
 /// Makes a trainer that uses one batch per step. It updates θ by Adam, and q by natural gradients

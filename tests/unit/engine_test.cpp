@@ -58,7 +58,7 @@ class RbfOnly final : public Device {
     return "the kernel " + request.gp.spec().design.kernel;
   }
   [[nodiscard]] Bounds bounds(const EngineRequest& request, const ModelState& state, Rows& rows,
-                              Index count) const override {
+                              double count) const override {
     return cpu_device().bounds(request, state, rows, count);
   }
   [[nodiscard]] Index rows_at_a_time() const override { return cpu_device().rows_at_a_time(); }

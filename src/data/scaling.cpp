@@ -1,0 +1,113 @@
+#include "data/scaling.hpp"
+
+namespace shardgp {
+namespace {
+
+// Chooses each feature's centre and scale. One-hot features stay 0 or 1, so that a rare level is no
+// further from the others than a common one is.
+Features scale_features(const ColumnSelection& selection, const ColumnStatistics& moments,
+                        bool standardize, const Notify& notice) {
+  const Index d = selection.feature_count();
+  Vector centre = Vector::Zero(d);
+  Vector sd = Vector::Ones(d);
+  for (const Input& input : selection.inputs) {
+    if (moments.sd.segment(input.first, input.width()).isZero(0)) {
+      notice(fmt::format("The feature {} is constant, so it tells the model nothing.",
+                         shown(input.column)));
+    } else if (!input.is_category() && moments.sd[input.first] > 0) {
+      sd[input.first] = moments.sd[input.first];
+    }
+    if (standardize && !input.is_category()) centre[input.first] = moments.mean[input.first];
+  }
+  const Vector ones = Vector::Ones(d);
+  return {selection.features(),    centre,
+          standardize ? sd : ones, standardize ? ones : sd,
+          moments.lowest.head(d),  moments.highest.head(d)};
+}
+
+// `mean` and `sd` are those of the target without its offset.
+void scale_target(Target& target, double mean, double sd, Support support,
+                  const DataOptions& options, const Design& design, const Notify& notice) {
+  const bool zero_mean = design.mean == "zero";
+  if (support == Support::real) {
+    if (sd == 0) {
+      notice(fmt::format("The target {} is constant.", shown(target.name)));
+      sd = mean != 0 ? std::abs(mean) : 1;
+    }
+    if (!(sd > 1e-140 && std::hypot(sd, mean) < 1e140)) {
+      fail(Fault::data,
+           "the variance of {} is out of the range of floating-point numbers; rescale it",
+           shown(target.name));
+    }
+    if (options.standardize) {
+      target.centre = zero_mean ? 0 : mean;
+      target.scale = sd;
+    }
+    target.level = (mean - target.centre) / target.scale;
+    target.variance = std::pow(sd / target.scale, 2);
+  } else if (support == Support::unit_interval) {
+    target.level = std::log(mean / (1 - mean));
+  } else if (!is_categorical(support)) {
+    target.level = std::log(mean > 0 ? mean : 1e-3);
+  }
+}
+
+// Returns the statistics of the shard's columns, after any logarithm. With an offset there is one
+// more column for each target: the target minus the offset if that is a real number, and otherwise
+// the exposure, which is the exponential of the offset.
+ColumnStatistics measure_columns(const TrainingData& data, Team& team) {
+  const ColumnSelection& selection = data.selection;
+  const TargetColumns first = selection.placement(0);
+  const Index width = selection.width();
+  const Index extra = selection.has_offset ? std::ssize(data.targets) : 0;
+  Matrix values;
+  const ValueScan scan = [&](const auto& visit) {
+    for_each_chunk(*data.shard, team, [&](const Chunk& rows) {
+      values.resize(width + extra, rows.count());
+      values.topRows(width) = *rows.cells;
+      for (Index t = 0; t < std::ssize(data.targets); ++t) {
+        auto y = values.row(first.target + t);
+        if (data.targets[t].log) y = y.unaryExpr([](double x) { return std::log(x); });
+        if (extra == 0) continue;
+        const auto offset = values.row(first.offset);
+        if (selection.support == Support::real) {
+          values.row(width + t) = y - offset;
+        } else {
+          values.row(width + t) = offset.unaryExpr([](double x) { return std::exp(x); });
+        }
+      }
+      visit(values);
+    });
+  };
+  return column_statistics(scan, width + extra,
+                           selection.has_weights ? std::optional(first.weight) : std::nullopt,
+                           team);
+}
+
+}  // namespace
+
+void choose_scaling(TrainingData& data, const DataOptions& options, const Design& design,
+                    Team& team, const Notify& notice) {
+  const ColumnSelection& selection = data.selection;
+  const ColumnStatistics moments = measure_columns(data, team);
+  data.usage.mean_weight = moments.weight[0] / static_cast<double>(data.rows());
+  for (Index t = 0; t < std::ssize(data.targets); ++t) {
+    const TargetColumns at = selection.placement(t);
+    Target& target = data.targets[t];
+    target.mean = moments.mean[at.target];
+    target.sd = moments.sd[at.target];
+    const Index extra = selection.width() + t;
+    const bool is_real = selection.support == Support::real;
+    const Index latent = selection.has_offset && is_real ? extra : at.target;
+    scale_target(target, moments.mean[latent], moments.sd[latent], selection.support, options,
+                 design, notice);
+    if (selection.has_offset && !is_real) target.level -= std::log(moments.mean[extra]);
+    data.mean_logs.push_back(target.log ? target.mean : 0);
+    if (at.noise == TargetColumns::absent) continue;
+    target.typical_noise =
+        std::hypot(moments.mean[at.noise], target.noise_is_sd ? moments.sd[at.noise] : 0);
+  }
+  data.features = scale_features(selection, moments, options.standardize, notice);
+}
+
+}  // namespace shardgp

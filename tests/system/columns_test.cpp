@@ -1,0 +1,251 @@
+#include <fmt/format.h>
+
+#include "support/program.hpp"
+
+// Weights, offsets, imputation, unseen levels, lists of columns, and what is copied to an output.
+namespace shardgp::test {
+namespace {
+
+class ColumnRoles : public InFolder {
+ protected:
+  // Writes a table whose row i is `row(i)`.
+  static void write_rows(const std::string& path, const std::string& header, Index count,
+                         const std::function<std::string(Index)>& row) {
+    std::string text = header + '\n';
+    for (Index i = 0; i < count; ++i) text += row(i) + '\n';
+    write_text(path, text);
+  }
+
+  const Matrix u = uniform_matrix(900, 4, 1);
+  const Matrix z = normal_matrix(900, 1, 2);
+};
+
+TEST_F(ColumnRoles, AWholeWeightTrainsTheModelOfRepeatedRows) {
+  std::string weighted = "x,y,w\n";
+  std::string repeated = "x,y\n";
+  for (Index i = 0; i < 60; ++i) {
+    const std::string row =
+        fmt::format("{},{}", u(i, 0), std::exp(std::sin(5 * u(i, 0)) + z(i) / 5));
+    weighted += fmt::format("{},{}\n", row, i % 4);
+    for (Index copy = 0; copy < i % 4; ++copy) repeated += row + '\n';
+  }
+  write_text("weighted.csv", weighted);
+  write_text("repeated.csv", repeated);
+  write_csv("z.csv", "x", Vector::LinSpaced(6, 0, 1));
+  for (const char* options : {"--method exact --transform log", "--method sgpr", "--method fitc",
+                              "--method svgp", "--likelihood gamma"}) {
+    const std::string train =
+        fmt::format("train {} --inducing-file z.csv --steps 4 --overwrite --data ", options);
+    succeed(train + "repeated.csv --out plain");
+    for (const int ranks : {0, 3}) {
+      SCOPED_TRACE(fmt::format("{} on {} ranks", options, ranks));
+      EXPECT_TRUE(mentions(succeed(train + "weighted.csv --weights w --out run", ranks).out,
+                           {"Dropped 15 of 60 rows for their weight of 0"}));
+      EXPECT_NEAR(summary("run")["/objective"], summary("plain")["/objective"], 1e-6);
+      EXPECT_TRUE(is_close(predictions("run", "z.csv"), predictions("plain", "z.csv"), 1e-7));
+      if (!mentions(options, {"sgpr"})) continue;
+      for (const char* bound : {"/targets/y/lower_bound", "/targets/y/upper_bound"})
+        EXPECT_NEAR(summary("run")[bound], summary("plain")[bound], 1e-6);
+    }
+  }
+  write_text("weighted.csv", weighted + "0.5,1,-2\n");
+  EXPECT_TRUE(
+      fails("train --data weighted.csv --weights w --out no", 65, {"line 62", "negative"}, 2));
+  EXPECT_TRUE(fails("train --data weighted.csv --weights w --target w --out no", 64, {"one role"}));
+}
+
+TEST_F(ColumnRoles, APoissonModelWithAnOffsetRecoversTheRates) {
+  const auto rate = [](double x) { return 0.02 * std::exp(std::sin(4 * x)); };
+  double events = 0;
+  write_rows("t.csv", "x,count,log_years,years", 900, [&](Index i) {
+    // The exposure grows with x, so a model without the offset would be far off.
+    const double years = std::exp(3 + 3 * u(i, 0) + 2 * u(i, 1));
+    const double mean = years * rate(u(i, 0));
+    int count = 0;
+    for (double p = std::exp(-mean), below = p; below < u(i, 2); below += p) p *= mean / ++count;
+    events += count;
+    return fmt::format("{},{},{},{}", u(i, 0), count, std::log(years), years);
+  });
+  const Vector x = Vector::LinSpaced(9, 0.1, 0.9);
+  write_csv("unit.csv", "x", x);
+  write_csv("ten.csv", "x,log_years",
+            (Matrix(9, 2) << x, Vector::Constant(9, std::log(10))).finished());
+  const std::string train =
+      "train --data t.csv --likelihood poisson --features x --target count --inducing 8 --steps "
+      "300 ";
+  for (const int ranks : {1, 3}) {
+    const std::string run = fmt::format("run{}", ranks);
+    succeed(train + "--offset log_years --out " + run, ranks);
+    // Eight values fitted to these events each have a relative error of about √(8/events).
+    const Matrix found = predictions(run, "ten.csv", {"mean"});
+    const Eigen::ArrayXd ratio = found.array() / (10 * x.unaryExpr(rate)).array();
+    EXPECT_LT(std::sqrt(ratio.log().square().mean()), 2 * std::sqrt(8 / events));
+    EXPECT_TRUE(is_close(found, predictions("run1", "ten.csv", {"mean"}), 1e-6));
+  }
+  EXPECT_TRUE(
+      mentions(succeed("predict --model run1 --data unit.csv --out p.csv").err, {"offset 0"}));
+  EXPECT_TRUE(is_close(10 * read_table({"p.csv"}, {"mean"}),
+                       predictions("run1", "ten.csv", {"mean"}), 1e-12));
+  EXPECT_GT(scores("run1", "t.csv")["/targets/count/r2"], 0.7);
+  succeed("train --data t.csv --init-from run1 --steps 1 --out again");
+  EXPECT_EQ(summary("again").text("/offset"), "log_years");
+  EXPECT_TRUE(fails(train + "--offset years --out no", 65, {"'years'", "logarithm"}));
+  EXPECT_TRUE(
+      fails("train --data t.csv --likelihood softmax --offset x --out no", 64, {"softmax"}));
+}
+
+TEST_F(ColumnRoles, AGaussianOffsetIsSubtractedFromTheTarget) {
+  const auto signal = [&](Index i) { return std::sin(5 * u(i, 0)) + z(i) / 10; };
+  write_rows("with.csv", "x,base,y", 50, [&](Index i) {
+    return fmt::format("{},{},{}", u(i, 0), 100 * u(i, 1), signal(i) + 100 * u(i, 1));
+  });
+  write_rows("less.csv", "x,y", 50,
+             [&](Index i) { return fmt::format("{},{}", u(i, 0), signal(i)); });
+  succeed("train --data with.csv --offset base --steps 5 --out with");
+  succeed("train --data less.csv --steps 5 --out less");
+  EXPECT_NEAR(summary("with")["/objective"], summary("less")["/objective"], 1e-6);
+  EXPECT_TRUE(is_close(predictions("with", "with.csv", {"mean"}) - 100 * u.col(1).head(50),
+                       predictions("less", "less.csv", {"mean"}), 1e-7));
+}
+
+TEST_F(ColumnRoles, ImputingKeepsRowsAndLearnsWhatMissingMeans) {
+  // A missing x adds 2, and a missing site subtracts 2.
+  const auto truth = [&](Index i) { return (i % 5 == 0 ? 2 : u(i, 0)) - (i % 7 == 0 ? 2 : i % 2); };
+  write_rows("t.csv", "x,site,c,y", 140, [&](Index i) {
+    return fmt::format("{},{},{},{}", i % 5 == 0 ? "NA" : fmt::format("{}", u(i, 0)),
+                       i % 7 == 0   ? ""
+                       : i % 2 == 0 ? "east"
+                                    : "west",
+                       u(i, 1), truth(i) + z(i) / 20);
+  });
+  const std::string train = "train --data t.csv --impute --method sgpr --inducing 20 --steps 30 ";
+  EXPECT_TRUE(mentions(succeed(train + "--out run").out, {"Missing values of 'x'", "'(missing)'"}));
+  EXPECT_EQ(summary("run")["/rows"], 140);
+  EXPECT_EQ(summary("run").text("/features/1"), "x=(missing)");
+  const Matrix found = predictions("run", "t.csv", {"mean"});
+  // The fit is closer to the truth than the observations are.
+  EXPECT_LT((found - Vector::NullaryExpr(140, truth)).norm() / std::sqrt(140), 1.0 / 20);
+  succeed(train + "--out three", 3);
+  EXPECT_TRUE(is_close(predictions("three", "t.csv", {"mean"}), found, 1e-4));
+  for (const char* command :
+       {"evaluate --data t.csv --report r.html", "sensitivity --points 256 --draws 2"})
+    EXPECT_EQ(succeed(command + std::string(" --model run")).err, "");
+
+  write_text("new.csv", "x,site,c\n0.5,east,NA\n");
+  EXPECT_TRUE(mentions(succeed("predict --model run --data new.csv --out p.csv").err,
+                       {"1 of the 1 rows", "error bars do not allow"}));
+  write_text("t.csv", read_text("t.csv") + "1,east,1,NA\n");
+  EXPECT_TRUE(fails(train + "--out no", 65, {"line 142", "--drop-missing"}));
+  EXPECT_TRUE(mentions(succeed(train + "--drop-missing --out fewer").out, {"Dropped 1 of 141"}));
+  write_text("t.csv", "x,e,y\n1,,2\n2,,3\n3,,5\n");
+  EXPECT_TRUE(fails(train + "--out no", 65, {"every value of 'e'"}));
+}
+
+TEST_F(ColumnRoles, AnUnseenLevelHasWiderErrorBarsOnRequest) {
+  const Names sites = {"a", "b", "c", "d"};
+  write_rows("t.csv", "x,site,y", 80, [&](Index i) {
+    return fmt::format("{},{},{}", u(i, 0), sites[i % 4],
+                       std::sin(3 * u(i, 0) + i % 4) + z(i) / 20);
+  });
+  succeed("train --data t.csv --out run");
+  write_text("new.csv", "x,site\n0.5,a\n0.5,b\n0.5,c\n0.5,d\n0.5,e\n");
+  const std::string predict = "predict --model run --data new.csv --out p.csv";
+  EXPECT_TRUE(fails(predict, 65, {"'e'", "--allow-unseen"}));
+  EXPECT_TRUE(mentions(succeed(predict + " --allow-unseen").err, {"1 of the 5 rows"}));
+  const Matrix found = read_table({"p.csv"}, {"mean", "variance", "lower", "upper"});
+  EXPECT_GT(found(4, 1), found.col(1).head(4).maxCoeff());
+  // The new level's interval is at least as wide as the known levels are apart.
+  EXPECT_GT(found(4, 3) - found(4, 2),
+            found.col(0).head(4).maxCoeff() - found.col(0).head(4).minCoeff());
+}
+
+TEST_F(ColumnRoles, ListsTakeRangesAndPatterns) {
+  write_csv("t.csv", "id,x1,x2,T [K],a:b,y1,y2,y*", normal_matrix(12, 8, 1));
+  for (const auto& [options, reading] : std::map<std::string, std::string>{
+           {"--target y1:y2 --features 'x*'", "'y1', 'y2' from 'x1', 'x2'."},
+           {"--target 'y*' --features 2:3,x2,a:b", "'y*' from 'x1', 'x2', 'a:b'."},
+           {"--target 'Y?' --ignore 'id:x2,* [k]'", "'y1', 'y2', 'y*' from 'a:b'."},
+           {"--target a:b:y1 --features id", "'a:b', 'y1' from 'id'."}}) {
+    EXPECT_TRUE(mentions(
+        succeed("train --data t.csv --steps 0 --out run --overwrite " + options).out, {reading}));
+  }
+  succeed("train --data t.csv --steps 0 --out k --kernel 'rbf(columns=x1:x2)+linear(columns=y?)'");
+  EXPECT_GT(summary("k")["/targets/y*/hyperparameters/kernel.1.rbf.lengthscale/1"], 0);
+  for (const char* none : {"y2:y1", "'z*'", "x1:nothing"})
+    EXPECT_TRUE(
+        fails(fmt::format("train --data t.csv --out no --target {}", none), 64, {"no column"}));
+}
+
+TEST_F(ColumnRoles, KeptColumnsAreCopiedAsTheyAreWritten) {
+  write_csv("t.csv", "x,y", normal_matrix(20, 2, 1));
+  succeed("train --data t.csv --steps 1 --out run");
+  write_text(
+      "new.csv",
+      "id,note,x,mean\n007,\"a, b\",0.10,1\n1152921504606846977,=1+1,NA,2\n,,,\n3,NA,0.3,3\n,,,\n");
+  const std::string predict = "predict --model run --data new.csv --drop-missing ";
+  for (const int ranks : {0, 3}) {
+    succeed(predict + "--keep id:x --out p.csv", ranks);
+    EXPECT_TRUE(mentions(read_text("p.csv"),
+                         {"id,note,x,mean,variance", "\n007,\"a, b\",0.10,",
+                          "\n1152921504606846977,'=1+1,NA,NaN,", "\n,,,NaN,", "\n3,NA,0.3,"}));
+    EXPECT_EQ(std::ranges::count(read_text("p.csv"), '\n'), 5);
+    succeed(predict + "--keep note,x --out p.h5", ranks);
+    const Report stored(succeed("inspect p.h5 --json").out);
+    EXPECT_EQ(stored.text("/columns/0/levels/1"), "a, b");
+    EXPECT_EQ(stored["/columns/1/highest"], 0.3);
+  }
+  succeed("sample --model run --data new.csv --drop-missing --draws 2 --keep id --out d.csv");
+  EXPECT_TRUE(mentions(read_text("d.csv"), {"id,draw1,draw2\n007,", "\n,NaN,NaN\n3,"}));
+  EXPECT_TRUE(fails(predict + "--keep id --out p.h5", 65, {"line 3", "write CSV"}, 2));
+  EXPECT_TRUE(fails(predict + "--keep mean --out p.csv", 64, {"already have", "'mean'"}));
+}
+
+TEST_F(ColumnRoles, AnEmptyRowGivesARowOfNaN) {
+  write_csv("t.csv", "a,b,y", normal_matrix(20, 3, 1));
+  succeed("train --data t.csv --steps 1 --out run");
+  write_text("new.csv", "a,b\n0,0\n,\n1,1\n");
+  EXPECT_TRUE(
+      mentions(succeed("predict --model run --data new.csv --out p.csv").err, {"1 of the 3 rows"}));
+  EXPECT_EQ(std::ranges::count(read_text("p.csv"), '\n'), 4);
+  EXPECT_TRUE(mentions(read_text("p.csv"), {"\nNaN,NaN,"}));
+}
+
+TEST_F(ColumnRoles, UndeclaredMissingValuesGetAWarning) {
+  struct Case {
+    std::string mark;
+    double low, high;  // of the other values
+    Index every;
+  };
+  const auto warnings = [&](const std::string& more, int ranks) {
+    return succeed(
+               "train --data t.csv --method sgpr --inducing 3 --steps 0 --out run --overwrite " +
+                   more,
+               ranks)
+        .err;
+  };
+  for (const Case& c : std::vector<Case>{{"-99.99", 50, 65, 30},
+                                         {"99", 0, 12, 10},
+                                         {"-200", 0.1, 2000, 10},
+                                         {"-9999", -40, 8000, 50},
+                                         {"1e+20", 0, 1, 200},
+                                         {"5312", 50, 65, 200}}) {
+    write_rows("t.csv", "x,sea level", 200, [&](Index i) {
+      return fmt::format(
+          "{},{}", i,
+          i % c.every == 7 ? c.mark : fmt::format("{:.2f}", std::lerp(c.low, c.high, u(i, 0))));
+    });
+    const std::string remedy = "--missing 'sea level=" + c.mark + "'";
+    EXPECT_TRUE(mentions(warnings("", c.mark == "99" ? 3 : 0), {"the column 'sea level'", remedy}));
+    EXPECT_TRUE(mentions(succeed("inspect t.csv").err, {remedy}));
+    EXPECT_EQ(warnings("--drop-missing " + remedy, 0), "");
+  }
+  // Flags, levels from −1, ages up to 99, amounts that are often 0, and a heavy tail are all data.
+  write_rows("t.csv", "flag,level,age,amount,y", 900, [&](Index i) {
+    return fmt::format("{},{},{},{},{}", i % 2 * 9999, i % 7 - 1, i % 100,
+                       i % 3 == 0 ? 0 : 100 + 200 * u(i, 0), std::exp(2 * z(i)));
+  });
+  EXPECT_EQ(warnings("", 0), "");
+}
+
+}  // namespace
+}  // namespace shardgp::test

@@ -42,6 +42,8 @@ TEST_F(Formats, EveryModelPredictsAsItDidAndEveryCheckpointResumes) {
   for (int version = 1; version <= format_version; ++version) {
     for (const std::string& name : fixtures)
       check_fixture(fmt::format("{}/tests/formats/{}/", SHARDGP_SOURCE, version), name);
+    if (version >= 2)
+      check_fixture(fmt::format("{}/tests/formats/{}/", SHARDGP_SOURCE, version), "columns");
   }
 }
 

@@ -31,12 +31,14 @@ class FunctionDraws {
   virtual ~FunctionDraws() = default;
 
   /// Returns the latent functions' values (rows × draws), in the units of `latent_mean`.
-  [[nodiscard]] virtual Matrix latent(const Chunk& rows, int threads = 1) const = 0;
+  [[nodiscard]] virtual Matrix latent(const Chunk& rows, int threads = 1,
+                                      TargetColumns columns = {}) const = 0;
 
   /// Returns the expected observation under each function, in the data's units. Its average over
   /// many draws is the predictive mean. The result is one matrix of rows × draws or, for a
   /// classifier, one such matrix of probabilities per class.
-  [[nodiscard]] virtual std::vector<Matrix> response(const Chunk& rows, int threads = 1) const = 0;
+  [[nodiscard]] virtual std::vector<Matrix> response(const Chunk& rows, int threads = 1,
+                                                     TargetColumns columns = {}) const = 0;
 };
 
 /// A trained model of one target, ready to predict from any number of threads. Scores, reports,
@@ -67,7 +69,8 @@ class Predictor {
   /// Returns the value at which each row's predictive distribution function reaches `probability`.
   [[nodiscard]] virtual Vector quantile(const Chunk& rows, TargetColumns columns,
                                         double probability) const = 0;
-  [[nodiscard]] virtual InputGradients gradients(const Chunk& rows, int threads = 1) const = 0;
+  [[nodiscard]] virtual InputGradients gradients(const Chunk& rows, int threads = 1,
+                                                 TargetColumns columns = {}) const = 0;
   /// Returns the latent function's posterior covariance between all pairs of rows. Its diagonal is
   /// `latent_variance`.
   [[nodiscard]] virtual Matrix covariance(const Chunk& rows) const = 0;

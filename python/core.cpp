@@ -154,6 +154,8 @@ void bind_model(nb::module_& module) {
       .def("inputs", &Model::inputs, nb::rv_policy::copy)
       .def("targets", &Model::targets, nb::rv_policy::copy)
       .def("noise_column", &Model::noise_column)
+      .def("offset_column", &Model::offset_column)
+      .def("imputes", &Model::imputes)
       .def("description", &Model::description)
       .def(
           "predict",
@@ -164,11 +166,12 @@ void bind_model(nb::module_& module) {
       .def(
           "recode",
           [](Self model, const Array& table, const std::vector<Column>& columns,
-             const std::string& missing) { return model.recode(mapped(table), columns, missing); },
+             const std::string& missing, bool allow_unseen) {
+            return model.recode(mapped(table), columns, missing, allow_unseen);
+          },
           WithoutGil())
       .def(
-          "extrapolation_warning",
-          [](Self model, const Array& x) { return model.extrapolation_warning(mapped(x)); },
+          "warnings", [](Self model, const Array& x) { return model.warnings(mapped(x)); },
           WithoutGil())
       .def(
           "quantile",

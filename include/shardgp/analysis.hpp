@@ -35,8 +35,9 @@ struct Evaluation {
   std::vector<TargetEvaluation> targets;
 };
 
-/// Scores a model on rows whose targets are known. `x` is as for `Model::predict`. `y` has one
-/// column per target, and a class is given by its position in the target's `Column::levels`.
+/// Scores a model on rows whose targets are known. `x` is as for `Model::predict`, but must include
+/// the model's offset and known noise. `y` has one column per target, and a class is given by its
+/// position in the target's `Column::levels`.
 ///
 /// The options are those of `shardgp evaluate`. For example, `report` names an HTML page to write.
 /// If `y` holds only some of the model's targets, list them in the extra option `target`.

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <memory>
 #include <string>
 #include <vector>
@@ -50,14 +51,19 @@ struct Gradients {
 /// A trained model. It needs no MPI and is cheap to copy, and any number of threads may predict
 /// from it at once.
 ///
-/// Every argument `x` has one row per point and one column for each of `inputs()`. Any other shape,
-/// or a cell that is not finite, throws `Error`. `target` is a position in `targets()`.
+/// Every argument `x` has one row per point and one column for each of `inputs()`. The offset may
+/// follow, and after it the known noise, if the model was trained with them. Any other shape throws
+/// `Error`. So does a cell that is not finite, except for NaN among the inputs of a model that
+/// `imputes`. `target` is a position in `targets()`.
 ///
 /// Eigen allocates memory differently under -march=native. Results are therefore allocated in this
 /// header, with the caller's compiler flags, and the library only fills them.
 class Model {
  public:
   static constexpr Eigen::Index most_joint_rows = 10'000;
+  /// The value of a categorical input for a level that the model was not trained on. Such a row is
+  /// predicted as a new level, with wider error bars.
+  static constexpr double unseen_level = std::numeric_limits<double>::lowest();
 
   /// Loads a model from a run's folder, a model file or a checkpoint.
   static Model load(const std::filesystem::path& path);
@@ -69,8 +75,13 @@ class Model {
   /// `Prediction::probabilities`.
   [[nodiscard]] const std::vector<Column>& targets() const;
   /// Returns the name of the training column that held each row's known noise, or an empty string.
-  /// If the model has such a column, `x` may include it after the inputs.
+  /// If `x` leaves it out, every row gets the training rows' mean noise variance.
   [[nodiscard]] const std::string& noise_column() const;
+  /// Returns the name of the training column that held the offset, or an empty string. If `x`
+  /// leaves it out, the offset is 0.
+  [[nodiscard]] const std::string& offset_column() const;
+  /// Returns whether the model was trained with the option `impute`, and so takes missing inputs.
+  [[nodiscard]] bool imputes() const;
   /// Returns the JSON of `shardgp inspect`: the method, the hyperparameters and what was measured
   /// at the end of training.
   [[nodiscard]] std::string description() const;
@@ -79,17 +90,18 @@ class Model {
   /// is read as the model's input or target of the same name: a level becomes its position among
   /// the model's levels, text becomes a date or a number, and a mark for a missing value becomes
   /// NaN. The marks are those of training and those in `missing`, which is written like that
-  /// option.
+  /// option. A new level throws `Error`, or with `allow_unseen` becomes `unseen_level`.
   [[nodiscard]] Eigen::MatrixXd recode(const MatrixRef& table, const std::vector<Column>& columns,
-                                       const std::string& missing = {}) const {
+                                       const std::string& missing = {},
+                                       bool allow_unseen = false) const {
     Eigen::MatrixXd out(table.rows(), table.cols());
-    fill_recoded(table, columns, missing, out);
+    fill_recoded(table, columns, missing, allow_unseen, out);
     return out;
   }
 
-  /// Returns the warning that `shardgp predict` gives if rows of `x` lie far outside the training
-  /// inputs, or else an empty string. Cells that are NaN are passed over.
-  [[nodiscard]] std::string extrapolation_warning(const MatrixRef& x) const;
+  /// Returns the warnings that `shardgp predict` gives about the rows of `x`, such as that some lie
+  /// far outside the training inputs. Rows with a NaN that the model cannot take are passed over.
+  [[nodiscard]] std::vector<std::string> warnings(const MatrixRef& x) const;
 
   /// Predicts `target` at each row of `x`. Intervals are slow to compute unless the noise is
   /// Gaussian. Set `intervals` to false to skip them, which leaves `lower` and `upper` empty.
@@ -159,7 +171,7 @@ class Model {
  private:
   [[nodiscard]] const Column& target_at(std::size_t target) const;
   void fill_recoded(const MatrixRef& table, const std::vector<Column>& columns,
-                    const std::string& missing, Eigen::MatrixXd& out) const;
+                    const std::string& missing, bool allow_unseen, Eigen::MatrixXd& out) const;
   void fill_prediction(const MatrixRef& x, std::size_t target, Prediction& out) const;
   void fill_quantile(const MatrixRef& x, double probability, std::size_t target,
                      Eigen::VectorXd& out) const;

@@ -67,7 +67,8 @@ class Run {
 
 /// Trains one model for each column of `y`. `columns` describes the columns of `x`, followed by
 /// those of `y`. By default all are numeric, the inputs are called x1, x2, …, and the targets are
-/// called y (if there is one) or y1, y2, ….
+/// called y (if there is one) or y1, y2, …. The columns of the options `weights` and `offset`
+/// belong to `x`, like that of a known noise, but do not become inputs.
 ///
 /// With `ranks` the call is collective, and each rank passes its own rows, which may be none.
 /// Either all ranks return or all throw. shardgp/mpi.hpp has an overload that takes an MPI

@@ -65,4 +65,4 @@ def input_bounds(bounds: object, model: _core.Model) -> dict[str, tuple[float, f
 def _seconds(dates: Any, column: _core.Column, model: _core.Model) -> list[float]:
     frame = _frames.as_frame(np.array([[date] for date in dates], dtype=object), 1)
     table = _tables.new_rows(frame, [0], [column], {})
-    return [float(cell) for cell in model.recode(table.cells, table.columns, "")[:, 0]]
+    return [float(cell) for cell in model.recode(table.cells, table.columns, "", False)[:, 0]]

@@ -32,8 +32,17 @@ class Classifier(ClassifierMixin, Estimator):
     be a fitted estimator.
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike, comm: Intracomm | None = None) -> Self:
-        """Trains on arrays or frames. With `comm`, each rank passes its own rows, or none."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        comm: Intracomm | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Trains on arrays or frames. With `comm`, each rank passes its own rows, or none.
+
+        A `sample_weight` of 3 counts like three copies of the row.
+        """
         inputs, (targets, seen), options = self._read(X, y, comm, self._read_labels)
         found = [part for part in _ranks.from_all(comm, seen) if len(part) > 0]
         classes = np.unique(np.concatenate(found)) if found else seen
@@ -42,7 +51,7 @@ class Classifier(ClassifierMixin, Estimator):
         if len({label_key(label) for label in classes}) < len(classes):
             raise ValueError("two labels in y spell the same number or word; rename one")
         options.setdefault("likelihood", "bernoulli" if len(classes) == 2 else "softmax")
-        self._train(X, inputs, targets, options, comm)
+        self._train(X, inputs, targets, sample_weight, options, comm)
         self.classes_: NDArray[Any] = classes
         return self
 

@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from . import _analysis, _core, _frames, _labels, _progress, _ranks, _start, _tables
+from . import _analysis, _core, _frames, _labels, _progress, _ranks, _start, _tables, _weights
 from ._frames import Array
 from ._options import File, Options, as_options, seed_from
 from ._rows import Rows
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
 
 T = TypeVar("T")
+
+_SHARED_WITH_EVALUATE = ("threads", "missing", "drop_missing", "allow_unseen")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -43,7 +45,7 @@ class Estimator(Options, SavedAsFile):
         x, dropped = self._recoded(X)
         targets = [self._model.targets()[target] for target in self._targets]
         names = [column.name for column in targets]
-        shared = {name: getattr(self, name) for name in ("threads", "missing", "drop_missing")}
+        shared = {name: getattr(self, name) for name in _SHARED_WITH_EVALUATE}
         options = as_options({"report": report, "target": names} | shared)
         if targets[0].levels:
             observed = _labels.positions_among(targets[0], y, self._marks(), dropped)
@@ -90,7 +92,7 @@ class Estimator(Options, SavedAsFile):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = bool(self.drop_missing)
+        tags.input_tags.allow_nan = bool(self.drop_missing or self.impute)
         return tags
 
     def _read(
@@ -113,17 +115,24 @@ class Estimator(Options, SavedAsFile):
         return inputs, observed, options
 
     def _train(
-        self, X: Any, x: Table, y: Table, options: dict[str, str], comm: Intracomm | None
+        self,
+        X: Any,
+        x: Table,
+        y: Table,
+        sample_weight: ArrayLike | None,
+        options: dict[str, str],
+        comm: Intracomm | None,
     ) -> None:
         leads = comm is None or comm.rank == 0
         monitor = _progress.monitor(self.verbose) if leads else _core.Monitor()
-        columns = x.columns + y.columns
+        weighted, options = _weights.attach(x, sample_weight, options, comm)
+        columns = weighted.columns + y.columns
         with (
             _start.as_option(self, comm) as start,
             _ranks.together(comm),
             _ranks.duplicate(comm) as own,
         ):
-            run = _core.train(x.cells, y.cells, options | start, monitor, columns, own)
+            run = _core.train(weighted.cells, y.cells, options | start, monitor, columns, own)
         names = [column.name for column in x.columns]
         layouts = _ranks.from_all(comm, (names, _frames.names_of(X) == names, x.units))
         self._adopt(run.model(), *next(layout for layout in layouts if layout[0]))
@@ -150,7 +159,7 @@ class Estimator(Options, SavedAsFile):
             self.feature_names_in_ = np.array(names, dtype=object)
 
     def _matched(self, X: Any) -> Table:
-        """The model's inputs, and its known noise if that is there: by name, or else by place."""
+        """The model's inputs, and its offset and noise if they are there: by name or by place."""
         check_is_fitted(self)
         frame = _frames.as_frame(X, 1)
         names = frame.names
@@ -162,8 +171,10 @@ class Estimator(Options, SavedAsFile):
                     f"{len(names)} features as input"
                 )
         wanted = self._model.inputs()
-        if self._model.noise_column() and self._model.noise_column() in names:
-            wanted += _tables.plain([self._model.noise_column()])
+        extra = [name for name in (self._model.offset_column(), self._model.noise_column()) if name]
+        while extra and extra[-1] not in names:
+            extra.pop()
+        wanted += _tables.plain(extra)
         for column in wanted:
             if names.count(column.name) != 1:
                 found = "several columns" if column.name in names else "no column"
@@ -174,13 +185,15 @@ class Estimator(Options, SavedAsFile):
 
     def _recode(self, table: Table) -> Array:
         marks = as_options({"missing": self.missing}).get("missing", "")
-        return self._model.recode(table.cells, table.columns, marks)
+        return self._model.recode(table.cells, table.columns, marks, bool(self.allow_unseen))
 
     def _recoded(self, X: Any) -> tuple[Array, NDArray[np.bool_]]:
         """`X` in the model's coding, and which of its rows are dropped for a missing value."""
         table = self._matched(X)
         x = self._recode(table)
         missing = np.isnan(x)
+        if self._model.imputes():
+            missing[:, : len(self._model.inputs())] = False
         if missing.any() and not self.drop_missing:
             row, i = np.argwhere(missing)[0]
             raise ValueError(
@@ -190,10 +203,9 @@ class Estimator(Options, SavedAsFile):
         return x, np.asarray(missing.any(axis=1))
 
     def _rows(self, X: Any) -> Rows:
-        """`X`, ready to predict. Warns if the model can only extrapolate."""
+        """`X`, ready to predict. Gives the warnings that the `predict` command gives."""
         x, dropped = self._recoded(X)
-        x[dropped] = np.nan
-        if warning := self._model.extrapolation_warning(x):
+        for warning in self._model.warnings(x):
             warnings.warn(warning, stacklevel=3)
         return Rows(x, dropped, len(self._model.inputs()), self.threads or 1)
 

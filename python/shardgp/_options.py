@@ -32,6 +32,10 @@ class Options:
     categorical: Names | None = None
     missing: float | Names | None = None
     drop_missing: bool | None = None
+    impute: bool | None = None
+    allow_unseen: bool | None = None
+    weights: str | None = None
+    offset: str | None = None
     standardize: bool | None = None
 
     method: str | None = None
@@ -80,8 +84,12 @@ class Options:
 
     def _marks(self) -> list[str]:
         """The marks for a missing value that `missing` names."""
-        text = as_options({"missing": self.missing}).get("missing", "")
-        return [mark.strip() for mark in next(csv.reader([text], skipinitialspace=True))]
+        return items_of(as_options({"missing": self.missing}).get("missing", ""))
+
+
+def items_of(option: str) -> list[str]:
+    """The items of an option that is a list."""
+    return [item.strip() for item in next(csv.reader([option], skipinitialspace=True))]
 
 
 def seed_from(random_state: object) -> int:

@@ -38,10 +38,19 @@ class Regressor(RegressorMixin, Estimator):
     pep_alpha: float | None = None
     target_transform: Names | None = None
 
-    def fit(self, X: ArrayLike, y: ArrayLike, comm: Intracomm | None = None) -> Self:
-        """Trains on arrays or frames. With `comm`, each rank passes its own rows, or none."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        comm: Intracomm | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Trains on arrays or frames. With `comm`, each rank passes its own rows, or none.
+
+        A `sample_weight` of 3 counts like three copies of the row.
+        """
         inputs, targets, options = self._read(X, y, comm, _read_targets)
-        self._train(X, inputs, targets, options, comm)
+        self._train(X, inputs, targets, sample_weight, options, comm)
         return self
 
     @overload

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from . import _frames
 from ._core import Column
 from ._frames import Array, Frame
+from ._labels import label_key
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def training_inputs(frame: Frame, least_rows: int) -> Table:
     names = frame.names or numbered("x", frame.shape[1])
     if frame.numbers is not None:
         return Table(frame.numbers, plain(names))
-    return _read(frame, dict(enumerate(names)), {}, {}, least_rows)
+    return _read(frame, list(enumerate(names)), {}, {}, least_rows)
 
 
 def new_rows(
@@ -49,8 +50,8 @@ def new_rows(
     if frame.numbers is not None and not any(column.levels for column in wanted):
         is_whole = list(places) == list(range(frame.shape[1]))
         return Table(frame.numbers if is_whole else frame.numbers[:, places], plain(names))
-    by_name = dict(zip(names, wanted, strict=True))
-    return _read(frame, dict(zip(places, names, strict=True)), by_name, units, 1)
+    by_name = {column.name: column for column in reversed(wanted)}
+    return _read(frame, list(zip(places, names, strict=True)), by_name, units, 1)
 
 
 def observed_numbers(y: Any, names: Sequence[str]) -> Array:
@@ -64,7 +65,7 @@ def observed_numbers(y: Any, names: Sequence[str]) -> Array:
 
 def _read(
     frame: Frame,
-    names: Mapping[int, str],
+    names: Sequence[tuple[int, str]],
     wanted: Mapping[str, Column],
     known_units: Mapping[str, str],
     least_rows: int,
@@ -72,7 +73,7 @@ def _read(
     cells = np.empty((frame.shape[0], len(names)), order="F")
     columns = []
     units = dict(known_units)
-    for i, (place, name) in enumerate(names.items()):
+    for i, (place, name) in enumerate(names):
         try:
             cells[:, i], column = _read_column(frame.column(place), name, wanted.get(name), units)
         except (TypeError, ValueError) as error:
@@ -86,14 +87,14 @@ def _read_column(
     source: Any, name: str, wanted: Column | None, units: dict[str, str]
 ) -> tuple[Array, Column]:
     """`wanted` is the model's own column, or None in training. New durations add to `units`."""
-    if bool(wanted.levels) if wanted else _frames.is_categorical(source):
+    if _has_levels(source, wanted) if wanted else _frames.is_categorical(source):
         positions, levels = _frames.factorize(source)
         return positions, Column(name, levels, False, False)
     values = _frames.values_of(source)
     if values.dtype.kind == "O" and wanted and wanted.is_date and _frames.is_pandas(source):
         values = _parsed_by_pandas(source, values)
     if values.dtype.kind == "M":
-        if wanted is None or wanted.is_date:
+        if wanted is None or wanted.is_date or wanted.levels:
             return _seconds(values), Column(name, [], True, False)
         values = _dates_as_counts(values, name, source)
     elif values.dtype.kind == "m":
@@ -107,6 +108,15 @@ def _read_column(
     elif values.dtype.kind == "c":
         raise ValueError(f"{values.dtype} is not a type of real numbers")
     return values.astype(np.float64, copy=False), Column(name, [], False, False)
+
+
+def _has_levels(source: Any, wanted: Column) -> bool:
+    """Booleans and dates that were named in `categorical` have their numbers as levels."""
+    words = (level for level in wanted.levels if isinstance(label_key(level), str))
+    if not wanted.levels or any(level != "(missing)" for level in words):
+        return bool(wanted.levels)
+    _, texts = _frames.factorize(source)
+    return not (set(texts) <= {"True", "False"} or _frames.values_of(source).dtype.kind == "M")
 
 
 def _objects_as_numbers(values: NDArray[Any], source: Any) -> Array | None:

@@ -70,6 +70,19 @@ def an_estimator_is_a_start_and_rank_0_draws_the_seed():
         Regressor(init_from=Regressor()).fit(mine(X), mine(y), comm)
 
 
+def each_rank_passes_its_own_weights():
+    w = np.arange(len(X)) % 3
+    for kind, target, call in [(Regressor, y, "predict"), (Classifier, y > 0, "predict_proba")]:
+        alone = getattr(kind(**SVGP).fit(X, target, sample_weight=w), call)(X)
+        for cut in (37, 0):
+            own = mine(w, cut) if len(mine(w, cut)) else None
+            model = kind(**SVGP).fit(mine(X, cut), mine(target, cut), comm, own)
+            assert_allclose(getattr(model, call)(X), alone, atol=1e-6)
+    for cause, wrong in [("every rank", None), ("one number", w), ("negative", -mine(w))]:
+        with pytest.raises(ValueError, match=cause):
+            Regressor(**SVGP).fit(mine(X), mine(y), comm, wrong if comm.rank else mine(w))
+
+
 def a_series_is_fitted_together():
     model = SeriesModel(block=16, components=3, steps=20)
     alone = model.fit(y).synthesize(50)
@@ -134,6 +147,7 @@ try:
     ranks_may_see_different_classes_and_levels()
     text_means_the_same_on_every_rank()
     an_estimator_is_a_start_and_rank_0_draws_the_seed()
+    each_rank_passes_its_own_weights()
     a_series_is_fitted_together()
     one_ranks_mistake_is_raised_on_both()
     ctrl_c_on_one_rank_stops_both()

@@ -10,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 
 import shardgp
 from shardgp import Classifier, Regressor
@@ -163,16 +164,41 @@ def test_text_that_repeats_stays_a_category(data, levels):
     assert np.isfinite(model.predict(X)).all()
 
 
-def test_a_pickle_of_the_first_release_opens_whole(data):
+@pytest.mark.parametrize("values", [[True, False], list(DAYS[:3]), [1.5, 2]])
+def test_any_column_may_be_declared_a_category(data, values):
     X, y = data
-    X = X.assign(day=DAYS.astype(str))  # which that release took for a category
-    model = Regressor(**SMALL, categorical="day").fit(X, y).set_params(categorical=None)
-    state = model.__getstate__()
-    for name in ("random_state", "_units"):
-        del state[name]
+    X = X.assign(kind=np.resize(values, len(X)))
+    found = Regressor(**SMALL, categorical="kind").fit(X, y).predict(X)
+    X = X.astype({"kind": "category"})
+    assert_allclose(found, Regressor(**SMALL).fit(X, y).predict(X), atol=1e-6)
+
+
+def test_a_model_that_took_dates_for_levels_still_predicts(data):
+    X, y = data
+    X = X.assign(day=DAYS.astype(str))
+    model = Regressor(**SMALL, categorical="day").fit(X, y)
+    expected = model.predict(X)
+    assert_array_equal(
+        pickle.loads(pickle.dumps(model.set_params(categorical=None))).predict(X), expected
+    )
+    assert model.fit(X, y).summary_["dates"] == ["day"]
+
+
+def test_a_pickle_of_the_first_release_opens_whole():
+    folder = Path(__file__).parents[2] / "tests/formats/1"
+    added = {"random_state", "impute", "allow_unseen", "weights", "offset"}
+    names = ["x", "site", "day"]
+    state = {
+        name: value
+        for name, value in Regressor(inducing=4).get_params().items()
+        if name not in added
+    }
+    state |= {"_model": (folder / "exact.model.h5").read_bytes(), "_targets": [0], "_names": names}
+    state |= {"n_features_in_": 3, "feature_names_in_": np.array(names, object), "summary_": {}}
     old = Regressor.__new__(Regressor)
     old.__setstate__(state)
-    assert old.get_params() == model.get_params()
-    assert repr(old) == repr(model)
-    assert_array_equal(pickle.loads(pickle.dumps(old)).predict(X), model.predict(X))
-    assert old.fit(X, y).summary_["dates"] == ["day"]
+    assert repr(old) == repr(clone(old)) == "Regressor(inducing=4)"
+    rows = pd.read_csv(folder / "new.csv")
+    for model in (old, pickle.loads(pickle.dumps(old))):
+        assert_allclose(model.predict(rows), pd.read_csv(folder / "exact.expected.csv")["mean"])
+    assert old.set_params(steps=1, inducing=None).fit(rows[names], rows.y).summary_["rows"] == 5

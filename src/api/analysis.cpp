@@ -15,8 +15,13 @@ std::vector<Column> columns_for(const Model& whole, const LoadedModel& scored, c
                                 const MatrixRef& y) {
   std::vector<Column> columns = whole.inputs();
   if (x.rows() == 0) return columns;
-  if (whole.parts().placement(x).noise != TargetColumns::absent)
-    columns.push_back({whole.noise_column()});
+  const auto add = [&](Index place, const std::string& name) {
+    if (place == TargetColumns::absent) return;
+    // A column that is also an input is read from there, and its name must stay unique.
+    columns.push_back({std::ranges::count(columns, name, &Column::name) > 0 ? "" : name});
+  };
+  add(whole.parts().placement(x).offset, whole.offset_column());
+  add(whole.parts().placement(x).noise, whole.noise_column());
   if (y.cols() != std::ssize(scored.targets)) {
     fail(Fault::data, "y has {}, but needs one for each target to score: {}",
          count_text(y.cols(), "column"), some_of(scored.target_names()));

@@ -85,16 +85,19 @@ class MatrixSource final : public Source {
       field.time = false;
       return take_number(field, row, cell) / (column.is_date ? seconds_a_day : 1);
     }
+    if (field.label && cell == Model::unseen_level) return words.code("(unseen)");
     if (cell < 0 || cell >= static_cast<double>(column.levels.size()) || cell != std::floor(cell)) {
       fail(Fault::data, "{}: {} is not the position of one of the {} levels of {}", locate(row),
            cell, column.levels.size(), shown(column.name));
     }
     const std::string& level = column.levels[static_cast<std::size_t>(cell)];
-    if (const auto number = parse_number(trim(level));
-        number && (!field.label || missing().has(*number)))
+    // Beyond 2^53 a double skips integers, so such a label is coded from its text.
+    const auto number = parse_number(trim(level));
+    if (number && (!field.label || std::abs(*number) < 0x1p53))
       return take_number(field, row, *number);
     // In memory only NaN and the named marks are missing, so a level may be called "NA".
-    if (field.label && std::ranges::count(marks_, level) == 0) return words.code(level);
+    if (field.label && MissingMarks().has(level) && std::ranges::count(marks_, level) == 0)
+      return words.code(level);
     return take_word(field, row, level, words);
   }
 

@@ -18,6 +18,19 @@ namespace {
        std::isnan(cell) ? "NaN" : fmt::format("{}", cell), rule);
 }
 
+// Checks x(row, k), and returns it as `Input::encode` takes it.
+double input_value(const Model::Parts& parts, const MatrixRef& x, Index row, Index k) {
+  const Input& input = parts.inputs[k];
+  const double cell = x(row, k);
+  if (std::isnan(cell) && parts.usage.imputes) return cell;
+  if (!std::isfinite(cell)) refuse_cell(row, k, cell, "finite");
+  if (!input.is_category()) return input.kind == Input::Kind::date ? cell / seconds_a_day : cell;
+  if (cell == Model::unseen_level) return Input::unseen;
+  if (cell < 0 || cell >= static_cast<double>(input.width()) || cell != std::floor(cell))
+    refuse_cell(row, k, cell, "the position of one of its column's levels");
+  return cell;
+}
+
 const Predictor& predictor_of(const Model::Parts& parts, std::size_t target) {
   parts.require_target(target);
   return parts.predictor(target);
@@ -43,41 +56,44 @@ Model::Parts::Parts(SavedModel model, Path path) : LoadedModel(std::move(model),
 }
 
 TargetColumns Model::Parts::placement(const MatrixRef& x) const {
-  if (x.cols() == std::ssize(inputs)) return {};
-  if (x.cols() != std::ssize(inputs) + 1 || spec().target.noise_column.empty()) {
+  const Index features = spec().features.scale.size();
+  const Index extra = x.cols() - std::ssize(inputs);
+  Index placed = 0;
+  const auto place = [&](const std::string& name) {
+    return !name.empty() && placed < extra ? features + placed++ : TargetColumns::absent;
+  };
+  TargetColumns at;
+  at.offset = place(spec().target.offset_column);
+  at.noise = place(spec().target.noise_column);
+  if (placed != extra) {
     fail(Fault::data, "x has {}, but the model has {}: {}", count_text(x.cols(), "column"),
          count_text(inputs.size(), "input"), some_of(names_of(inputs)));
   }
-  return {.noise = spec().features.scale.size()};
+  return at;
 }
 
 Chunk& Model::Parts::encode(const MatrixRef& x, RowRange range) const {
+  const TargetColumns at = placement(x);
   const Index features = spec().features.scale.size();
-  const bool has_noise = placement(x).noise != TargetColumns::absent;
+  const Index extra = x.cols() - std::ssize(inputs);
   thread_local Chunk chunk;
-  chunk.shape(features + 1, range.count);
+  chunk.shape(features + extra, range.count);
   (*chunk.cells).setZero();
   (*chunk.weight).setOnes();
   std::iota(chunk.number.begin(), chunk.number.end(), range.first);
-  for (Index k = 0; k < x.cols(); ++k) {
-    const bool is_noise = has_noise && k + 1 == x.cols();
-    const Input* input = is_noise ? nullptr : &inputs[k];
-    for (Index i = 0; i < range.count; ++i) {
-      const double cell = x(range.first + i, k);
-      const auto require = [&](bool holds, const char* rule) {
-        if (!holds) refuse_cell(range.first + i, k, cell, rule);
-      };
-      require(std::isfinite(cell), "finite");
-      if (is_noise) {
-        require(cell > 0, "above 0, as a noise level");
-        chunk.cells(features, i) = cell;
-      } else if (input->is_category()) {
-        require(cell >= 0 && cell < static_cast<double>(input->width()) && cell == std::floor(cell),
-                "the position of one of its column's levels");
-        input->encode(cell, &chunk.cells(0, i));
-      } else {
-        input->encode(input_columns[k].is_date ? cell / seconds_a_day : cell, &chunk.cells(0, i));
-      }
+  for (Index k = 0; k < std::ssize(inputs); ++k) {
+    for (Index i = 0; i < range.count; ++i)
+      inputs[k].encode(input_value(*this, x, range.first + i, k), &chunk.cells(0, i));
+  }
+  const bool has_link = targets[0].fitted.gp->support() != Support::real;
+  for (Index place = features; place < features + extra; ++place) {
+    const Index k = std::ssize(inputs) + place - features;
+    for (Index row = range.first; row < range.end(); ++row) {
+      const double cell = chunk.cells(place, row - range.first) = x(row, k);
+      if (!std::isfinite(cell)) refuse_cell(row, k, cell, "finite");
+      if (place == at.noise && cell <= 0) refuse_cell(row, k, cell, "above 0, as a noise level");
+      if (place == at.offset && has_link && std::abs(cell) > 100)
+        refuse_cell(row, k, cell, "between -100 and 100, as the logarithm of an exposure");
     }
   }
   return chunk;
@@ -96,6 +112,8 @@ void Model::save(const std::filesystem::path& path) const {
 const std::vector<Column>& Model::inputs() const { return parts_->input_columns; }
 const std::vector<Column>& Model::targets() const { return parts_->target_columns; }
 const std::string& Model::noise_column() const { return parts_->spec().target.noise_column; }
+const std::string& Model::offset_column() const { return parts_->spec().target.offset_column; }
+bool Model::imputes() const { return parts_->usage.imputes; }
 std::string Model::description() const { return json_text(describe(*parts_)); }
 
 void Model::Parts::require_target(std::size_t target) const {
@@ -150,7 +168,7 @@ void Model::fill_covariance(const MatrixRef& x, std::size_t target, Matrix& out)
 void Model::fill_gradients(const MatrixRef& x, std::size_t target, Gradients& out) const {
   const Predictor& predictor = predictor_of(*parts_, target);
   in_parts(*parts_, x, [&](auto rows, const Chunk& chunk) {
-    const InputGradients found = predictor.gradients(chunk);
+    const InputGradients found = predictor.gradients(chunk, 1, parts_->placement(x));
     for (Index k = 0; k < out.mean.cols(); ++k) {
       const Input& input = parts_->inputs[k];
       const double unit = input.is_category() ? 0 : inputs()[k].is_date ? 1 / seconds_a_day : 1;
@@ -165,10 +183,12 @@ void Model::fill_sample(const MatrixRef& x, std::uint64_t seed, std::size_t targ
   const Predictor& predictor = predictor_of(*parts_, target);
   predictor.require_numbers("a draw");
   if (first_row < 0) fail(Fault::options, "first_row must be at least 0, not {}", first_row);
+  const TargetColumns columns = parts_->placement(x);
   const auto draws = predictor.draw({0, out.cols()}, seed, target);
   in_parts(*parts_, x, [&](auto rows, Chunk& chunk) {
     for (Index& number : chunk.number) number += first_row;
-    out(rows, Eigen::indexing::all) = latent ? draws->latent(chunk) : draws->response(chunk)[0];
+    out(rows, Eigen::indexing::all) =
+        latent ? draws->latent(chunk, 1, columns) : draws->response(chunk, 1, columns)[0];
   });
 }
 

@@ -11,7 +11,7 @@ struct Model::Parts : LoadedModel {
   /// Encodes the given rows of `x` as a chunk of features, which is valid until this thread's next
   /// call. Refuses a wrong shape or a bad cell.
   Chunk& encode(const MatrixRef& x, RowRange range) const;
-  /// Returns where `encode` puts the known noise in its chunk, if `x` has a column for it.
+  /// Returns where `encode` puts the offset and the known noise in its chunk, if `x` has them.
   [[nodiscard]] TargetColumns placement(const MatrixRef& x) const;
 
   /// Refuses a target index that is out of range.

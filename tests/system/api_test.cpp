@@ -72,11 +72,32 @@ TEST_F(Api, RecodesATableAndWarnsOfExtrapolation) {
   const Matrix table{{0, 0, -99}, {1, 1, 0.5}};
   Matrix found =
       model.recode(table, {{"site", {"b", "a"}}, {"when", {"1970-01-02", "2024-01-01"}}, {"x3"}});
-  EXPECT_TRUE(mentions(model.extrapolation_warning(found), {"1 of 2 rows", "2024-01-01"}));
-  EXPECT_EQ(model.extrapolation_warning(x), "");
+  EXPECT_TRUE(mentions(join(model.warnings(found)), {"1 of 2 rows", "2024-01-01"}));
+  EXPECT_EQ(model.warnings(x), Names());
   EXPECT_TRUE(std::isnan(std::exchange(found(0, 2), 0)));
   EXPECT_EQ(found, (Matrix{{1, 86'400, 0}, {0, 1'704'067'200, 0.5}}));
   EXPECT_TRUE(is_close(model.quantile(x, 0.975), model.predict(x).upper, 1e-7));
+}
+
+TEST_F(Api, TakesAnOffsetMissingInputsAndAnUnseenLevel) {
+  Matrix table(x.rows(), 4);  // site, x2, offset, sd
+  table << (x.col(0).array() > 0).cast<double>(), x.rightCols(2), Vector::Ones(x.rows());
+  table(0, 1) = NAN;
+  options.insert({{"offset", "o"}, {"impute", "true"}, {"likelihood", "gaussian(noise-sd=sd)"}});
+  const Model model =
+      train(table, y, options, {}, {{"site", {"a", "b"}}, {"x2"}, {"o"}, {"sd"}, {"y"}}).model();
+  table(1, 0) = Model::unseen_level;
+  const auto inputs = table.leftCols(2);
+  EXPECT_TRUE(is_close(model.predict(table).mean, model.predict(inputs).mean + x.col(2), 1e-12));
+  EXPECT_TRUE(
+      is_close(model.sample(table.leftCols(3), 1), model.sample(inputs, 1) + x.col(2), 1e-12));
+  EXPECT_TRUE(
+      is_close(model.covariance(table).diagonal(), model.predict(table).latent_variance, 1e-9));
+  EXPECT_TRUE(model.gradients(table).mean.allFinite());
+  EXPECT_TRUE(mentions(join(model.warnings(inputs)), {"1 of 200 rows has a level", "offset 0"}));
+  EXPECT_TRUE(is_refused([&] { evaluate(model, table, y); }, Fault::data, {"allow-unseen"}));
+  EXPECT_NEAR(evaluate(model, table, y, {{"allow-unseen", "true"}}).targets[0].score("rmse"),
+              (model.predict(table).mean - y).norm() / std::sqrt(200), 1e-12);
 }
 
 TEST_F(Api, EvaluatesAsTheCommandDoes) {

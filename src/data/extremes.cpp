@@ -44,7 +44,9 @@ bool is_suspicious(double value, Index count, double next, double third, double 
   // concentrations. It must stand apart, unlike −1 among 0, 1 and 2.
   const bool is_round = is_usual_mark(value) || significant_digits(value).size() == 1;
   if (is_repeated && is_round && value < 0 && next >= 0 && gap > 10 * (third - next)) return true;
-  return gap > (is_repeated ? 5 : 30) * spread;
+  if (!is_repeated) return gap > 30 * spread;
+  // People choose short marks, and libraries huge ones. A repeated 0.866025404 was computed.
+  return gap > 5 * spread && (significant_digits(value).size() <= 6 || std::abs(value) > 1e15);
 }
 
 }  // namespace

@@ -190,8 +190,9 @@ std::string Sweep::advice() const {
       has_sizes(choice.method) &&
       choice.inducing == std::ranges::max(trials, {}, &Trial::inducing).inducing;
   return fmt::format(
-      "Recommended: --method {} --inducing {}. This model is in {}. {}", choice.method,
-      choice.inducing, choice.folder.string(),
+      "Recommended: --method {}{}. This model is in {}. {}", choice.method,
+      has_sizes(choice.method) ? fmt::format(" --inducing {}", choice.inducing) : "",
+      choice.folder.string(),
       is_largest
           ? "It is the largest that was tried, so a larger one may be better still."
           : fmt::format("No larger model improves the held-out NLPD by more than {} nats per row.",

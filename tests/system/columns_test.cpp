@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <numbers>
+
 #include "support/program.hpp"
 
 // Weights, offsets, imputation, unseen levels, lists of columns, and what is copied to an output.
@@ -239,10 +241,12 @@ TEST_F(ColumnRoles, UndeclaredMissingValuesGetAWarning) {
     EXPECT_TRUE(mentions(succeed("inspect t.csv").err, {remedy}));
     EXPECT_EQ(warnings("--drop-missing " + remedy, 0), "");
   }
-  // Flags, levels from −1, ages up to 99, amounts that are often 0, and a heavy tail are all data.
-  write_rows("t.csv", "flag,level,age,amount,y", 900, [&](Index i) {
-    return fmt::format("{},{},{},{},{}", i % 2 * 9999, i % 7 - 1, i % 100,
-                       i % 3 == 0 ? 0 : 100 + 200 * u(i, 0), std::exp(2 * z(i)));
+  // A sampled wave, flags, levels from −1, ages up to 99, amounts that are often 0, and a heavy
+  // tail are all data.
+  write_rows("t.csv", "wave,flag,level,age,amount,y", 900, [&](Index i) {
+    return fmt::format(
+        "{:.9g},{},{},{},{},{}", std::sin(static_cast<double>(i) * 2 * std::numbers::pi / 3),
+        i % 2 * 9999, i % 7 - 1, i % 100, i % 3 == 0 ? 0 : 100 + 200 * u(i, 0), std::exp(2 * z(i)));
   });
   EXPECT_EQ(warnings("", 0), "");
 }

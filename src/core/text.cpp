@@ -68,6 +68,7 @@ std::string folded(std::string_view text) {
 }
 
 bool is_utf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return true;
   return utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                             std::ssize(text), nullptr, 0, {}) >= 0;
 }

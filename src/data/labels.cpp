@@ -7,6 +7,30 @@ namespace {
 
 using Label = LabelTally::Label;
 
+// Returns whether a word is of the kind that marks a missing value, such as MM, -- or n.d.
+bool resembles_a_mark(const std::string& word) {
+  const Names usual = {"m", "nd", "n.d.", "n.a.", "missing", "nodata"};
+  const bool has_letters =
+      std::ranges::any_of(word, [](unsigned char c) { return std::isalnum(c) != 0 || c >= 0x80; });
+  const bool repeats = word.size() > 1 && word.find_first_not_of(word[0]) == std::string::npos;
+  return !has_letters || repeats || std::ranges::count(usual, lowercase(word)) > 0;
+}
+
+// Throws if a column holds measurements, and one word in place of those that are missing. A few
+// numbers beside an ordinary word, such as doses and "control", are a category.
+void refuse_if_numbers_among_marks(const std::vector<Label>& labels, std::size_t column,
+                                   Table& table) {
+  constexpr std::size_t many_numbers = 20;
+  if (labels.size() < 2 || std::ranges::count_if(labels, &Label::is_word) != 1) return;
+  const Label& mark = *std::ranges::find_if(labels, &Label::is_word);
+  if (labels.size() <= many_numbers && !resembles_a_mark(mark.text)) return;
+  fail(Fault::data,
+       "{}, column {} ({}): {} is not a number, as the column's other values are; add --missing {} "
+       "if it marks a missing value, or name the column in --categorical",
+       table.locate(mark.first_row), column + 1, shown(table.names()[column]), shown(mark.text),
+       mark_as_typed(mark.text));
+}
+
 void refuse_if_no_category(const std::vector<Label>& labels, std::size_t column, Table& table) {
   Index rows = 0;
   Index words = 0;
@@ -130,6 +154,9 @@ void find_levels(Table& table, ColumnSelection& selection, const Names& declared
     const std::size_t column = fields[c].column;
     if (labels.empty()) fail(Fault::data, "every row of {} has a missing value", table.title());
     const auto names_it = [&](const std::string& name) { return table.find(name, true) == column; };
+    const bool is_declared =
+        table.content(column) == Content::levels || std::ranges::any_of(declared, names_it);
+    if (!is_declared) refuse_if_numbers_among_marks(labels, column, table);
     if (std::ssize(labels) > most_levels) {
       fail(Fault::data,
            "{}, column {} ({}): {} is level number {}, and the limit for a category is {}; leave "
@@ -138,8 +165,7 @@ void find_levels(Table& table, ColumnSelection& selection, const Names& declared
            table.locate(labels[most_levels].first_row), column + 1, shown(table.names()[column]),
            shown(labels[most_levels].text), most_levels + 1, most_levels);
     }
-    if (table.content(column) != Content::levels && std::ranges::none_of(declared, names_it))
-      refuse_if_no_category(labels, column, table);
+    if (!is_declared) refuse_if_no_category(labels, column, table);
     inputs[categories[c]].levels = sorted_texts(labels);
   }
   selection.set_inputs(std::move(inputs));

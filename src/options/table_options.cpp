@@ -1,5 +1,7 @@
 #include "options/table_options.hpp"
 
+#include <cctype>
+
 namespace shardgp {
 namespace {
 
@@ -26,10 +28,11 @@ std::optional<Index> header_line_of(const OptionValue& value) {
 }
 
 std::optional<char> comment_of(const OptionValue& value) {
-  if (value.text().size() == 1) return value.text()[0];
+  if (value.text().size() == 1 && std::isgraph(static_cast<unsigned char>(value.text()[0])) != 0)
+    return value.text()[0];
   if (lowercase(value.text()) == "none") return '\0';
   if (lowercase(value.text()) == "auto") return std::nullopt;
-  value.refuse("one ASCII character, none or auto");
+  value.refuse("one visible ASCII character, none or auto");
 }
 
 }  // namespace

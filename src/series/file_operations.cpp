@@ -28,11 +28,24 @@ SavedSeries open_model(const FileRequest& request, Team& team, const Observer& o
       team.from_leader([&] { return read_model(request.model, observer.warn).entries; }));
 }
 
-Recording open_for(const SavedSeries& model, SeriesSource source, Team& team,
-                   const Observer& observer) {
+// Puts the model's channels in the recording's order, if the two have the same names.
+void match_by_name(SavedSeries& model, const Names& names) {
+  std::vector<std::size_t> positions;
+  for (const std::string& name : names) {
+    const auto found = find_name(model.channel_names(), name, false);
+    if (!found || std::ranges::count(positions, *found) > 0) return;
+    positions.push_back(*found);
+  }
+  std::vector<Channel> ordered;
+  for (const std::size_t position : positions) ordered.push_back(model.channels[position]);
+  model.channels = std::move(ordered);
+}
+
+Recording open_for(SavedSeries& model, SeriesSource source, Team& team, const Observer& observer) {
   source.expected = model.channel_names();
-  Recording recording(source, team, observer.warn);
+  Recording recording(source, team, observer);
   require_match(model, recording);
+  match_by_name(model, recording.channels());
   return recording;
 }
 
@@ -55,7 +68,7 @@ void impute_file(const FileRequest& request, const SeriesSource& source, const s
                  Team& team, const Observer& observer) {
   for (const std::string& path : {request.out, report}) protect(path, source, team);
   team.leader([&] { require_distinct(report, request.out); });
-  const SavedSeries model = open_model(request, team, observer);
+  SavedSeries model = open_model(request, team, observer);
   Recording recording = open_for(model, source, team, observer);
   Output output = output_like(recording, model.rate, request, observer);
 
@@ -75,7 +88,7 @@ void denoise_file(const FileRequest& request, const FitOptions& options, Team& t
   protect(request.out, options.source, team);
   const bool fits = request.model.empty();
   SavedSeries model = fits ? SavedSeries() : open_model(request, team, observer);
-  Recording recording = fits ? Recording(options.source, team, observer.warn)
+  Recording recording = fits ? Recording(options.source, team, observer)
                              : open_for(model, options.source, team, observer);
   Output output = output_like(recording, model.rate, request, observer);
   if (fits) {

@@ -36,7 +36,7 @@ class SeriesTask final : public TrainingTask {
   std::span<TrainingTarget> prepare() override {
     std::optional<Recording> own;
     Recording& recording =
-        opened_ != nullptr ? *opened_ : own.emplace(options_.source, team_, observer_.warn);
+        opened_ != nullptr ? *opened_ : own.emplace(options_.source, team_, observer_);
     const bool is_resuming = !model_.channels.empty();
     if (!is_resuming) model_.layout = options_.layout(recording.format().rate);
     observer_.notice(fmt::format("Reading {} samples of {} from {}.", recording.length(),

@@ -7,7 +7,8 @@
 
 namespace shardgp::series {
 
-Recording::Recording(const SeriesSource& origin, Team& team, const Notify& warn) {
+Recording::Recording(const SeriesSource& origin, Team& team, const Observer& observer) {
+  const Notify& warn = observer.warn;
   const Names& paths = origin.files.paths;
   if (paths.empty()) fail(Fault::options, "--data is missing; name a sound file or a table");
   title_ = paths.front();
@@ -19,7 +20,7 @@ Recording::Recording(const SeriesSource& origin, Team& team, const Notify& warn)
     for (Index c = 0; c < format_.channels; ++c) all.push_back(fmt::format("channel{}", c + 1));
     choose_channels(origin, all, all);
   } else {
-    open_table(origin, team);
+    open_table(origin, team, observer);
   }
   format_.channels = std::ssize(names_);
   format_.rate = origin.rate.value_or(format_.rate);
@@ -37,16 +38,65 @@ Recording::Recording(Matrix samples, double rate)
   for (Index c = 1; c <= format_.channels; ++c) names_.push_back(fmt::format("channel{}", c));
 }
 
-void Recording::open_table(const SeriesSource& origin, Team& team) {
+void Recording::open_table(const SeriesSource& origin, Team& team, const Observer& observer) {
   table_ = std::make_unique<Table>(origin.files, team);
   table_->count_rows(team);
-  length_ = table_->rows();
-  const Names& names = table_->names();
+  const Names names = table_->names();
   const auto time = find_time_column(*table_, origin.time, origin.channels, team);
   const bool time_is_last = time == names.size() - 1 && names.size() > 1;
   choose_channels(origin, names, {std::to_string(names.size() - (time_is_last ? 1 : 0))});
   for (const Index column : chosen_) table_->require_unique(column);
-  if (time) format_.rate = sampling_rate(*table_, *time, team);
+  settle_rows(origin, time, team);
+  length_ = table_->rows();
+  report_omissions(origin, observer);
+  if (!time) return;
+  const bool in_seconds = table_->content(*time) != Content::times && !origin.rate;
+  observer.notice(
+      fmt::format("The time stamps are in column {}{}.",
+                  names[*time].empty() ? std::to_string(*time + 1) : shown(names[*time]),
+                  in_seconds ? ", and its plain numbers count as seconds" : ""));
+}
+
+// Decides whether empty rows are missing samples, and finds the sample rate. They are, unless the
+// time stamps are evenly spaced without them, as they are around a spreadsheet's empty rows.
+void Recording::settle_rows(const SeriesSource& origin, std::optional<std::size_t> time,
+                            Team& team) {
+  const auto count_empty_rows_too = [&] {
+    if (table_->omissions().notices.empty()) return false;
+    TableFiles files = origin.files;
+    files.reading.keeps_empty_rows = true;
+    auto whole = std::make_unique<Table>(files, team);
+    whole->count_rows(team);
+    if (whole->rows() == table_->rows()) return false;
+    table_ = std::move(whole);
+    return true;
+  };
+  if (!time) {
+    count_empty_rows_too();
+    return;
+  }
+  try {
+    format_.rate = sampling_rate(*table_, *time, team);
+  } catch (const Error& error) {  // all ranks throw together
+    if (error.fault() != Fault::data || !count_empty_rows_too()) throw;
+    format_.rate = sampling_rate(*table_, *time, team);
+  }
+}
+
+void Recording::report_omissions(const SeriesSource& origin, const Observer& observer) const {
+  const Omissions omissions = table_->omissions();
+  for (const std::string& notice : omissions.notices) observer.notice(notice);
+  for (const std::string& warning : omissions.warnings) observer.warn(warning);
+  for (const UnreadableColumn& column : omissions.unreadable) {
+    if (column.is_last && origin.channels.empty() && names_ != origin.expected) {
+      fail(Fault::data,
+           "{}: the column {} might be the series, but it cannot be read, because {}; name another "
+           "with --target",
+           title_, shown(column.name), column.cause);
+    }
+    observer.notice(
+        fmt::format("The column {} cannot be read, because {}.", shown(column.name), column.cause));
+  }
 }
 
 void Recording::choose_channels(const SeriesSource& origin, const Names& offered, Names otherwise) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "job/observer.hpp"
 #include "series/gaps.hpp"
 #include "sound/audio.hpp"
 #include "tables/table.hpp"
@@ -20,7 +21,7 @@ struct SeriesSource {
 class Recording {
  public:
   /// Opens a sound file or a table, and refuses uneven time stamps. Collective.
-  Recording(const SeriesSource& origin, Team& team, const Notify& warn);
+  Recording(const SeriesSource& origin, Team& team, const Observer& observer);
 
   /// Takes a matrix of samples × channels, with NaN for a missing sample. `rate` is 0 if it is
   /// unknown.
@@ -39,7 +40,9 @@ class Recording {
   Matrix read(RowRange range);
 
  private:
-  void open_table(const SeriesSource& origin, Team& team);
+  void open_table(const SeriesSource& origin, Team& team, const Observer& observer);
+  void settle_rows(const SeriesSource& origin, std::optional<std::size_t> time, Team& team);
+  void report_omissions(const SeriesSource& origin, const Observer& observer) const;
   void choose_channels(const SeriesSource& origin, const Names& offered, Names otherwise);
   void read_audio(RowRange range, Eigen::Ref<Matrix> out);
   void read_table(RowRange range, Eigen::Ref<Matrix> out);

@@ -32,6 +32,22 @@ Vector first_intervals(Table& table, std::size_t column, bool gaps) {
   return stamps.tail(count - 1) - stamps.head(count - 1);
 }
 
+// Returns the first row that has a time stamp. Only empty rows have none.
+Index first_stamped_row(Table& table, std::size_t column) {
+  Index row = 0;
+  while (row + 1 < table.rows() && std::isnan(read_stamps(table, column, {row, 1})[0])) ++row;
+  return row;
+}
+
+// Returns the median of the first intervals, or 0 if an empty row interrupts each of them.
+double usual_interval(Table& table, std::size_t column) {
+  const Vector all = first_intervals(table, column, false);
+  std::vector<double> intervals(all.data(), all.data() + all.size());
+  std::erase_if(intervals, [](double interval) { return std::isnan(interval); });
+  std::ranges::sort(intervals);
+  return intervals.empty() ? 0 : intervals[(intervals.size() - 1) / 2];
+}
+
 bool is_named_like_a_time(const std::string& name) {
   const std::string lower = lowercase(name);
   const std::string word = lower.substr(0, lower.find_first_of(" _.([/"));
@@ -75,11 +91,11 @@ double sampling_rate(Table& table, std::size_t column, Team& team) {
   double start = 0;
   double mean = 0;
   team.each([&] {
-    Vector intervals = first_intervals(table, column, false);
-    std::ranges::sort(intervals);
-    usual = intervals[(intervals.size() - 1) / 2];
-    start = read_stamps(table, column, {0, 1})[0];
-    mean = (read_stamps(table, column, {last, 1})[0] - start) / static_cast<double>(last);
+    usual = usual_interval(table, column);
+    const Index first = first_stamped_row(table, column);
+    const double stamp = read_stamps(table, column, {first, 1})[0];
+    mean = (read_stamps(table, column, {last, 1})[0] - stamp) / static_cast<double>(last - first);
+    start = stamp - mean * static_cast<double>(first);
   });
   const double unit = holds_times(table, column) ? seconds_a_day : 1;
   const auto refuse = [&](Index row, const std::string& finding) {
@@ -93,6 +109,7 @@ double sampling_rate(Table& table, std::size_t column, Team& team) {
   share_out(last, rows_per_chunk(1), team, [&](RowRange rows) {
     const Vector stamps = read_stamps(table, column, {rows.first, rows.count + 1});
     for (Index i = 1; i <= rows.count; ++i) {
+      // Beside an empty row the interval is NaN, so only the check for drift applies there.
       const double interval = stamps[i] - stamps[i - 1];
       if (interval <= 0) refuse(rows.first + i, "this one is not later than the one before");
       if (usual > 0 && std::abs(interval - usual) > tolerable_step * usual) {

@@ -8,4 +8,8 @@ namespace shardgp {
 /// message names the format and says how to convert it.
 void refuse_foreign_format(const Path& path, std::string_view start);
 
+/// Throws if `start`, the first bytes of a file once it is unpacked and decoded, is not the UTF-8
+/// text of a table.
+void refuse_foreign_text(const Path& path, std::string_view start, bool was_compressed);
+
 }  // namespace shardgp

@@ -60,7 +60,10 @@ struct Omissions {
 class Source {
  public:
   Source(Path path, const ReadOptions& reading)
-      : path_(std::move(path)), missing_(reading.missing) {}
+      : path_(std::move(path)),
+        named_marks_(reading.missing),
+        missing_(reading.missing),
+        date_format_(reading.date_format) {}
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   virtual ~Source() = default;
@@ -93,20 +96,36 @@ class Source {
  protected:
   // These two methods return a cell's value, or throw if the cell is not valid for the field.
   double take_number(const Field& field, Index row, double number) {
-    if (std::isfinite(number) && !field.time && !missing_.has(number)) return number;
+    if (std::isfinite(number) && !field.time &&
+        (named_marks_.empty() || !missing_in(field.column).has(number)))
+      return number;
     return take_odd_number(field, row, number);
   }
   double take_word(const Field& field, Index row, const std::string& word, LabelCodes& words);
 
+  /// Returns the marks for missing values, without interpreting COLUMN=MARK.
   [[nodiscard]] const MissingMarks& missing() const { return missing_; }
+  /// Returns the marks of one column. Call it only once `names` and `holds_float32` are settled.
+  const MissingMarks& missing_in(std::size_t column) {
+    if (column_marks_.empty()) assign_marks();
+    return column_marks_[column];
+  }
+  [[nodiscard]] const std::string& date_format() const { return date_format_; }
+  /// Returns a clause that says how to skip a row, if it lies where a title or a footer might.
+  virtual std::string how_to_skip(Index /*row*/) { return {}; }
 
  private:
+  void assign_marks();
+  double take_label(const Field& field, const std::string& word, LabelCodes& words) const;
   double take_odd_number(const Field& field, Index row, double number);
   double take_missing(const Field& field, Index row, const std::string& mark);
   [[noreturn]] void refuse(const Field& field, Index row, const std::string& cause);
 
   Path path_;
+  Names named_marks_;
   MissingMarks missing_;
+  std::vector<MissingMarks> column_marks_;
+  std::string date_format_;
 };
 
 }  // namespace shardgp

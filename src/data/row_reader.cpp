@@ -32,6 +32,10 @@ const char* why_invalid(double y, Support support, const Target& target) {
 RowReader::RowReader(Table& table, ColumnSelection selection, std::vector<Target> targets)
     : table_(table), selection_(std::move(selection)), targets_(std::move(targets)) {
   selection_.fields = selection_.fields_with_gaps();
+  for (const Target& target : targets_) {
+    for (Index c = 0; c < target.codes.size(); ++c)
+      words_.restore(target.labels[c], target.codes[c]);
+  }
   for (std::size_t k = 0; k < selection_.inputs.size(); ++k) {
     const Names& levels = selection_.inputs[k].levels;
     for (Index level = 0; level < std::ssize(levels); ++level)

@@ -20,7 +20,9 @@ struct Tally {
     if (std::isnan(cell)) return merge({.missing = 1});
     std::optional<double> value = cell;
     if (content == Content::times) value = parse_time(words.text(cell));
-    if (content == Content::numbers && words.is_word(cell)) value.reset();
+    // An integer that is too long for a double is read as a word.
+    if (content == Content::numbers && words.is_word(cell))
+      value = is_long_integer(words.text(cell)) ? parse_number(words.text(cell)) : std::nullopt;
     merge(value ? Tally{.lowest = *value, .highest = *value}
                 : Tally{.strays = 1, .first_stray = row});
   }

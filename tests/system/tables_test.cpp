@@ -53,7 +53,19 @@ TEST_F(Columns, AStrayWordIsAnErrorEvenWhenMissingValuesAreDropped) {
   write_rows("t.csv", "1,north,2024-02-30,1");
   EXPECT_TRUE(fails(std::string(quick) + "--data t.csv", 65, {"line 202, column 3", "2024-02-30"}));
   write_text("t.csv", "day,y\n01/02/2024,1\n02/02/2024,2\n03/02/2024,3\n");
-  EXPECT_TRUE(fails(std::string(quick) + "--data t.csv", 65, {"'day'", "2024-01-31"}));
+  EXPECT_TRUE(
+      fails(std::string(quick) + "--data t.csv", 65, {"'day'", "2024-01-31", "--date-format"}));
+  succeed(std::string(quick) + "--data t.csv --date-format %d/%m/%Y");
+}
+
+TEST_F(Columns, LongIntegersAreNumbersUnlessTheyAreLabels) {
+  std::string text = "id,y\n";
+  for (int i = 0; i < 20; ++i) text += fmt::format("{},{}\n", (Index{1} << 60) + 1 + i % 2, i);
+  write_text("t.csv", text);
+  EXPECT_EQ(Report(succeed("inspect t.csv --json").out)["/columns/0/lowest"], 0x1p60);
+  succeed(std::string(quick) + "--data t.csv --target id --likelihood bernoulli", 2);
+  succeed("predict --model run --data t.csv --out p.csv");
+  EXPECT_TRUE(mentions(read_text("p.csv"), {"p_1152921504606846977,p_1152921504606846978"}));
 }
 
 TEST_F(Columns, MissingValuesAreRefusedOrDroppedAndCounted) {

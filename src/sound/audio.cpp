@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
 
 #include "core/bytes.hpp"
 #include "files/replacement.hpp"
+#include "sound/mp3_stream.hpp"
 
 namespace shardgp {
 namespace {
@@ -177,26 +179,64 @@ AudioReader::AudioReader(const Path& path, const Notify& warn) : path_(path) {
          path.string(), error_text(nullptr));
   }
   file_.reset(file, sf_close);
+  const auto* encoding =
+      std::ranges::find(encodings, info.format & SF_FORMAT_SUBMASK, &Encoding::subtype);
+  format_ = {static_cast<double>(info.samplerate), info.channels,
+             encoding != encodings.end() ? encoding->depth : 16};
   length_ = info.frames;
+  const int container = info.format & SF_FORMAT_TYPEMASK;
+  if (info.seekable == 0 || container == SF_FORMAT_OGG || container == SF_FORMAT_MPEG) {
+    const char* folder = std::getenv("TMPDIR");
+    decoded_ = File::scratch(folder != nullptr && *folder != '\0' ? folder : "/tmp");
+  }
+  if (auto whole = container == SF_FORMAT_MPEG ? open_mp3_of_unknown_length(path, info) : nullptr) {
+    file_ = std::move(whole);
+    length_ = decode_up_to(info.frames);
+  }
   if (length_ <= 0) fail(Fault::data, "{} holds no samples", path.string());
   if (length_ == SF_COUNT_MAX) {
     fail(Fault::data, "{} does not say how long it is, and may be cut short; convert it to WAV",
          path.string());
   }
-  const auto* encoding =
-      std::ranges::find(encodings, info.format & SF_FORMAT_SUBMASK, &Encoding::subtype);
-  format_ = {static_cast<double>(info.samplerate), info.channels,
-             encoding != encodings.end() ? encoding->depth : 16};
-  if (is_cut_short(file)) {
+  if (is_cut_short(file_.get())) {
     warn(fmt::format("{} is shorter than its header says; using the {} samples that it holds",
                      path.string(), length_));
   }
 }
 
+// Decodes samples into the scratch file until it reaches `end` or the sound ends, and returns how
+// many it holds.
+Index AudioReader::decode_up_to(Index end) {
+  // A read that runs past the end of an MP3 file may be lost, and this step divides all its frames.
+  constexpr Index step = 192;
+  constexpr Index steps_per_write = 128;
+  std::vector<float> samples(step * steps_per_write * format_.channels);
+  for (Index count = step; position_ < end && count > 0;) {
+    Index held = 0;
+    for (Index s = 0; s < steps_per_write && count > 0; ++s) {
+      count = sf_readf_float(file_.get(), &samples[held * format_.channels], step);
+      held += count;
+    }
+    decoded_->write(bytes_of(std::span(samples).first(held * format_.channels)));
+    position_ += held;
+  }
+  return position_;
+}
+
 void AudioReader::read(Index first, View out) {
-  const bool is_there = first == position_ || sf_seek(file_.get(), first, SEEK_SET) == first;
-  position_ = first + (is_there ? sf_readf_double(file_.get(), out.data(), out.cols()) : 0);
-  if (position_ == first + out.cols()) return;
+  const Index end = first + out.cols();
+  if (!decoded_) {
+    const bool is_there = first == position_ || sf_seek(file_.get(), first, SEEK_SET) == first;
+    position_ = first + (is_there ? sf_readf_double(file_.get(), out.data(), out.cols()) : 0);
+    if (position_ == end) return;
+  } else if (position_ >= end || decode_up_to(end) >= end) {
+    Eigen::MatrixXf samples(out.rows(), out.cols());
+    const std::span bytes(reinterpret_cast<char*>(samples.data()), samples.size() * sizeof(float));
+    if (decoded_->read_at(first * out.rows() * Index{sizeof(float)}, bytes) != std::ssize(bytes))
+      fail(Fault::internal, "the decoded samples of {} cannot be read back", path_.string());
+    out = samples.cast<double>();
+    return;
+  }
   fail(Fault::data, "{} is damaged or cut short: sample {} of its {} cannot be read",
        path_.string(), position_, length_);
 }

@@ -33,11 +33,16 @@ class AudioReader {
   void read(Index first, View out);
 
  private:
+  Index decode_up_to(Index end);
+
   Path path_;
   std::shared_ptr<sf_private_tag> file_;
   AudioFormat format_;
   Index length_ = 0;
   Index position_ = 0;
+  // Some decoders cannot seek, and others give wrong samples after a seek. Their samples up to
+  // `position_` are kept in this scratch file, as floats.
+  std::optional<File> decoded_;
 };
 
 /// Makes a writer for `length` rows, with one column per channel. The path's extension decides the

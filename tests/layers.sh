@@ -19,6 +19,8 @@ for row in "${rows[@]}"; do
     done
     [[ $folder == mpi ]] || refuse "$folder" 'mpi\.h'
     [[ $folder =~ ^(files|archives|tables)$ ]] || refuse "$folder" 'hdf5\.h|files/hdf5\.hpp'
+    [[ $folder == tables ]] || refuse "$folder" 'netcdf[a-z_]*\.h>|tables/netcdf_'
+    [[ $folder == sound ]] || refuse "$folder" 'sndfile\.h'
     # Above the engine, nothing knows how the CPU packs its matrices or cuts rows into tiles.
     [[ $later == *engine* ]] || refuse "$folder" 'linalg/(packed|products)\.hpp'
     [[ $later == *engine* ]] || ! grep -rnw tile_rows "$folder" || status=1

@@ -3,15 +3,24 @@
 #include <fmt/format.h>
 
 #include <cerrno>
+#include <cstdlib>
+#include <map>
 
 namespace shardgp::h5 {
 namespace {
 
-void start_library() {
+// libnetcdf opens files with HDF5's default properties. Its locks can be turned off only through a
+// variable of the environment, which HDF5 reads once, as it starts. A user's own setting is kept.
+bool start_without_locks() {
+  constexpr const char* variable = "HDF5_USE_FILE_LOCKING";
+  const bool is_ours = std::getenv(variable) == nullptr;
+  if (is_ours) ::setenv(variable, "FALSE", 0);
   // HDF5's exit handler crashes after a failed close. It is not needed: we close every handle.
-  static const herr_t once = H5dont_atexit();
-  std::ignore = once;
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  H5dont_atexit();
+  H5open();
+  H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_FILE);  // the part for files may start only when it is used
+  if (is_ours) ::unsetenv(variable);
+  return true;
 }
 
 // Files are replaced by renaming and never changed in place, so they need no locks, which many
@@ -25,16 +34,10 @@ Handle access_properties() {
 
 void collect(hid_t group, const std::string& prefix, int depth, Names& found) {
   constexpr int deepest = 16;  // links can form cycles
-  unsigned order = 0;
-  check(H5Pget_link_creation_order(Handle(H5Gget_create_plist(group)), &order));
-  const H5_index_t index = order != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME;
-  Names members;
-  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* link, void* list) {
-    if (link->type == H5L_TYPE_HARD) static_cast<Names*>(list)->emplace_back(name);
-    return 0;
-  };
-  check(H5Literate(group, index, H5_ITER_INC, nullptr, add, &members));
-  for (const std::string& name : members) {
+  for (const std::string& name : members_of(group)) {
+    H5L_info_t link{};
+    check(H5Lget_info(group, name.c_str(), &link, H5P_DEFAULT));
+    if (link.type != H5L_TYPE_HARD) continue;
     const Handle member(H5Oopen(group, name.c_str(), H5P_DEFAULT));
     const H5I_type_t kind = H5Iget_type(member);
     if (kind == H5I_DATASET) found.push_back(prefix + name);
@@ -50,6 +53,12 @@ Failure::Failure() : cause(errno) {}
 std::unique_lock<std::recursive_mutex> lock() {
   static std::recursive_mutex mutex;
   return std::unique_lock(mutex);
+}
+
+void start_library() {
+  static const bool once = start_without_locks();
+  std::ignore = once;
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
 bool is_hdf5(const Path& path) {
@@ -105,6 +114,19 @@ Handle string_type(std::size_t size) {
   return type;
 }
 
+Names members_of(hid_t group) {
+  unsigned order = 0;
+  check(H5Pget_link_creation_order(Handle(H5Gget_create_plist(group)), &order));
+  const H5_index_t index = order != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME;
+  Names members;
+  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* list) {
+    static_cast<Names*>(list)->emplace_back(name);
+    return 0;
+  };
+  check(H5Literate(group, index, H5_ITER_INC, nullptr, add, &members));
+  return members;
+}
+
 Names datasets_in(hid_t file) {
   Names found;
   collect(Handle(H5Gopen2(file, "/", H5P_DEFAULT)), "", 0, found);
@@ -150,13 +172,16 @@ Names text_attribute(hid_t object, const char* name) {
                       [&](hid_t as, void* out) { return H5Aread(attribute, as, out); });
 }
 
-std::optional<double> number_attribute(hid_t object, const char* name) {
-  if (check(H5Aexists(object, name)) == 0) return std::nullopt;
-  const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
-  double value = 0;
-  const bool single = H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) == 1;
-  if (!single || H5Aread(attribute, H5T_NATIVE_DOUBLE, &value) < 0) return std::nullopt;
-  return value;
+std::string missing_filter(H5Z_filter_t filter) {
+  if (filter < 0 || H5Zfilter_avail(filter) > 0) return "";
+  const std::map<H5Z_filter_t, std::string> names = {
+      {H5Z_FILTER_SZIP, "SZIP"}, {305, "LZO"},     {307, "bzip2"},        {32000, "LZF"},
+      {32001, "Blosc"},          {32004, "LZ4"},   {32008, "Bitshuffle"}, {32013, "ZFP"},
+      {32015, "Zstandard"},      {32026, "Blosc2"}};
+  return fmt::format(
+      "it is compressed with {}, which this HDF5 library lacks; save it with gzip, or set "
+      "HDF5_PLUGIN_PATH to a folder with that filter's plugin",
+      names.contains(filter) ? names.at(filter) : fmt::format("filter {}", filter));
 }
 
 std::string library_version() {

@@ -56,6 +56,9 @@ class Handle {
 
 using Shape = std::vector<hsize_t>;
 
+/// Prepares HDF5 for use, with file locks off. `open` and `create` call this themselves.
+void start_library();
+
 /// Returns whether a file is HDF5, judging by its signature and not by its name.
 bool is_hdf5(const Path& path);
 Handle open(const Path& path);
@@ -72,16 +75,21 @@ Handle dataset_properties(const Shape& chunk);
 /// Returns a UTF-8 string type. `size` is its length in bytes, or H5T_VARIABLE.
 Handle string_type(std::size_t size);
 
-/// Returns the paths of all datasets, in their order of creation if the file records that.
+/// Returns the names in a group, in their order of creation if the file records that.
+Names members_of(hid_t group);
+/// Returns the paths of all datasets, in the same order. Soft and external links are not followed.
 Names datasets_in(hid_t file);
 
 /// Reads `count` strings of fixed or variable length, by calling `read(memory type, buffer)`.
 Names read_strings(hid_t type, std::size_t count, const std::function<herr_t(hid_t, void*)>& read);
 
 void write_attribute(hid_t object, const char* name, const std::string& text);
-/// These two functions return an empty result if there is no such attribute.
+/// Returns an empty result if there is no such attribute.
 Names text_attribute(hid_t object, const char* name);
-std::optional<double> number_attribute(hid_t object, const char* name);
+
+/// Returns the cause and the remedy for a message if the library lacks this compression filter, and
+/// otherwise an empty text.
+std::string missing_filter(H5Z_filter_t filter);
 
 std::string library_version();
 

@@ -3,13 +3,17 @@
 #include "core/bytes.hpp"
 #include "tables/csv_source.hpp"
 #include "tables/hdf5_source.hpp"
+#include "tables/netcdf_source.hpp"
+#include "tables/npy_source.hpp"
 
 namespace shardgp {
 
 FileStack::FileStack(const Names& paths, const ReadOptions& reading, Team& team) {
   team.work_through([&] {
     const std::string& path = paths[sources_.size()];
-    std::unique_ptr<Source> source = open_hdf5_table(path, reading);
+    std::unique_ptr<Source> source = open_npy_table(path, reading);
+    if (!source) source = open_netcdf_table(path, reading);
+    if (!source) source = open_hdf5_table(path, reading);
     add(source ? std::move(source) : std::make_unique<CsvSource>(path, reading));
     return sources_.size() < paths.size();
   });

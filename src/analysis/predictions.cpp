@@ -39,7 +39,7 @@ Index write_groups(const LoadedModel& model, const TableFiles& files, const Path
   };
   write_in_rounds(table.table().rows(),
                   rows_per_chunk(table.selection().width() + std::ssize(columns)), team,
-                  *TableWriter::to(output, columns), produce);
+                  *TableWriter::to(output, columns, warn), produce);
   table.count_dropped(team, warn);
   if (const std::string finding = extrapolation.conclude(table.table(), team); !finding.empty())
     warn(finding);

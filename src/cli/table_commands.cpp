@@ -14,7 +14,7 @@ int generate(const Invocation& call) {
                                  read_seed(call.value),
                                  call.value("noise").number_or_auto(1e100, true),
                                  call.value("extra-features").integer(0, 10'000)};
-  generate_table(options, call.given.at("out"), call.team);
+  generate_table(options, call.given.at("out"), call.team, call.console.warnings());
   say_written(call, options.rows, "rows");
   return 0;
 }

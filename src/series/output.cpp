@@ -20,7 +20,7 @@ Output::Output(const Path& path, const Names& channels, const AudioFormat& forma
     for (const char* moment : {"mean", "variance"})
       columns.push_back({channels.size() == 1 ? moment : name + '_' + moment});
   }
-  writer_ = TableWriter::to(path, std::move(columns));
+  writer_ = TableWriter::to(path, std::move(columns), warn);
 }
 
 void Output::write(const Signal& signal, Team& team) {

@@ -4,12 +4,25 @@
 #include "tables/table_writer.hpp"
 
 namespace shardgp {
+namespace {
+
+void report_left_out(const Omissions& omissions, const Notify& notice) {
+  for (const std::string& line : omissions.notices) notice(line);
+  for (const std::string& line : omissions.warnings) notice(line);
+  for (const UnreadableColumn& column : omissions.unreadable) {
+    notice(fmt::format("Column {} is left out. It cannot be read, because {}.", shown(column.name),
+                       column.cause));
+  }
+}
+
+}  // namespace
 
 Index convert_table(const TableFiles& inputs, const Path& output, Team& team,
                     const Notify& notice) {
   team.leader([&] { check_output(output, inputs.all()); });
   Table table(inputs, team);
   table.count_rows(team);
+  report_left_out(table.omissions(), notice);
 
   LabelCodes words;
   std::vector<Field> fields;
@@ -27,7 +40,7 @@ Index convert_table(const TableFiles& inputs, const Path& output, Team& team,
     columns.push_back({name, text ? &words : nullptr});
   }
 
-  const auto writer = TableWriter::to(output, columns);
+  const auto writer = TableWriter::to(output, columns, notice);
   team.leader([&] { writer->open(); });
   Chunk chunk;
   Index done = 0;

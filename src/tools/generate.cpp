@@ -101,7 +101,8 @@ std::vector<std::pair<std::string, std::string>> list_problems() {
   return list;
 }
 
-void generate_table(const GeneratorOptions& options, const Path& output, Team& team) {
+void generate_table(const GeneratorOptions& options, const Path& output, Team& team,
+                    const Notify& warn) {
   Problem problem = find_problem(options.problem);
   team.leader([&] { check_output(output, {}); });
   for (Index c = 1; c <= options.extra_features; ++c)
@@ -128,8 +129,8 @@ void generate_table(const GeneratorOptions& options, const Path& output, Team& t
     }
     return cells;
   };
-  write_in_rounds(options.rows, rows_per_chunk(d + 1), team, *TableWriter::to(output, columns),
-                  produce);
+  write_in_rounds(options.rows, rows_per_chunk(d + 1), team,
+                  *TableWriter::to(output, columns, warn), produce);
 }
 
 }  // namespace shardgp

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/errors.hpp"
 #include "core/random.hpp"
 #include "core/team.hpp"
 #include "files/file.hpp"
@@ -22,6 +23,7 @@ struct GeneratorOptions {
 std::vector<std::pair<std::string, std::string>> list_problems();
 
 /// Writes the synthetic table to `output`. Collective.
-void generate_table(const GeneratorOptions& options, const Path& output, Team& team);
+void generate_table(const GeneratorOptions& options, const Path& output, Team& team,
+                    const Notify& warn);
 
 }  // namespace shardgp

@@ -89,7 +89,7 @@ TEST_F(Tables, AnyRowCanBeReachedWhereQuotedLinesCrossPieces) {
 TEST_F(Tables, WrittenValuesComeBackExactlyAndFilesJoinByName) {
   const Matrix cells = normal_matrix(3, 700, 1).array().pow(9);
   for (const char* path : {"t.csv", "t.h5"}) {
-    const auto writer = TableWriter::to(path, {{"z"}, {"speed, m/s"}, {"a"}});
+    const auto writer = TableWriter::to(path, {{"z"}, {"speed, m/s"}, {"a"}}, {});
     writer->open();
     writer->append(writer->encode(columns(ConstView(cells), 0, 300)));
     EXPECT_FALSE(std::filesystem::exists(path));

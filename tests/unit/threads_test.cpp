@@ -23,7 +23,7 @@ using Hdf5Threads = InFolder;
 // A build of HDF5 for threads would hide a race, so this looks at the lock itself.
 TEST_F(Hdf5Threads, TablesAreWrittenAndReadUnderTheLock) {
   const auto write = [] {
-    const auto writer = TableWriter::to("t.h5", {{"x"}});
+    const auto writer = TableWriter::to("t.h5", {{"x"}}, {});
     writer->open();
     writer->append(writer->encode(Matrix(Matrix::Ones(1, 3))));
     writer->commit();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <optional>
 #include <set>
@@ -24,7 +25,7 @@ class LabelCodes {
   double word_code(std::string_view text);
   void define(double code, std::string word) { words_[code] = std::move(word); }
   [[nodiscard]] std::string text(double code) const;
-  [[nodiscard]] bool is_word(double code) const { return words_.contains(code); }
+  [[nodiscard]] bool is_word(double code) const { return !std::isnan(code) && words_.contains(code); }
 
  private:
   double own_code(std::string_view label);

@@ -6,6 +6,7 @@ namespace {
 
 void add_weights_offsets_and_imputation(StateDict& entries) {
   if (!entries.has("intake/table_rows")) return;  // a series, or a checkpoint without a model
+  entries.set("intake/date_format", std::string());
   entries.set("intake/imputes", Index{0});
   entries.set("intake/weight_column", std::string());
   entries.set("intake/mean_weight", 1.0);

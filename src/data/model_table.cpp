@@ -5,8 +5,10 @@
 namespace shardgp {
 namespace {
 
-TableFiles with_marks(TableFiles files, const Names& marks) {
-  files.reading.missing.insert(files.reading.missing.end(), marks.begin(), marks.end());
+TableFiles as_in_training(TableFiles files, const RowUsage& usage) {
+  ReadOptions& reading = files.reading;
+  reading.missing.insert(reading.missing.end(), usage.missing.begin(), usage.missing.end());
+  if (reading.date_format.empty()) reading.date_format = usage.date_format;
   return files;
 }
 
@@ -20,8 +22,7 @@ ColumnSelection as_asked(ColumnSelection selection, const TableFiles& files) {
 
 ModelTable::ModelTable(const TableFiles& files, const SavedModel& model, bool with_targets,
                        Team& team, const Notify& warn, std::unique_ptr<Source> source)
-    : table_(source ? Table(std::move(source))
-                    : Table(with_marks(files, model.usage.missing), team)),
+    : table_(source ? Table(std::move(source)) : Table(as_in_training(files, model.usage), team)),
       reader_(table_, as_asked(match_columns(table_, model, with_targets), files),
               targets_of(model)) {
   const std::string& noise = model.spec().target.noise_column;

@@ -132,6 +132,7 @@ TrainingData load_training_data(Table& table, const ColumnSelection& selection,
                 held_out_rows(options, table.rows()),
                 static_cast<Index>(context.seed),
                 options.files.reading.missing,
+                options.files.reading.date_format,
                 selection.imputes};
   if (selection.has_weights)
     data.usage.weight_column = name_at(table, selection, selection.placement(0).weight);

@@ -72,7 +72,8 @@ struct RowUsage {
   Index dropped = 0;   ///< the number of rows dropped for a missing value or a weight of 0
   Index held_out = 0;  ///< the number of rows held out; `seed` chooses them from the whole table
   Index seed = 0;
-  Names missing;         ///< the missing-value markers that the user named
+  Names missing;  ///< the missing-value markers that the user named
+  std::string date_format = {};
   bool imputes = false;  ///< whether missing inputs are filled in, in training and in prediction
   std::string weight_column = {};
   double mean_weight = 1;  ///< over the training rows
@@ -84,6 +85,7 @@ struct RowUsage {
     field("held_out", self.held_out);
     field("seed", self.seed);
     field("missing", self.missing);
+    field("date_format", self.date_format);
     field("imputes", self.imputes);
     field("weight_column", self.weight_column);
     field("mean_weight", self.mean_weight);

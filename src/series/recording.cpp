@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/name_patterns.hpp"
 #include "series/time_stamps.hpp"
 
 namespace shardgp::series {
@@ -108,16 +109,20 @@ void Recording::choose_channels(const SeriesSource& origin, const Names& offered
   if (!audio_ && !origin.expected.empty() && std::ranges::all_of(origin.expected, is_offered))
     otherwise = origin.expected;
   for (const std::string& wanted : origin.channels.empty() ? otherwise : origin.channels) {
-    const auto found = find_name(offered, wanted, true);
-    if (!found) {
+    const auto exact = find_name(offered, wanted, true);
+    const std::vector<std::size_t> found =
+        exact ? std::vector{*exact} : match_names(offered, wanted);
+    if (found.empty()) {
       fail(Fault::options, "--target: {} has no {} {}{}; it has {}", title_,
            audio_ ? "channel" : "column", shown(wanted), did_you_mean(wanted, offered),
            some_of(offered));
     }
-    if (std::ranges::count(chosen_, *found) > 0)
-      fail(Fault::options, "--target names {} twice; keep one", shown(wanted));
-    chosen_.push_back(static_cast<Index>(*found));
-    names_.push_back(offered[*found]);
+    for (const std::size_t column : found) {
+      if (std::ranges::count(chosen_, column) > 0)
+        fail(Fault::options, "--target names {} twice; keep one", shown(offered[column]));
+      chosen_.push_back(static_cast<Index>(column));
+      names_.push_back(offered[column]);
+    }
   }
 }
 

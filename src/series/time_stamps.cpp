@@ -62,12 +62,12 @@ std::optional<std::size_t> find_time_column(Table& table, const std::string& wan
   if (wanted == "none") return std::nullopt;
   if (wanted != "auto") {
     if (const auto found = find_name(names, wanted, true)) return found;
-    fail(Fault::options, "--time: {} has no column {}; it has {}", table.title(), shown(wanted),
-         some_of(names));
+    fail(Fault::options, "--time: {} has no column {}{}; it has {}", table.title(), shown(wanted),
+         did_you_mean(wanted, names), some_of(names));
   }
   const auto is_free = [&](std::size_t column) {
     return names.size() > 1 && std::ranges::none_of(channels, [&](const std::string& channel) {
-             return find_name(names, channel, true) == column;
+             return std::ranges::count(table.find_all(channel), column) > 0;
            });
   };
   for (std::size_t column = 0; column < names.size(); ++column) {

@@ -72,6 +72,7 @@ OptionMap inherit_options(OptionMap given, const SavedModel& earlier) {
   find_method(design.method).pass_on_options(design, given);
   given.try_emplace("target", join_list(earlier.target_names()));
   given.try_emplace("features", join_list(names_of(earlier.inputs)));
+  given.try_emplace("date-format", earlier.usage.date_format);
   given.try_emplace("missing", join_list(earlier.usage.missing));
   return given;
 }

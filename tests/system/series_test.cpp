@@ -198,7 +198,7 @@ TEST_F(Series, DenoiseFindsTheNoiseOfEachChannel) {
   const Eigen::Vector2d deviations(0.1, 0.03);
   const Matrix noisy = clean + normal_matrix(8000, 2, 3) * deviations.asDiagonal();
   write_sound("noisy.wav", noisy, 8000, 24);
-  succeed("series denoise --data noisy.wav --out out.csv");
+  succeed("series denoise --data noisy.wav --target 'channel*' --out out.csv");
   for (const Index c : {0, 1}) {
     const std::string name = fmt::format("channel{}_", c + 1);
     const Matrix found = read_table({"out.csv"}, {name + "mean", name + "variance"});

@@ -56,6 +56,8 @@ TEST_F(Columns, AStrayWordIsAnErrorEvenWhenMissingValuesAreDropped) {
   EXPECT_TRUE(
       fails(std::string(quick) + "--data t.csv", 65, {"'day'", "2024-01-31", "--date-format"}));
   succeed(std::string(quick) + "--data t.csv --date-format %d/%m/%Y");
+  write_text("iso.csv", "day\n2024-02-01\n2024-02-02\n2024-02-03\n");
+  EXPECT_EQ(predictions("run", "t.csv"), predictions("run", "iso.csv"));
 }
 
 TEST_F(Columns, LongIntegersAreNumbersUnlessTheyAreLabels) {

@@ -44,7 +44,7 @@ Index write_groups(const LoadedModel& model, TableFiles files, const OutputFile&
   };
   write_in_rounds(table.table().rows(),
                   rows_per_chunk(table.selection().width() + std::ssize(columns)), team,
-                  *TableWriter::to(output.path, columns), produce);
+                  *TableWriter::to(output.path, columns, warn), produce);
   table.count_dropped(team, warn);
   if (const std::string finding = extrapolation.conclude(table.table(), team); !finding.empty())
     warn(finding);

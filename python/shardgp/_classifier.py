@@ -79,7 +79,7 @@ class Classifier(ClassifierMixin, Estimator):
         best, dropped = self._most_probable(X)
         if self.drop_missing:
             name = self._model.targets()[self._targets[0]].name
-            labels, present = _labels.present_labels(y, name, self._marks())
+            labels, present = _labels.present_labels(y, name, self._items("missing"))
             check_consistent_length(best, present, sample_weight)
             kept = present & ~dropped
             y, best = labels[kept[present]], best[kept]
@@ -94,7 +94,7 @@ class Classifier(ClassifierMixin, Estimator):
     def _read_labels(self, y: Any, least_rows: int) -> tuple[Table, NDArray[Any]]:
         """The labels as positions among this rank's classes, and those classes."""
         name = (_frames.names_of(y) or ["y"])[0]
-        labels, present = _labels.present_labels(y, name, self._marks(), fitting=True)
+        labels, present = _labels.present_labels(y, name, self._items("missing"), fitting=True)
         if len(labels) >= max(least_rows, 1):
             assert_all_finite(labels, input_name="y")
             check_classification_targets(labels)

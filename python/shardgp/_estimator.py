@@ -48,7 +48,7 @@ class Estimator(Options, SavedAsFile):
         shared = {name: getattr(self, name) for name in _SHARED_WITH_EVALUATE}
         options = as_options({"report": report, "target": names} | shared)
         if targets[0].levels:
-            observed = _labels.positions_among(targets[0], y, self._marks(), dropped)
+            observed = _labels.positions_among(targets[0], y, self._items("missing"), dropped)
         else:
             observed = _tables.observed_numbers(y, names)
         found = _core.evaluate(self._model, x, observed, options, _progress.monitor(self.verbose))
@@ -107,7 +107,8 @@ class Estimator(Options, SavedAsFile):
             if comm is not None and len(X) == 0:
                 inputs = Table(np.empty((0, 0)), [])
             else:
-                inputs = _tables.training_inputs(_frames.as_frame(X, least_rows), least_rows)
+                frame = _frames.as_frame(X, least_rows)
+                inputs = _tables.training_inputs(frame, least_rows, self._items("categorical"))
             observed, options = targets(y, least_rows), self._given_options()
             seed = None if self.random_state is None else seed_from(self.random_state)
         if (seed := _ranks.from_all(comm, seed)[0]) is not None:

@@ -82,9 +82,9 @@ class Options:
             del given["init_from"]
         return as_options(given)
 
-    def _marks(self) -> list[str]:
-        """The marks for a missing value that `missing` names."""
-        return items_of(as_options({"missing": self.missing}).get("missing", ""))
+    def _items(self, name: str) -> list[str]:
+        """The items of a parameter that is a list, however it was given."""
+        return items_of(as_options({name: getattr(self, name)}).get(name, ""))
 
 
 def items_of(option: str) -> list[str]:

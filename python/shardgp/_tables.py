@@ -34,12 +34,19 @@ def plain(names: Iterable[str]) -> list[Column]:
     return [Column(name, [], False, False) for name in names]
 
 
-def training_inputs(frame: Frame, least_rows: int) -> Table:
+def training_inputs(frame: Frame, least_rows: int, categorical: Sequence[str]) -> Table:
     """Categories and text become levels, and dates seconds. The core decides what text means."""
     names = frame.names or numbered("x", frame.shape[1])
-    if frame.numbers is not None:
+    if frame.numbers is not None and not categorical:
         return Table(frame.numbers, plain(names))
-    return _read(frame, list(enumerate(names)), {}, {}, least_rows)
+    table = _read(frame, list(enumerate(names)), {}, {}, least_rows)
+    for i, name in enumerate(names):
+        # Doubles would merge long IDs, so those go as text.
+        is_long = name in categorical and (np.abs(table.cells[:, i]) >= 2**53).any()
+        if is_long:
+            table.cells[:, i], levels = _frames.factorize(frame.column(i))
+            table.columns[i] = Column(name, levels, False, False)
+    return table
 
 
 def new_rows(

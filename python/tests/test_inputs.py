@@ -173,6 +173,14 @@ def test_any_column_may_be_declared_a_category(data, values):
     assert_allclose(found, Regressor(**SMALL).fit(X, y).predict(X), atol=1e-6)
 
 
+def test_levels_are_told_apart_as_in_a_file(data):
+    X, y = data
+    X = X.assign(id=2**60 + np.arange(len(X)) % 2, town=np.resize(["Z\u00fcrich", "Bern"], len(X)))
+    model = Regressor(**SMALL, categorical="id").fit(X, y)
+    assert [len(column.levels) for column in model._model.inputs()[3:]] == [2, 2]
+    assert_array_equal(model.predict(X.assign(town=X.town.str.normalize("NFD"))), model.predict(X))
+
+
 def test_a_model_that_took_dates_for_levels_still_predicts(data):
     X, y = data
     X = X.assign(day=DAYS.astype(str))

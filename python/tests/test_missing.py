@@ -55,6 +55,14 @@ def test_scores_leave_them_out(gappy, kind):
     assert np.isfinite(cross_val_score(model, X, y.fillna(0).clip(0), cv=2)).all()
 
 
+def test_a_mark_may_be_for_one_column(data):
+    X, y = data
+    X = X.assign(k=np.arange(len(X)), m=np.arange(len(X)) - 1, site=np.resize(list("nsx"), len(X)))
+    model = Regressor(**DROPPING | {"missing": ["k=1", "site=x"]}).fit(X, y)
+    assert_array_equal(np.isnan(model.predict(X[:4])), [False, True, True, False])
+    assert model.summary_["dropped_rows"] == 51
+
+
 def test_a_class_whose_rows_are_all_dropped_has_no_probability(gappy):
     X, y = gappy
     labels = pd.Series(np.where(y > 0, "up", "down")).mask(y.index == 0, "lost").mask(y.index == 9)

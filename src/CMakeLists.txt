@@ -14,7 +14,8 @@ endfunction()
 # Everything but MPI and the command line.
 add_library(shardgp_library STATIC)
 shardgp_sources(shardgp_library
-  core linalg kernels likelihoods model optim objectives predict engine metrics files archives tables sound
+  core linalg kernels likelihoods model optim objectives predict engine metrics
+  files archives sources csv binary writers tables sound
   options data job trainers methods train plot analysis report sweep tools series api)
 target_include_directories(shardgp_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_include_directories(shardgp_library SYSTEM PRIVATE

@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../src"
 rows=(core linalg "kernels likelihoods" model "optim objectives predict" "engine metrics"
-  files "archives tables" sound options data job trainers methods train
+  files "archives sources" "csv binary writers" tables sound options data job trainers methods train
   plot analysis "report sweep tools series" mpi api cli)
 
 status=0
@@ -18,8 +18,8 @@ for row in "${rows[@]}"; do
       [[ $other == "$folder" ]] || refuse "$folder" "$other/"
     done
     [[ $folder == mpi ]] || refuse "$folder" 'mpi\.h'
-    [[ $folder =~ ^(files|archives|tables)$ ]] || refuse "$folder" 'hdf5\.h|files/hdf5\.hpp'
-    [[ $folder == tables ]] || refuse "$folder" 'netcdf[a-z_]*\.h>|tables/netcdf_'
+    [[ $folder =~ ^(files|archives|binary|writers)$ ]] || refuse "$folder" 'hdf5\.h|files/hdf5\.hpp'
+    [[ $folder =~ ^(files|binary|writers)$ ]] || refuse "$folder" 'netcdf[a-z_]*\.h>|files/netcdf_'
     [[ $folder == sound ]] || refuse "$folder" 'sndfile\.h'
     # Above the engine, nothing knows how the CPU packs its matrices or cuts rows into tiles.
     [[ $later == *engine* ]] || refuse "$folder" 'linalg/(packed|products)\.hpp'

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tables/table.hpp"
-#include "tables/table_writer.hpp"
+#include "writers/table_writer.hpp"
 
 namespace shardgp {
 

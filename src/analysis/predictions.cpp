@@ -4,7 +4,7 @@
 #include "analysis/kept_columns.hpp"
 #include "job/run_files.hpp"
 #include "metrics/scores.hpp"
-#include "tables/parallel_writer.hpp"
+#include "writers/parallel_writer.hpp"
 
 namespace shardgp {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "core/team.hpp"
 #include "shardgp/model.hpp"
-#include "tables/source.hpp"
+#include "sources/source.hpp"
 
 namespace shardgp {
 

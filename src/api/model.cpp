@@ -7,7 +7,7 @@
 #include "linalg/simd.hpp"
 #include "methods/catalogue.hpp"
 #include "methods/description.hpp"
-#include "tables/cells.hpp"
+#include "sources/cells.hpp"
 
 namespace shardgp {
 namespace {

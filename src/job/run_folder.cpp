@@ -5,7 +5,7 @@
 #include "files/ini.hpp"
 #include "files/replacement.hpp"
 #include "options/config_file.hpp"
-#include "tables/table_writer.hpp"
+#include "writers/table_writer.hpp"
 
 namespace shardgp {
 namespace {

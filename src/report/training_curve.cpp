@@ -1,6 +1,6 @@
 #include "job/run_files.hpp"
 #include "report/parts.hpp"
-#include "tables/table_writer.hpp"
+#include "writers/table_writer.hpp"
 
 namespace shardgp {
 namespace {

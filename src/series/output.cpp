@@ -1,6 +1,6 @@
 #include "series/output.hpp"
 
-#include "tables/parallel_writer.hpp"
+#include "writers/parallel_writer.hpp"
 
 namespace shardgp::series {
 

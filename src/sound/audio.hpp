@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/errors.hpp"
-#include "tables/table_writer.hpp"
+#include "writers/table_writer.hpp"
 
 struct sf_private_tag;  // libsndfile's SNDFILE
 

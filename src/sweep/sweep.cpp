@@ -8,7 +8,7 @@
 #include "options/option_value.hpp"
 #include "plot/chart.hpp"
 #include "sweep/sweep_folder.hpp"
-#include "tables/table_writer.hpp"
+#include "writers/table_writer.hpp"
 
 namespace shardgp {
 namespace {

@@ -1,10 +1,10 @@
 #include "tables/file_stack.hpp"
 
+#include "binary/hdf5_source.hpp"
+#include "binary/netcdf_source.hpp"
+#include "binary/npy_source.hpp"
 #include "core/bytes.hpp"
-#include "tables/csv_source.hpp"
-#include "tables/hdf5_source.hpp"
-#include "tables/netcdf_source.hpp"
-#include "tables/npy_source.hpp"
+#include "csv/csv_source.hpp"
 
 namespace shardgp {
 

@@ -1,7 +1,7 @@
 #include "tools/convert.hpp"
 
 #include "job/run_files.hpp"
-#include "tables/table_writer.hpp"
+#include "writers/table_writer.hpp"
 
 namespace shardgp {
 namespace {

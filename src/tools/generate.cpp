@@ -5,8 +5,8 @@
 #include <numbers>
 
 #include "job/run_files.hpp"
-#include "tables/parallel_writer.hpp"
 #include "tables/table.hpp"
+#include "writers/parallel_writer.hpp"
 
 namespace shardgp {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "engine/device.hpp"
 #include "job/job.hpp"
-#include "tables/source.hpp"
+#include "sources/source.hpp"
 #include "train/options.hpp"
 
 namespace shardgp {

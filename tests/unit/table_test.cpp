@@ -3,7 +3,7 @@
 #include "files/ini.hpp"
 #include "support/folder.hpp"
 #include "support/numbers.hpp"
-#include "tables/table_writer.hpp"
+#include "writers/table_writer.hpp"
 
 namespace shardgp::test {
 namespace {

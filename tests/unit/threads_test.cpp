@@ -3,7 +3,7 @@
 
 #include "files/hdf5.hpp"
 #include "support/folder.hpp"
-#include "tables/table_writer.hpp"
+#include "writers/table_writer.hpp"
 
 // Stand-ins for MKL's controls, which the library finds by their names.
 namespace {

@@ -119,6 +119,17 @@ def test_pandas_integer_names_and_an_index_on_request(table, layout):
     assert_allclose(table(f"--datasets {choice}"), frame.reset_index())
 
 
+def test_a_model_that_knows_a_frame_by_its_blocks_still_finds_them(command):
+    names = [f"block0_values{i}" for i in (1, 2, 3)]
+    pd.DataFrame(CELLS, columns=names).to_csv("t.csv", index=False)
+    pd.DataFrame(CELLS).to_hdf("t.h5", key="df")
+    command("train --data t.csv --out run --steps 1")
+    command("train --data t.h5 --out run --steps 2 --resume")
+    for ending in ("csv", "h5"):
+        command(f"predict --model run --data t.{ending} --out {ending}.csv")
+    assert_allclose(pd.read_csv("h5.csv"), pd.read_csv("csv.csv"))
+
+
 def test_pickled_strings_are_left_out_by_name(table):
     pd.DataFrame({"x": [1.0, 2], "city": ["a", "b"], "y": [3.0, 4]}).to_hdf("t.h5", key="df")
     assert list(table().columns) == ["x", "y"]

@@ -37,7 +37,11 @@ void Table::count_rows(Team& team) {
 
 std::optional<std::size_t> Table::find(const std::string& name, bool numbers) const {
   if (const auto found = find_name(names_, name, numbers)) return found;
-  return find_name(stacks_[0].first().full_names(), Path(name).relative_path().string(), false);
+  Names paths = stacks_[0].first().full_names();
+  if (const auto found = find_name(paths, Path(name).relative_path().string(), false)) return found;
+  // Earlier models know the numbered columns of a pandas frame by their dataset's name alone.
+  for (std::string& path : paths) path = Path(path).filename();
+  return std::ranges::count(paths, name) == 1 ? find_name(paths, name, false) : std::nullopt;
 }
 
 std::vector<std::size_t> Table::find_all(const std::string& item) const {

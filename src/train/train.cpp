@@ -28,10 +28,13 @@ struct Fingerprints {
   }
 };
 
-void require_same_columns(const ColumnSelection& now, const SavedModel& earlier,
+void require_same_columns(const Table& table, const ColumnSelection& now, const SavedModel& earlier,
                           const char* owner) {
   const auto compare = [&](const char* what, const Names& given, const Names& saved) {
-    if (given == saved) return;
+    const auto is_same = [&](const std::string& name, const std::string& saved_name) {
+      return table.find(name, false) == table.find(saved_name, false);
+    };
+    if (std::ranges::equal(given, saved, is_same)) return;
     fail(Fault::options, "the {} are {}, but {} has {}", what, some_of(given), owner,
          some_of(saved));
   };
@@ -264,7 +267,7 @@ class TableTask final : public TrainingTask {
     Design& design = options_.model.design;
     ColumnSelection selection = choose_columns(table, options_.data, design, observer_.notice);
     if (earlier_) {
-      require_same_columns(selection, *earlier_,
+      require_same_columns(table, selection, *earlier_,
                            is_resuming_ ? "the run being resumed" : "the model of --init-from");
     }
     table.count_rows(team_);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/team.hpp"
-#include "tables/source.hpp"
+#include "sources/source.hpp"
 
 namespace shardgp {
 

@@ -138,6 +138,15 @@ def test_text_is_read_as_in_a_file(data, command):
     assert_allclose(model.predict(X), expected, atol=1e-9)
 
 
+def test_a_model_remembers_how_its_dates_were_written(data, command):
+    X, y = data
+    written = X.assign(day=pd.DatetimeIndex(DAYS).strftime("%d/%m/%Y"))
+    written.join(y).to_csv("t.csv", index=False)
+    command("train --data t.csv --out run --inducing 8 --steps 3 --date-format %d/%m/%Y")
+    model = shardgp.load("run")
+    assert_allclose(model.predict(written), model.predict(X.assign(day=DAYS)), atol=1e-9)
+
+
 def test_names_are_no_category_unless_declared(data):
     X, y = data
     named = X.assign(id=[f"id{i}" for i in range(len(X))])

@@ -58,7 +58,7 @@ void Model::fill_recoded(const MatrixRef& table, const std::vector<Column>& colu
          count_text(columns.size(), "column"), table.cols());
   }
   if (table.size() == 0) return;
-  ReadOptions reading{.missing = parts_->usage.missing};
+  ReadOptions reading{.missing = parts_->usage.missing, .date_format = parts_->usage.date_format};
   std::ranges::move(split_list(missing), std::back_inserter(reading.missing));
   LabelCodes words;
   std::vector<Recoder> recoders;

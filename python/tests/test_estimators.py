@@ -35,7 +35,7 @@ def expected_failures(estimator):
 
 @pytest.mark.filterwarnings("ignore:.*far outside the training inputs")
 @parametrize_with_checks(
-    [Regressor(inducing=10, steps=10), Classifier(inducing=8, steps=30)],
+    [Regressor(inducing=10, steps=20), Classifier(inducing=8, steps=30)],
     expected_failed_checks=expected_failures,
 )
 def test_scikit_learns_checks(estimator, check):

@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 # FindHDF5 needs C.
-project(ShardGP VERSION 0.1.0 LANGUAGES C CXX
+project(ShardGP VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Data-parallel sparse variational Gaussian processes")
 
 option(SHARDGP_PROGRAM "Build the shardgp command, which needs MPI" ${PROJECT_IS_TOP_LEVEL})

@@ -133,11 +133,12 @@ class Explorer {
 
   void consider(const Entry& entry, bool is_named) {
     const std::string& path = entry.path;
-    Candidate found{.dataset = {path},
-                    .cause = entry.cause,
-                    .is_named = is_named,
-                    .is_linked = entry.is_linked,
-                    .has_any_length = !entry.cause.empty()};
+    Candidate found;
+    found.dataset.path = path;
+    found.cause = entry.cause;
+    found.is_named = is_named;
+    found.is_linked = entry.is_linked;
+    found.has_any_length = !entry.cause.empty();
     if (found.has_any_length) return found_.push_back(found);
     if (entry.is_linked && !identities_.insert(entry.identity).second && !is_named)
       return skipped_.add("links to datasets that it has under another name", path);

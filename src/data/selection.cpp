@@ -50,7 +50,8 @@ Input::Kind kind_of(const Table& table, std::size_t column) {
   if (content == Content::garbled) {
     fail(Fault::data,
          "{}, column {} ({}): the cells look like numbers or dates, in a form that cannot be read "
-         "safely; write plain numbers, say how dates are written with --date-format, or use "
+         "safely; write plain numbers or dates such as 2024-01-31, say how dates are written with "
+         "--date-format, or use "
          "--ignore or --categorical",
          table.title(), column + 1, shown(table.names()[column]));
   }

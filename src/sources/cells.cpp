@@ -136,7 +136,7 @@ double LabelCodes::own_code(std::string_view label) {
     if (!is_long_integer(label)) rounded_.insert(*number);
     if (rounded_.contains(*number)) return *number;
     label.remove_prefix(label.find_first_not_of("+-0"));
-    return word_code((*number < 0 ? "-" : "") + std::string(label));
+    return word_code(fmt::format("{}{}", *number < 0 ? "-" : "", label));
   }
   // The word is recorded as it is written too, since a saved model may hold that code.
   const double as_written = word_code(label);

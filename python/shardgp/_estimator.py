@@ -173,6 +173,7 @@ class Estimator(Options, SavedAsFile):
                 )
         wanted = self._model.inputs()
         extra = [name for name in (self._model.offset_column(), self._model.noise_column()) if name]
+        names = _in_case_of(names, [column.name for column in wanted] + extra)
         while extra and extra[-1] not in names:
             extra.pop()
         wanted += _tables.plain(extra)
@@ -214,3 +215,9 @@ class Estimator(Options, SavedAsFile):
         """The named members of the prediction."""
         parts = rows.in_parts(lambda x, _: self._model.predict(x, target, "lower" in names))
         return [rows.joined([getattr(part, name) for part in parts]) for name in names]
+
+
+def _in_case_of(names: list[str], wanted: list[str]) -> list[str]:
+    """The `names`, with any that is `wanted` in another letter case changed to that case."""
+    absent = {name.casefold(): name for name in wanted if name not in names}
+    return [name if name in wanted else absent.get(name.casefold(), name) for name in names]

@@ -30,7 +30,7 @@ class Options:
     features: Names | None = None
     ignore: Names | None = None
     categorical: Names | None = None
-    missing: float | Names | None = None
+    missing: float | Names | Mapping[str, object] | None = None
     drop_missing: bool | None = None
     impute: bool | None = None
     allow_unseen: bool | None = None
@@ -123,6 +123,8 @@ def as_options(parameters: Mapping[str, object]) -> dict[str, str]:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, Mapping):  # as in missing={"depth": -999}
+        value = [f"{key}={mark}" for key, marks in value.items() for mark in np.ravel(marks)]
     if isinstance(value, list | tuple | np.ndarray):
         return ",".join('"' + str(item).replace('"', '""') + '"' for item in value)
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)

@@ -73,3 +73,13 @@ def test_a_class_whose_rows_are_all_dropped_has_no_probability(gappy):
     assert (probabilities[1, 1], probabilities[1].sum()) == (0, pytest.approx(1))
     assert_array_equal(pd.isna(model.predict(X[:3])), [True, False, True])
     assert model.evaluate(X, labels)["dropped_rows"] == 3
+
+
+def test_marks_match_float32_and_pass_to_a_warm_start(data):
+    X, y = data
+    X = X.assign(b=X.b.mask(X.index < 10, -999.9)).astype(np.float32)
+    first = Regressor(inducing=5, steps=1, missing={"b": -999.9}, drop_missing=True).fit(X, y)
+    second = Regressor(init_from=first, steps=1, drop_missing=True).fit(X, y)
+    for model in (first, second):
+        assert model.summary_["dropped_rows"] == 10
+        assert_array_equal(np.isnan(model.predict(X.rename(columns=str.upper))), X.index < 10)

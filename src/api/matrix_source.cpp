@@ -54,6 +54,8 @@ class MatrixSource final : public Source {
   [[nodiscard]] Content content(std::size_t column) const override {
     return static_cast<Content>(whole_.contents[column]);
   }
+  // The caller may have widened float32 numbers to doubles.
+  [[nodiscard]] bool holds_float32(std::size_t /*column*/) const override { return true; }
   [[nodiscard]] std::string format() const override { return "matrices"; }
   [[nodiscard]] Index rows() const override { return ends_.back(); }
   [[nodiscard]] std::optional<RowRange> held() const override {

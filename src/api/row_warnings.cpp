@@ -37,7 +37,8 @@ class RowSurvey {
                       " a level that the model was not trained on");
     if (unmarked_ > 0) {
       found.push_back(of_all(unmarked_, "lacks", "lack") +
-                      " a number that every training row had; it is filled with its mean, and the "
+                      " a number that was never missing when the model was first trained; it is "
+                      "filled with its mean, and the "
                       "error bars do not allow for that");
     }
     Reducer alone;

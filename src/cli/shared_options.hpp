@@ -10,8 +10,8 @@ Option model_option();
 Option json_option();
 Option flag_option(const std::string& name, const std::string& help);
 Option data_option(const std::string& help);
-Option out_option(const std::string& help =
-                      "The table to write: HDF5 if its name ends in .h5, and otherwise CSV.");
+Option out_option(
+    const std::string& help = "The table to write: .csv, .csv.gz, .h5 or .nc, as its name says.");
 
 /// Adds `--config` to a job's options, under the same heading as the first option.
 OptionTable with_config(OptionTable table);

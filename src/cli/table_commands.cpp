@@ -54,9 +54,8 @@ Command convert_command() {
           "Join tables into one HDF5 file, which loads faster than text",
           "--data FILE... --out FILE.h5",
           "Example:\n  shardgp convert --data part-*.csv --out table.h5",
-          concatenate(
-              {{required(data_option("CSV or HDF5 files with the same columns.")), out_option()},
-               reading_options()}),
+          concatenate({{required(data_option("Tables with the same columns.")), out_option()},
+                       reading_options()}),
           "",
           convert};
 }

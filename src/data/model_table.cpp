@@ -12,6 +12,22 @@ TableFiles as_in_training(TableFiles files, const RowUsage& usage) {
   return files;
 }
 
+// Returns the marks for a table without a header, where the model's columns have other names.
+Names marks_by_place(const Table& table, const ColumnSelection& selection, const SavedModel& model,
+                     const TableFiles& files) {
+  Names used = names_of(model.inputs);
+  used.insert(used.end(), selection.targets.begin(), selection.targets.end());
+  if (selection.has_noise) used.push_back(model.spec().target.noise_column);
+  if (selection.has_offset) used.push_back(model.spec().target.offset_column);
+  Names marks = files.reading.missing;
+  const std::vector<Names> saved = marks_by_column(model.usage.missing, used);
+  for (std::size_t f = 0; f < used.size(); ++f) {
+    for (const std::string& mark : saved[f])
+      marks.push_back(table.names()[selection.fields[f].column] + '=' + mark);
+  }
+  return marks;
+}
+
 ColumnSelection as_asked(ColumnSelection selection, const TableFiles& files) {
   selection.drops_missing = files.reading.drops_missing;
   selection.allows_unseen = files.allows_unseen;
@@ -38,6 +54,7 @@ ModelTable::ModelTable(const TableFiles& files, const SavedModel& model, bool wi
         table_.title(), shown(offset)));
   }
   table_.count_rows(team);
+  if (!table_.has_header()) table_.set_marks(marks_by_place(table_, selection(), model, files));
   warn_of_some(table_.omissions().warnings, warn);
 }
 
@@ -49,16 +66,7 @@ Index ModelTable::count_dropped(Team& team, const Notify& warn) const {
     warn(fmt::format("{} of the {} rows of {} have missing values, and are skipped", dropped,
                      table_.rows(), table_.title()));
   }
-  if (const Index unseen = team.total(reader_.unseen()); unseen > 0) {
-    warn(fmt::format("{} of the {} rows of {} have a level that the model was not trained on",
-                     unseen, table_.rows(), table_.title()));
-  }
-  if (const Index unmarked = team.total(reader_.unmarked()); unmarked > 0) {
-    warn(fmt::format(
-        "{} of the {} rows of {} lack a number that every training row had; it is filled with its "
-        "mean, and the error bars do not allow for that",
-        unmarked, table_.rows(), table_.title()));
-  }
+  reader_.warn_of_guesses(team, warn);
   return dropped;
 }
 

@@ -47,7 +47,7 @@ Chunk& RowReader::read(RowRange range) {
   table_.read(range.first, range.count, selection_.fields, raw_, words_);
   // Even without `drops_missing`, an empty row that the file keeps is read as NaN.
   if (selection_.has_weights || (*raw_.cells).hasNaN())
-    raw_.keep([&](Index i) { return selection_.is_used(raw_, i); });
+    raw_.keep([&](Index i) { return keeps_row(i); });
   dropped_ += range.count - raw_.count();
   const bool is_plain = levels_.empty() && !selection_.imputes;
   if (!is_plain) encode();
@@ -59,6 +59,34 @@ Chunk& RowReader::read(RowRange range) {
 void RowReader::read_share(Team& team, const std::function<bool(Chunk&)>& visit) {
   work_in_parts(table_.share(team), rows_per_chunk(selection_.width()), team,
                 [&](RowRange part) { return visit(read(part)); });
+}
+
+bool RowReader::keeps_row(Index i) {
+  if (selection_.is_used(raw_, i)) return true;
+  const auto cells = (*raw_.cells).col(i).array();
+  for (Index f = 0; f < cells.size() && !cells.isNaN().all(); ++f) {
+    if (!std::isnan(cells[f]) || selection_.fields[f].gaps) continue;
+    fail(
+        Fault::data,
+        "{}: the row is empty, but its partner in the other file is not; fill it in, or leave such "
+        "rows out with --drop-missing",
+        table_.locate(raw_.number[i], selection_.fields[f].column));
+  }
+  return false;
+}
+
+void RowReader::warn_of_guesses(Team& team, const Notify& warn) const {
+  if (const Index unseen = team.total(unseen_); unseen > 0) {
+    warn(fmt::format("{} of the {} rows of {} have a level that the model was not trained on",
+                     unseen, table_.rows(), table_.title()));
+  }
+  if (const Index unmarked = team.total(unmarked_); unmarked > 0) {
+    warn(
+        fmt::format("{} of the {} rows of {} lack a number that was never missing when the model "
+                    "was first trained; it is filled with its "
+                    "mean, and the error bars do not allow for that",
+                    unmarked, table_.rows(), table_.title()));
+  }
 }
 
 void RowReader::encode() {

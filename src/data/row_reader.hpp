@@ -16,10 +16,9 @@ class RowReader {
   [[nodiscard]] const LabelCodes& words() const { return words_; }
   /// Returns how many rows have been left out so far for a missing value or a weight of 0.
   [[nodiscard]] Index dropped() const { return dropped_; }
-  /// Returns how many rows so far lacked a number that no training row lacked, and were imputed.
-  [[nodiscard]] Index unmarked() const { return unmarked_; }
-  /// Returns how many rows so far had a level that the model was not trained on.
-  [[nodiscard]] Index unseen() const { return unseen_; }
+  /// Warns if any rows so far had an unseen level, or lacked a number for which the model has no
+  /// indicator. Collective.
+  void warn_of_guesses(Team& team, const Notify& warn) const;
 
   /// Reads the rows in `range`. The chunk holds their row numbers in the table, and is valid until
   /// the next call.
@@ -29,6 +28,7 @@ class RowReader {
   void read_share(Team& team, const std::function<bool(Chunk&)>& visit);
 
  private:
+  bool keeps_row(Index i);
   void encode();
   double level_of(Index input, Index row);
   void check_targets(const Chunk& rows);

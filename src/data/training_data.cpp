@@ -63,7 +63,7 @@ std::vector<Target> outline_targets(const Table& table, const ColumnSelection& s
 
 // Fills the shards. For a classifier it also finds the class labels, unless `model` supplies them.
 void read_rows(Table& table, TrainingData& data, const Storage& storage, const SavedModel* model,
-               Team& team) {
+               Team& team, const Notify& warn) {
   const ColumnSelection& selection = data.selection;
   const Index share = table.share(team).count;
   const Index most_held =
@@ -96,6 +96,7 @@ void read_rows(Table& table, TrainingData& data, const Storage& storage, const S
   for (std::size_t t = 0; t < tallies.size(); ++t)
     tallies[t].settle(data.targets[t], selection.field_at(selection.placement(t).target).column,
                       table, team);
+  reader.warn_of_guesses(team, warn);
   data.usage.dropped = team.total(reader.dropped());
   for (Shard* shard : {data.shard.get(), data.held_out.get()}) {
     if (shard == nullptr) continue;
@@ -131,13 +132,13 @@ TrainingData load_training_data(Table& table, const ColumnSelection& selection,
                 0,
                 held_out_rows(options, table.rows()),
                 static_cast<Index>(context.seed),
-                options.files.reading.missing,
+                table.spell_out(options.files.reading.missing, warn),
                 options.files.reading.date_format,
                 selection.imputes};
   if (selection.has_weights)
     data.usage.weight_column = name_at(table, selection, selection.placement(0).weight);
   data.targets = outline_targets(table, selection, options, design);
-  read_rows(table, data, storage, model, team);
+  read_rows(table, data, storage, model, team, warn);
   warn_of_extremes(data, team, warn);
   if (selection.drops_missing || data.usage.dropped > 0) {
     notice(fmt::format("Dropped {} of {} rows for {}.", data.usage.dropped, table.rows(),

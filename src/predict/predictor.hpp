@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include "core/errors.hpp"
 #include "likelihoods/catalogue.hpp"
 #include "model/specification.hpp"
 

@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "core/bytes.hpp"
+#include "core/name_patterns.hpp"
 
 namespace shardgp {
 namespace {
@@ -176,24 +177,27 @@ std::string mark_as_typed(const std::string& mark) {
   return mark.size() <= 20 && std::ranges::all_of(mark, is_plain) ? mark : shown(mark);
 }
 
+ColumnMark split_mark(const std::string& mark, const Names& names, const Names& full_names) {
+  // A column's name may itself hold an equals sign.
+  for (auto equals = mark.find('=', 1); equals != std::string::npos;
+       equals = mark.find('=', equals + 1)) {
+    const std::string name(trim(mark.substr(0, equals)));
+    auto column = find_name(names, name, true);
+    if (!column) column = find_name(full_names, name.substr(name.starts_with('/') ? 1 : 0), false);
+    ColumnMark found{column ? std::vector{*column} : match_names(names, name),
+                     std::string(trim(mark.substr(equals + 1)))};
+    if (!found.columns.empty()) return found;
+  }
+  return {{}, mark};
+}
+
 std::vector<Names> marks_by_column(const Names& named, const Names& names,
                                    const Names& full_names) {
   std::vector<Names> marks(names.size());
-  for (const std::string_view mark : named) {
-    std::optional<std::size_t> column;
-    std::size_t equals = 0;
-    // A column's name may itself hold an equals sign.
-    while (!column && (equals = mark.find('=', equals + 1)) != std::string_view::npos) {
-      const std::string_view name = trim(mark.substr(0, equals));
-      column = find_name(names, name, false);
-      if (!column)
-        column = find_name(full_names, name.substr(name.starts_with('/') ? 1 : 0), false);
-    }
-    if (column) {
-      marks[*column].emplace_back(trim(mark.substr(equals + 1)));
-    } else {
-      for (Names& own : marks) own.emplace_back(mark);
-    }
+  for (const std::string& item : named) {
+    const auto [columns, mark] = split_mark(item, names, full_names);
+    for (const std::size_t column : columns) marks[column].push_back(mark);
+    for (std::size_t c = 0; columns.empty() && c < marks.size(); ++c) marks[c].push_back(mark);
   }
   return marks;
 }

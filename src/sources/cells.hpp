@@ -59,8 +59,16 @@ class MissingMarks {
 /// Returns a mark as it would be typed after --missing, in quotes if a shell needs them.
 std::string mark_as_typed(const std::string& mark);
 
-/// Returns the marks that apply to each column. A mark of the form COLUMN=MARK applies to that
-/// column alone, if it is among `names` or `full_names`. Any other applies to all columns.
+struct ColumnMark {
+  std::vector<std::size_t> columns;  ///< empty for a mark that applies to all columns
+  std::string mark;
+};
+
+/// Splits COLUMN=MARK, where COLUMN is a name, a number, a range or a pattern. If that names no
+/// column, the whole text is the mark.
+ColumnMark split_mark(const std::string& mark, const Names& names, const Names& full_names = {});
+
+/// Returns the marks that apply to each column.
 std::vector<Names> marks_by_column(const Names& named, const Names& names,
                                    const Names& full_names = {});
 

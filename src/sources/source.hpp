@@ -90,6 +90,11 @@ class Source {
   virtual void read(Index first, std::span<const Field> fields, View out, LabelCodes& words) = 0;
   /// Returns the location of a row for use in a message, such as "train.csv, line 7".
   virtual std::string locate(Index row) = 0;
+  /// Replaces the marks for missing values, as `ReadOptions::missing` gives them, for later reads.
+  void set_marks(const Names& marks) {
+    named_marks_ = marks;
+    column_marks_.clear();
+  }
   /// Closes the file. The next read opens it again.
   virtual void close() {}
 

@@ -13,7 +13,7 @@ Index rows_per_chunk(Index width) {
   return static_cast<Index>(std::clamp<std::size_t>(std::bit_floor(most_cells / width), 256, 8192));
 }
 
-Table::Table(const TableFiles& files, Team& team) {
+Table::Table(const TableFiles& files, Team& team) : files_(files) {
   names_ = stacks_.emplace_back(files.paths, files.reading, team).first().names();
   if (files.beside.empty()) return;
   const Source& targets = stacks_.emplace_back(files.beside, files.reading, team).first();
@@ -27,8 +27,22 @@ Table::Table(std::unique_ptr<Source> source) {
   names_ = stacks_.emplace_back(std::move(source)).first().names();
 }
 
+// An empty row in a file of inputs or of targets has a partner in the other file, unless it is only
+// there for spacing. So empty rows count whenever that gives both files the same length.
+void Table::pair_empty_rows(Team& team) {
+  const bool keeps = files_.reading.keeps_empty_rows;
+  if (keeps ? stacks_.back().rows() == rows() : omissions().notices.empty()) return;
+  ReadOptions reading = files_.reading;
+  reading.keeps_empty_rows = !keeps;
+  std::vector<FileStack> others;
+  for (const Names* paths : {&files_.paths, &files_.beside})
+    others.emplace_back(*paths, reading, team).count_rows(team);
+  if (others[0].rows() == others[1].rows()) stacks_ = std::move(others);
+}
+
 void Table::count_rows(Team& team) {
   for (FileStack& stack : stacks_) stack.count_rows(team);
+  if (stacks_.size() > 1) pair_empty_rows(team);
   if (stacks_.back().rows() != rows()) {
     fail(Fault::data, "{} has {} rows, but {} has {}; each row needs its target", title(), rows(),
          stacks_.back().title(), stacks_.back().rows());
@@ -67,6 +81,23 @@ void Table::read(Index first, Index count, std::span<const Field> fields, Chunk&
     stacks_[s].read(first, own, view(cells), words);
     (*out.cells)(places, Eigen::indexing::all) = cells;
   }
+}
+
+Names Table::spell_out(const Names& marks, const Notify& warn) const {
+  Names spelled;
+  for (const std::string& item : marks) {
+    const auto [columns, mark] = split_mark(item, names_, stacks_[0].first().full_names());
+    for (const std::size_t column : columns) spelled.push_back(names_[column] + '=' + mark);
+    if (!columns.empty()) continue;
+    spelled.push_back(item);
+    if (const auto equals = item.find('=', 1); equals != std::string::npos) {
+      const std::string name = item.substr(0, equals);
+      warn(
+          fmt::format("--missing: {} has no column {}{}, so the whole text {} is taken as the mark",
+                      title(), shown(name), did_you_mean(name, names_), shown(item)));
+    }
+  }
+  return spelled;
 }
 
 Omissions Table::omissions() const {

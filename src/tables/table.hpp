@@ -63,6 +63,14 @@ class Table {
     return stacks_[side(column)].locate(row);
   }
 
+  /// Replaces the marks for missing values in the main files. See `Source::set_marks`.
+  void set_marks(const Names& marks) {
+    for (const auto& source : stacks_[0].sources()) source->set_marks(marks);
+  }
+  /// Returns the marks with each COLUMN=MARK written out for columns by name, so that they mean the
+  /// same in a table whose columns are in another order. Warns of one that names no column.
+  [[nodiscard]] Names spell_out(const Names& marks, const Notify& warn) const;
+
   /// Returns the omissions of all the files. See `Source::omissions`.
   [[nodiscard]] Omissions omissions() const;
 
@@ -70,6 +78,7 @@ class Table {
   void require_unique(std::size_t column) const;
 
  private:
+  void pair_empty_rows(Team& team);
   [[nodiscard]] std::size_t side(std::size_t column) const {
     return column < own_columns() ? 0 : 1;
   }
@@ -82,6 +91,7 @@ class Table {
 
   std::vector<FileStack> stacks_;  // the main files, and then the target files if there are any
   Names names_;
+  TableFiles files_;
 };
 
 /// Returns how many rows of `width` cells to read at a time.

@@ -1,5 +1,7 @@
 #include "tools/convert.hpp"
 
+#include <set>
+
 #include "job/run_files.hpp"
 #include "writers/table_writer.hpp"
 
@@ -45,6 +47,7 @@ Index convert_table(const TableFiles& inputs, const Path& output, Team& team,
   Chunk chunk;
   Index done = 0;
   Index incomplete = 0;
+  std::set<std::string> rounded;
   const bool drops = inputs.reading.drops_missing;
   team.work_through([&] {
     if (!team.leads()) return false;  // only the rank that read a word knows what its code means
@@ -52,6 +55,11 @@ Index convert_table(const TableFiles& inputs, const Path& output, Team& team,
     table.read(done, std::min(rows_per_chunk(std::ssize(fields)), table.rows() - done), fields,
                chunk, words);
     done += chunk.count();
+    for (Index f = 0; f < std::ssize(fields); ++f) {
+      const auto size = (*chunk.cells).row(f).array().abs();
+      if (!fields[f].label && (size >= 0x1p53 && size <= 0x1p64).any())
+        rounded.insert(columns[f].name);
+    }
     chunk.keep([&](Index i) {
       const bool whole = !(*chunk.cells).col(i).hasNaN();
       incomplete += whole ? 0 : 1;
@@ -61,6 +69,12 @@ Index convert_table(const TableFiles& inputs, const Path& output, Team& team,
     return done < table.rows();
   });
   team.leader([&] { writer->commit(); });
+  for (const std::string& name : rounded) {
+    notice(
+        fmt::format("Column {} has numbers beyond 2^53, which are rounded. If they are IDs, read "
+                    "the original file instead.",
+                    shown(name)));
+  }
   if (incomplete > 0) {
     notice(fmt::format("{} rows have missing values, and are {}.", incomplete,
                        drops ? "dropped" : "kept as they are"));

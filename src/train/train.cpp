@@ -263,6 +263,8 @@ class TableTask final : public TrainingTask {
   }
 
   void load_data() {
+    // The options may by now include the marks of a checkpoint, or of the model of --init-from.
+    if (source_) source_->set_marks(options_.data.files.reading.missing);
     Table table = source_ ? Table(std::move(source_)) : Table(options_.data.files, team_);
     Design& design = options_.model.design;
     ColumnSelection selection = choose_columns(table, options_.data, design, observer_.notice);
@@ -285,6 +287,11 @@ class TableTask final : public TrainingTask {
     } else {
       find_levels(table, selection, options_.data.categorical, team_);
       if (selection.imputes) plan_imputation(table, selection, team_);
+    }
+    if (earlier_ && !earlier_->usage.weight_column.empty() && !selection.has_weights) {
+      observer_.notice(
+          fmt::format("The earlier model used the weights {}, but this run has no --weights.",
+                      shown(earlier_->usage.weight_column)));
     }
     announce_inputs(selection, observer_.notice);
     complete_design(design, selection.features());
@@ -315,9 +322,11 @@ class TableTask final : public TrainingTask {
       validation_ =
           std::make_unique<ValidationData>(std::move(data_.held_out), data_.selection, team_);
     } else if (!options_.validation.file.empty()) {
-      validation_ = std::make_unique<ValidationData>(
-          TableFiles{{options_.validation.file}, options_.data.files.reading}, model, storage(4),
-          team_, observer_.warn);
+      validation_ = std::make_unique<ValidationData>(TableFiles{{options_.validation.file},
+                                                                options_.data.files.reading,
+                                                                {},
+                                                                options_.data.files.allows_unseen},
+                                                     model, storage(4), team_, observer_.warn);
       own_rows_ += validation_->own_rows();
       check_memory(data_.selection);
     }

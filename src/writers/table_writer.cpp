@@ -99,7 +99,11 @@ std::unique_ptr<TableWriter> TableWriter::to(const Path& path, std::vector<Outpu
 
 std::string csv_cell(std::string_view text) {
   std::string cell(text);
-  if (text.find_first_of("=+-@\t\r") == 0 && !parse_number(text)) cell.insert(0, 1, '\'');
+  if (text.find_first_of("=+-@\t\r") == 0) {
+    std::string with_point = cell;
+    std::ranges::replace(with_point, ',', '.');
+    if (!parse_number(with_point)) cell.insert(0, 1, '\'');
+  }
   const bool plain =
       cell.find_first_of(",;\"\t\r\n") == std::string::npos && !cell.starts_with('#');
   return plain ? cell : in_quotes(cell);

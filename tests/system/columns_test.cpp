@@ -136,6 +136,9 @@ TEST_F(ColumnRoles, ImputingKeepsRowsAndLearnsWhatMissingMeans) {
   write_text("new.csv", "x,site,c\n0.5,east,NA\n");
   EXPECT_TRUE(mentions(succeed("predict --model run --data new.csv --out p.csv").err,
                        {"1 of the 1 rows", "error bars do not allow"}));
+  write_text("more.csv", read_text("t.csv") + "0.5,east,NA,0.5\n");
+  EXPECT_TRUE(mentions(succeed("train --data more.csv --init-from run --steps 1 --out warm").err,
+                       {"1 of the 141 rows", "error bars do not allow"}));
   write_text("t.csv", read_text("t.csv") + "1,east,1,NA\n");
   EXPECT_TRUE(fails(train + "--out no", 65, {"line 142", "--drop-missing"}));
   EXPECT_TRUE(mentions(succeed(train + "--drop-missing --out fewer").out, {"Dropped 1 of 141"}));
@@ -210,6 +213,49 @@ TEST_F(ColumnRoles, AnEmptyRowGivesARowOfNaN) {
       mentions(succeed("predict --model run --data new.csv --out p.csv").err, {"1 of the 3 rows"}));
   EXPECT_EQ(std::ranges::count(read_text("p.csv"), '\n'), 4);
   EXPECT_TRUE(mentions(read_text("p.csv"), {"\nNaN,NaN,"}));
+}
+
+TEST_F(ColumnRoles, EmptyRowsKeepInputsAndTheirTargetsTogether) {
+  write_text("x.csv", "a,b\n1,1\n,\n3,3\n4,4\n5,5\n");
+  write_text("y.csv", "y\n10\n20\n30\n\"\"\n50\n");
+  const std::string files = " --data x.csv --target-data y.csv";
+  succeed("convert --drop-missing --out both.csv" + files, 2);
+  EXPECT_EQ(read_text("both.csv"), "a,b,y\n1,1,10\n3,3,30\n5,5,50\n");
+  EXPECT_TRUE(fails("train --out no" + files, 65, {"x.csv, line 3", "--drop-missing"}));
+  // An empty row that only one of the files has is there for spacing.
+  write_text("y.csv", "y\n10\n30\n40\n50\n");
+  succeed("convert --out both.csv" + files);
+  EXPECT_EQ(read_text("both.csv"), "a,b,y\n1,1,10\n3,3,30\n4,4,40\n5,5,50\n");
+}
+
+TEST_F(ColumnRoles, AColumnsMarkFollowsItIntoOtherTables) {
+  write_text("t.csv", "a,b,site,y\n-1,1,p,1\n2,-1,q,2\n3,4,p,4\n5,2,q,3\n");
+  write_text("swapped.csv", "b,a,site,y\n1,-1,p,1\n-1,2,new,2\n1,2,new,2\n");
+  write_text("bare.csv", "-1,1,p\n2,-1,q\n");
+  const std::string train = "train --data t.csv --drop-missing --steps 1 --out run --overwrite ";
+  EXPECT_TRUE(mentions(succeed(train + "--missing bb=-1").err, {"no column 'bb'"}));
+  for (const char* mark : {"b=-1", "2=-1", "'b*=-1'"}) {
+    succeed(train + "--missing " + mark);
+    EXPECT_EQ(summary("run")["/dropped_rows"], 1);
+    for (const char* data : {"swapped.csv", "bare.csv"}) {
+      succeed(fmt::format(
+          "predict --model run --data {} --drop-missing --allow-unseen --keep 1 --out p.csv",
+          data));
+      const bool is_bare = data == std::string("bare.csv");
+      EXPECT_TRUE(mentions(read_text("p.csv"), {is_bare ? "\n2,NaN," : "\n-1,NaN,"})) << mark;
+      EXPECT_FALSE(mentions(read_text("p.csv"), {is_bare ? "\n-1,NaN," : "\n1,NaN,"})) << mark;
+    }
+  }
+  EXPECT_TRUE(mentions(succeed(train + "--validation swapped.csv --allow-unseen").err,
+                       {"2 of the 3 rows"}));
+}
+
+TEST_F(ColumnRoles, CopyingKeepsADecimalCommaAndWarnsOfRoundedIds) {
+  write_text("t.csv", "id;x;y\n9007199254740995;-0,5;1\n9007199254740997;0,25;2\n");
+  EXPECT_TRUE(mentions(succeed("convert --data t.csv --out c.csv").err, {"'id'", "rounded"}));
+  succeed("train --data t.csv --ignore id --steps 0 --out run");
+  succeed("predict --model run --data t.csv --keep x --out p.csv");
+  EXPECT_TRUE(mentions(read_text("p.csv"), {"\n\"-0,5\","}));
 }
 
 TEST_F(ColumnRoles, UndeclaredMissingValuesGetAWarning) {

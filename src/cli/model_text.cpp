@@ -1,5 +1,8 @@
 #include "cli/model_text.hpp"
 
+#include "core/matrix.hpp"
+#include "core/text.hpp"
+
 namespace shardgp {
 namespace {
 
@@ -75,7 +78,7 @@ std::string table_text(const Json& table) {
         fmt::format("{:>6}  {:<24} {:<10} {:>8}  {}\n", ++number, shown(value_text(column["name"])),
                     value_text(column["kind"]), value_text(column["missing"]), values);
   }
-  if (table.contains("left_out")) text += "\n" + join(table["left_out"], "\n") + '\n';
+  if (table.contains("left_out")) text += fmt::format("\n{}\n", join(table["left_out"], "\n"));
   return text + "\nUnless told otherwise, train predicts the last column from the others.\n";
 }
 

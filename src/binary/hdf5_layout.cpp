@@ -1,6 +1,7 @@
 #include "binary/hdf5_layout.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "binary/hdf5_links.hpp"
@@ -94,7 +95,8 @@ class Explorer {
       }
     }
     // A variable is a function of its coordinates, so those come first.
-    if (wanted.empty()) std::ranges::stable_partition(found_, &Candidate::is_coordinate);
+    if (wanted.empty())
+      std::stable_partition(found_.begin(), found_.end(), std::mem_fn(&Candidate::is_coordinate));
   }
 
   Layout layout() {
@@ -289,7 +291,8 @@ class Explorer {
   void sort_frame(const PandasGroup& frame, std::span<Column> columns) const {
     const Names order = frame.order();
     const auto is_index = [&](const Column& c) { return frame.is_index(c.full_name, c.member); };
-    const std::span<Column> values = std::ranges::stable_partition(columns, is_index);
+    const std::span<Column> values(std::stable_partition(columns.begin(), columns.end(), is_index),
+                                   columns.end());
     restore_order(values, order);
     const auto is_in_block = [](const Column& c) {
       return c.full_name.find("block") != std::string::npos;

@@ -1,6 +1,7 @@
 #include "binary/netcdf_layout.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "core/errors.hpp"
@@ -53,7 +54,7 @@ class GridPlanner {
     if (is_grid()) {
       add_coordinates(used);
     } else if (!has_choice_) {
-      std::ranges::stable_partition(used, &Variable::is_coordinate);
+      std::stable_partition(used.begin(), used.end(), std::mem_fn(&Variable::is_coordinate));
     }
     for (const Variable* variable : used) add(*variable);
     if (layout_.columns.empty()) refuse_grids();
@@ -189,8 +190,9 @@ class GridPlanner {
     for (const Variable* variable : auxiliaries) add_first(*variable);
     // The default target is the last column, which should vary over the whole grid.
     if (has_choice_) return;
-    std::ranges::stable_partition(
-        used, [&](const Variable* v) { return v->dimensions.size() < layout_.axes.size(); });
+    std::stable_partition(used.begin(), used.end(), [&](const Variable* v) {
+      return v->dimensions.size() < layout_.axes.size();
+    });
   }
 
   void add(const Variable& variable) {

@@ -16,7 +16,7 @@ add_library(shardgp_library STATIC)
 shardgp_sources(shardgp_library
   core linalg kernels likelihoods model optim objectives predict engine metrics
   files archives sources csv binary writers tables sound
-  options data job trainers methods train plot analysis report sweep tools series api)
+  options data job trainers methods search train plot analysis report validation sweep tools series api)
 target_include_directories(shardgp_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_include_directories(shardgp_library SYSTEM PRIVATE
   ${HIGHWAY_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR}

@@ -3,8 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/../src"
 rows=(core linalg "kernels likelihoods" model "optim objectives predict" "engine metrics"
-  files "archives sources" "csv binary writers" tables sound options data job trainers methods train
-  plot analysis "report sweep tools series" mpi api cli)
+  files "archives sources" "csv binary writers" tables sound options data job trainers methods
+  search train plot analysis "report sweep tools series" validation mpi api cli)
 
 status=0
 refuse() { # the folder, and a pattern that its files must not include

@@ -16,7 +16,8 @@ struct TargetEvaluation {
   std::vector<std::pair<std::string, double>> scores;
   /// For a classifier, `confusion[i][j]` counts the rows of class i that were predicted as class j.
   std::vector<std::vector<std::int64_t>> confusion;
-  /// A sentence that says whether the error bars, or the class probabilities, can be trusted.
+  /// Sentences on how accurate the model is, on whether its error bars or class probabilities can
+  /// be trusted, and on what to try if not.
   std::string verdict;
 
   /// Returns the score called `name`. Throws `Error` if there is none.

@@ -39,7 +39,7 @@ class Estimator(Options, SavedAsFile):
         """Scores the model on rows whose targets are known. `report` names an HTML page to write.
 
         The result is that of `shardgp evaluate --json`, such as `["targets"]["y"]["rmse"]`. Each
-        target also has a `verdict`, a sentence on whether its uncertainty can be trusted. With
+        target also has a `verdict` on its accuracy and on whether to trust its uncertainty. With
         `drop_missing`, rows that lack a value are left out, and `dropped_rows` counts them.
         """
         x, dropped = self._recoded(X)

@@ -45,6 +45,9 @@ class Options:
     kernel: str | None = None
     likelihood: str | None = None
     mean: str | None = None
+    restarts: int | None = None
+    input_transform: str | None = None
+    priors: str | None = None
     inducing: int | None = None
     inducing_init: str | None = None
     inducing_file: File | None = None

@@ -15,9 +15,9 @@ from shardgp import Classifier, Regressor
 def assert_same(found, expected):
     flat = pd.json_normalize(found).iloc[0]
     wanted = pd.json_normalize(json.loads(expected)).iloc[0]
-    assert {key for key in flat.index if not key.endswith("verdict")} == set(wanted.index)
+    assert set(flat.index) == set(wanted.index)
     for key, value in wanted.items():
-        exact = key.endswith(("classes", "confusion"))
+        exact = key.endswith(("classes", "confusion", "verdict"))
         assert flat[key] == (value if exact else pytest.approx(value, rel=1e-9, abs=1e-12)), key
 
 

@@ -96,6 +96,6 @@ def test_a_weight_equals_repeating_the_row_for_two_classes(data):
     X, y = data
     X[:6].to_csv("z.csv", index=False)
     w = np.arange(len(X)) % 4
-    model = Classifier(inducing_file="z.csv", steps=5)
+    model = Classifier(inducing_file="z.csv", restarts=1, steps=5)
     expected = model.fit(X.loc[X.index.repeat(w)], y.repeat(w) > 0).predict_proba(X)
     assert_allclose(model.fit(X, y > 0, sample_weight=w).predict_proba(X), expected)

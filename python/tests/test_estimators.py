@@ -24,13 +24,12 @@ from shardgp import Classifier, Regressor
 FIXED_AT_Z = {"fix": ["kernel", "likelihood", "inducing"], "inducing_file": "z.csv", "steps": 5}
 
 
-def expected_failures(estimator):
+def expected_failures(_estimator):
     reason = (
-        "the check shuffles the rows and demands 1e-7, but softmax's Monte Carlo draws and the "
-        "classifier's first inducing points depend on the rows' positions"
+        "the check shuffles the rows and demands 1e-7, but the search for a start, softmax's Monte "
+        "Carlo draws and the first inducing points depend on the rows' positions"
     )
-    is_drawn = isinstance(estimator, Classifier)
-    return {"check_sample_weight_equivalence_on_dense_data": reason} if is_drawn else {}
+    return {"check_sample_weight_equivalence_on_dense_data": reason}
 
 
 @pytest.mark.filterwarnings("ignore:.*far outside the training inputs")
@@ -48,8 +47,8 @@ def test_scikit_learns_checks(estimator, check):
     "estimator",
     [
         Regressor(method="exact", kernel="rbf(lengthscale=2)", steps=5),
-        Regressor(method="sgpr", inducing_file="z.csv", steps=5),
-        Regressor(method="svgp", inducing_file="z.csv", steps=5),
+        Regressor(method="sgpr", inducing_file="z.csv", restarts=1, steps=5),
+        Regressor(method="svgp", inducing_file="z.csv", restarts=1, steps=5),
     ],
 )
 def test_a_weight_equals_repeating_the_row_from_the_same_start(estimator):

@@ -3,6 +3,7 @@
 #include "analysis/extrapolation.hpp"
 #include "analysis/kept_columns.hpp"
 #include "job/run_files.hpp"
+#include "methods/verdict.hpp"
 #include "metrics/scores.hpp"
 #include "writers/parallel_writer.hpp"
 
@@ -46,6 +47,10 @@ Index write_groups(const LoadedModel& model, TableFiles files, const OutputFile&
                   rows_per_chunk(table.selection().width() + std::ssize(columns)), team,
                   *TableWriter::to(output.path, columns, warn), produce);
   table.count_dropped(team, warn);
+  for (const Target& target : targets_of(model)) {
+    if (const std::string finding = constant_target_warning(target); !finding.empty())
+      warn(finding);
+  }
   if (const std::string finding = extrapolation.conclude(table.table(), team); !finding.empty())
     warn(finding);
   return table.table().rows();

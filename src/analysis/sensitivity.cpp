@@ -138,6 +138,17 @@ void read_bounds(const LoadedModel& model, const std::string& place, const Names
   set_bounds(model, place, cells[0], *lower, *upper, box, warn);
 }
 
+void warn_of_unused_columns(const Table& table, const std::vector<Field>& used,
+                            const Notify& warn) {
+  Names unused;
+  for (std::size_t c = 0; c < table.names().size(); ++c) {
+    if (std::ranges::count(used, c, &Field::column) == 0) unused.push_back(table.names()[c]);
+  }
+  if (unused.empty()) return;
+  warn(fmt::format("these columns of {} are ignored: {}. Each input is uniform between its bounds",
+                   table.title(), some_of(unused)));
+}
+
 }  // namespace
 
 OptionTable sensitivity_options() {
@@ -190,7 +201,9 @@ Box read_box(const LoadedModel& model, const std::string& path, Team& team, cons
   }
   const bool by_rows =
       fields.size() == 3 || (table.names().size() == 3 && table.content(0) == Content::words);
-  if (fields.size() < 3) {
+  if (fields.size() == 3) {
+    warn_of_unused_columns(table, fields, warn);
+  } else {
     fields.clear();
     for (std::size_t c = 0; c < table.names().size(); ++c)
       fields.push_back({.column = c, .label = true});

@@ -1,8 +1,12 @@
 #include "analysis/table_scores.hpp"
 
+#include <numeric>
+
 #include "analysis/extrapolation.hpp"
+#include "analysis/training_rows.hpp"
 #include "core/bytes.hpp"
 #include "data/training_data.hpp"
+#include "metrics/residuals.hpp"
 
 namespace shardgp {
 namespace {
@@ -24,47 +28,88 @@ void check_holdout(const LoadedModel& model, const Table& table, bool held_out,
   }
 }
 
+// Joins the columns, of `height` numbers each, that the ranks hold as bytes. Collective.
+Matrix columns_of_all(const std::string& mine, Index height, Team& team) {
+  const auto all = from_bytes<double>(team.concatenate(mine));
+  return Matrix::Map(all.data(), height, std::ssize(all) / height);
+}
+
 }  // namespace
 
+TableScorer::TableScorer(const SavedModel& model, const ColumnSelection& selection, int threads)
+    : threads_(threads), predictions_(model.targets.size()) {
+  result_.selection = selection;
+  for (const Target& target : targets_of(model))
+    result_.scores.push_back(Scores::of(target, ScoreSet::full));
+}
+
+void TableScorer::add(const Predictors& predictors, const Chunk& rows,
+                      const std::optional<Sampler>& sampler) {
+  result_.rows += rows.count();
+  for (std::size_t t = 0; t < predictors.size(); ++t)
+    result_.scores[t]->add(*predictors[t], rows, result_.selection.placement(t), threads_);
+  if (!sampler) return;
+  Chunk some = rows;
+  keep_sample(some, *sampler);
+  cells_ += bytes_of(*some.cells);
+  for (std::size_t t = 0; t < predictors.size(); ++t) {
+    if (some.count() == 0 || !predictors[t]->spec().target.labels.empty()) continue;
+    const TargetColumns columns = result_.selection.placement(t);
+    const Predictions found = predictors[t]->predict(some, columns, true, threads_);
+    Matrix both(TableScores::z_column + 1, some.count());
+    both << found.numbers.transpose(),
+        residuals(*predictors[t], some, columns, found, threads_).standardised.transpose();
+    predictions_[t] += bytes_of(both);
+  }
+}
+
+TableScores TableScorer::conclude(Team& team) {
+  result_.rows = team.total(result_.rows);
+  for (const auto& scores : result_.scores) scores->sum_over(team);
+  const Matrix cells = columns_of_all(cells_, result_.selection.width(), team);
+  Chunk& sample = result_.sample;
+  sample.shape(cells.rows(), cells.cols());
+  *sample.cells = cells;
+  (*sample.weight).setOnes();
+  std::iota(sample.number.begin(), sample.number.end(), 0);
+  for (const std::string& mine : predictions_) {
+    result_.sample_predictions.emplace_back(
+        columns_of_all(mine, TableScores::z_column + 1, team).transpose());
+  }
+  return std::move(result_);
+}
+
 TableScores score_table(const LoadedModel& model, ModelTable& table, bool held_out,
-                        const Context& context, const Notify& warn) {
+                        bool keeps_sample, const Context& context, const Notify& warn) {
   Team& team = context.team;
   const RowUsage& usage = model.usage;
   check_holdout(model, table.table(), held_out, warn);
-  TableScores result;
-  result.title = table.table().title();
-  result.selection = table.selection();
-  for (const auto& predictor : model.predictors)
-    result.scores.push_back(Scores::of(*predictor, ScoreSet::full));
-
-  constexpr Index sample_rows = 1000;
   const Index rows = table.table().rows();
-  const Sampler sampler(rows, held_out ? sample_rows * rows / usage.held_out : sample_rows,
-                        {0, Stream::report});
+  std::optional<Sampler> sampler;
+  if (keeps_sample) {
+    sampler.emplace(rows, TableScores::sample_rows * rows / (held_out ? usage.held_out : rows),
+                    KeyedRandom(0, Stream::report));
+  }
+  const bool may_be_training = !held_out && (usage.held_out == 0 || rows == usage.table_rows) &&
+                               rows >= model.rows && rows <= usage.table_rows;
+
+  const TableScorer::Predictors predictors(model.predictors.begin(), model.predictors.end());
+  TableScorer scorer(model, table.selection(), context.threads);
   ExtrapolationCheck extrapolation(model);
-  std::string cells;
-  std::string numbers;
+  TrainingRowsCheck training(model, table.selection());
   table.reader().read_share(team, [&](Chunk& chunk) {
     if (held_out) keep_sample(chunk, holdout_sampler(usage));
-    result.rows += chunk.count();
+    if (may_be_training) training.add(chunk);
     extrapolation.add(chunk);
-    for (std::size_t t = 0; t < result.scores.size(); ++t)
-      result.scores[t]->add(chunk, result.selection.placement(t), context.threads);
-    keep_sample(chunk, sampler);
-    cells += bytes_of(*chunk.cells);
-    numbers += bytes_of(chunk.number);
+    scorer.add(predictors, chunk, sampler);
     return true;
   });
 
-  result.rows = team.total(result.rows);
+  TableScores result = scorer.conclude(team);
+  result.title = table.table().title();
   result.dropped = table.count_dropped(team, warn);
   result.extrapolation = extrapolation.conclude(table.table(), team);
-  for (const auto& scores : result.scores) scores->sum_over(team);
-  Chunk& sample = result.sample;
-  sample.number = from_bytes<Index>(team.concatenate(numbers));
-  sample.shape(result.selection.width(), sample.count());
-  std::ranges::copy(from_bytes<double>(team.concatenate(cells)), (*sample.cells).data());
-  (*sample.weight).setOnes();
+  result.has_training_rows = training.conclude(team);
   return result;
 }
 

@@ -3,24 +3,52 @@
 #include "analysis/loaded_model.hpp"
 #include "core/context.hpp"
 #include "data/model_table.hpp"
+#include "data/sampler.hpp"
 #include "metrics/scores.hpp"
 
 namespace shardgp {
 
 /// A model's scores on rows whose targets are known. They are the same on all ranks.
 struct TableScores {
+  /// About how many rows a report shows.
+  static constexpr Index sample_rows = 1000;
+
   std::string title;  ///< The table's name in messages.
   Index rows = 0;
   Index dropped = 0;
   std::vector<std::unique_ptr<Scores>> scores;  ///< One for each target.
   std::string extrapolation;                    ///< A warning, if some rows are far from the data.
+  bool has_training_rows = false;               ///< Whether the model was trained on these rows.
   ColumnSelection selection;
-  Chunk sample;  ///< About a thousand rows, from all over the table.
+
+  Chunk sample;  ///< Rows from all over the table, if a report needs them.
+  /// For each numeric target, the predictions of those rows, and then their standardised errors.
+  std::vector<Matrix> sample_predictions;
+  static constexpr Index z_column = Predictions::column_count;
+};
+
+/// Accumulates `TableScores` over chunks of rows, which different models may predict.
+class TableScorer {
+ public:
+  using Predictors = std::vector<std::shared_ptr<const MarginalPredictor>>;
+
+  TableScorer(const SavedModel& model, const ColumnSelection& selection, int threads);
+
+  /// Scores `rows` with one predictor for each target. Any `sampler` picks rows for the sample.
+  void add(const Predictors& predictors, const Chunk& rows, const std::optional<Sampler>& sampler);
+  /// Adds up the results of all ranks. Call it once. Collective.
+  TableScores conclude(Team& team);
+
+ private:
+  TableScores result_;
+  int threads_;
+  std::string cells_;
+  std::vector<std::string> predictions_;
 };
 
 /// Scores the model on `table`. With `held_out`, `table` must be the training table, and only the
 /// rows that `--holdout` kept out of training are scored. Collective.
 TableScores score_table(const LoadedModel& model, ModelTable& table, bool held_out,
-                        const Context& context, const Notify& warn);
+                        bool keeps_sample, const Context& context, const Notify& warn);
 
 }  // namespace shardgp

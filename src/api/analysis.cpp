@@ -3,7 +3,6 @@
 #include "api/matrix_source.hpp"
 #include "api/monitored_call.hpp"
 #include "api/parts.hpp"
-#include "api/wording.hpp"
 #include "options/job_options.hpp"
 #include "report/evaluation.hpp"
 
@@ -24,7 +23,7 @@ std::vector<Column> columns_for(const Model& whole, const LoadedModel& scored, c
   add(whole.parts().placement(x).noise, whole.noise_column());
   if (y.cols() != std::ssize(scored.targets)) {
     fail(Fault::data, "y has {}, but needs one for each target to score: {}",
-         count_text(y.cols(), "column"), some_of(scored.target_names()));
+         count_of(y.cols(), "column"), some_of(scored.target_names()));
   }
   for (const Target& target : targets_of(scored)) columns.push_back({target.name, target.labels});
   return columns;

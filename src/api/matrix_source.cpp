@@ -1,6 +1,5 @@
 #include "api/matrix_source.hpp"
 #include "api/text_columns.hpp"
-#include "api/wording.hpp"
 
 namespace shardgp {
 namespace {
@@ -131,11 +130,11 @@ Outline outline_of(const MatrixRef& x, const MatrixRef& y, std::vector<Column>& 
                    const Team& team) {
   const std::string where = team.size() > 1 ? fmt::format("on rank {}, ", team.rank()) : "";
   if (x.rows() != y.rows())
-    fail(Fault::data, "{}x has {}, but y has {}", where, count_text(x.rows(), "row"), y.rows());
+    fail(Fault::data, "{}x has {}, but y has {}", where, count_of(x.rows(), "row"), y.rows());
   if (x.rows() == 0) return {};
   if (x.cols() == 0 || y.cols() == 0)
     fail(Fault::data, "{}x has {} and y has {}; each needs at least one", where,
-         count_text(x.cols(), "column"), y.cols());
+         count_of(x.cols(), "column"), y.cols());
   if (columns.empty()) {
     for (Index c = 1; c <= x.cols(); ++c) columns.push_back({fmt::format("x{}", c)});
     for (Index c = 1; c <= y.cols(); ++c)
@@ -143,7 +142,7 @@ Outline outline_of(const MatrixRef& x, const MatrixRef& y, std::vector<Column>& 
   }
   if (std::ssize(columns) != x.cols() + y.cols())
     fail(Fault::data, "`columns` describes {}, but x and y have {}",
-         count_text(columns.size(), "column"), x.cols() + y.cols());
+         count_of(std::ssize(columns), "column"), x.cols() + y.cols());
   Outline outline{x.rows(), x.cols(), {}, {}};
   for (Index c = 0; c < std::ssize(columns); ++c) {
     outline.names.push_back(columns[c].name);

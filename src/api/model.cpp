@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "api/parts.hpp"
-#include "api/wording.hpp"
 #include "job/run_files.hpp"
 #include "linalg/simd.hpp"
 #include "methods/catalogue.hpp"
@@ -66,8 +65,8 @@ TargetColumns Model::Parts::placement(const MatrixRef& x) const {
   at.offset = place(spec().target.offset_column);
   at.noise = place(spec().target.noise_column);
   if (placed != extra) {
-    fail(Fault::data, "x has {}, but the model has {}: {}", count_text(x.cols(), "column"),
-         count_text(inputs.size(), "input"), some_of(names_of(inputs)));
+    fail(Fault::data, "x has {}, but the model has {}: {}", count_of(x.cols(), "column"),
+         count_of(std::ssize(inputs), "input"), some_of(names_of(inputs)));
   }
   return at;
 }

@@ -1,6 +1,5 @@
 #include "api/matrix_source.hpp"
 #include "api/parts.hpp"
-#include "api/wording.hpp"
 #include "tables/table.hpp"
 
 namespace shardgp {
@@ -55,7 +54,7 @@ void Model::fill_recoded(const MatrixRef& table, const std::vector<Column>& colu
                          const std::string& missing, bool allow_unseen, Matrix& out) const {
   if (std::ssize(columns) != table.cols()) {
     fail(Fault::data, "`columns` describes {}, but the table has {}",
-         count_text(columns.size(), "column"), table.cols());
+         count_of(std::ssize(columns), "column"), table.cols());
   }
   if (table.size() == 0) return;
   ReadOptions reading{.missing = parts_->usage.missing, .date_format = parts_->usage.date_format};

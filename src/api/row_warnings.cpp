@@ -1,7 +1,6 @@
 #include "analysis/extrapolation.hpp"
 #include "api/matrix_source.hpp"
 #include "api/parts.hpp"
-#include "api/wording.hpp"
 
 namespace shardgp {
 namespace {
@@ -29,7 +28,7 @@ class RowSurvey {
   [[nodiscard]] Names warnings() const {
     Names found;
     const auto of_all = [&](Index rows, const char* one, const char* several) {
-      return fmt::format("{} of {} {}", rows, count_text(x_.rows(), "row"),
+      return fmt::format("{} of {} {}", rows, count_of(x_.rows(), "row"),
                          rows == 1 ? one : several);
     };
     if (unseen_ > 0)

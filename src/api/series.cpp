@@ -1,6 +1,5 @@
 #include "shardgp/series.hpp"
 #include "api/monitored_call.hpp"
-#include "api/wording.hpp"
 #include "core/json.hpp"
 #include "job/run_files.hpp"
 #include "linalg/simd.hpp"
@@ -16,7 +15,7 @@ namespace {
 series::Recording recording_for(const series::SavedSeries& model, const MatrixRef& samples) {
   if (samples.cols() != std::ssize(model.channels)) {
     fail(Fault::data, "the series has {}, but the model has {}; each row must be one sample",
-         count_text(samples.cols(), "column"), count_text(model.channels.size(), "channel"));
+         count_of(samples.cols(), "column"), count_of(std::ssize(model.channels), "channel"));
   }
   return {samples, model.rate};
 }
@@ -24,7 +23,7 @@ series::Recording recording_for(const series::SavedSeries& model, const MatrixRe
 void check_channel_names(const Names& names, Index channels) {
   if (!names.empty() && std::ssize(names) != channels) {
     fail(Fault::options, "the option target gives {}, but the series has {}",
-         count_text(names.size(), "name"), count_text(channels, "channel"));
+         count_of(std::ssize(names), "name"), count_of(channels, "channel"));
   }
   for (const std::string& name : names) {
     if (std::ranges::count(names, name) > 1)
@@ -60,7 +59,7 @@ SeriesModel SeriesModel::fit(const MatrixRef& series, const Options& options,
       fail(Fault::data, "the ranks passed different series; each must pass the whole series");
     if (samples.cols() > samples.rows()) {
       fail(Fault::data, "the series has {} and {}; each row must be one sample",
-           count_text(samples.rows(), "row"), count_text(samples.cols(), "column"));
+           count_of(samples.rows(), "row"), count_of(samples.cols(), "column"));
     }
     check_channel_names(parsed.source.channels, samples.cols());
     series::Recording recording(std::move(samples), parsed.source.rate.value_or(0),

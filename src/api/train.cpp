@@ -4,6 +4,7 @@
 #include "api/matrix_source.hpp"
 #include "api/monitored_call.hpp"
 #include "api/parts.hpp"
+#include "methods/verdict.hpp"
 #include "train/train.hpp"
 
 namespace shardgp {
@@ -12,10 +13,20 @@ struct Run::Parts : TrainingResult {};
 
 namespace {
 
+void warn_of_poor_fits(const SavedModel& model, const Notify& warn) {
+  for (std::size_t t = 0; t < model.targets.size(); ++t) {
+    for (const Concern& concern : concerns_about(model, t)) {
+      if (concern.is_severe) warn(concern.text);
+    }
+  }
+}
+
 Run run_training(MonitoredCall& call, const TrainOptions& options, std::unique_ptr<Source> source) {
   auto parts = std::make_shared<Run::Parts>();
-  call.run(
-      [&] { *parts = {train_on_table(options, call.team(), call.observer(), std::move(source))}; });
+  call.run([&] {
+    *parts = {train_on_table(options, call.team(), call.observer(), std::move(source))};
+    if (parts->finished && parts->model) warn_of_poor_fits(*parts->model, call.observer().warn);
+  });
   return Run(parts);
 }
 

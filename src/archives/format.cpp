@@ -17,12 +17,27 @@ void add_weights_offsets_and_imputation(StateDict& entries) {
   add_to_each_target(entries, "target/offset_column", std::string());
 }
 
+// An earlier run had no search, no input transform and no priors, and is resumed without them.
+void add_search_and_priors(StateDict& entries) {
+  for (const char* name : {"features/origin", "features/knee", "features/resolution"})
+    add_to_each_target(entries, name, Vector());
+  if (!entries.has("settings/kernel")) return;  // a model, or the checkpoint of a series
+  entries.set("settings/restarts", std::string("1"));
+  entries.set("settings/input-transform", std::string("none"));
+  entries.set("settings/priors", std::string("none"));
+}
+
+void upgrade_to_version_2(StateDict& entries) {
+  add_weights_offsets_and_imputation(entries);
+  add_search_and_priors(entries);
+}
+
 }  // namespace
 
 // To add, rename or reinterpret an entry: append an upgrade here, raise `format_version`, and run
 // tests/formats/make.sh. The code that loads a model then only ever sees the newest form.
 const Format& current_format() {
-  static const Format format{.upgrades = {add_weights_offsets_and_imputation}};
+  static const Format format{.upgrades = {upgrade_to_version_2}};
   assert(format.version() == format_version);
   return format;
 }

@@ -72,7 +72,8 @@ OptionMap parse_arguments(const Command& command, const Names& words) {
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands = {train_command()};
-  for (const auto& group : {model_commands(),
+  for (const auto& group : {score_commands(),
+                            model_commands(),
                             {sweep_command(), inspect_command()},
                             table_commands(),
                             series_commands(),

@@ -34,6 +34,7 @@ struct Command {
 
 Command train_command();
 Command sweep_command();
+std::vector<Command> score_commands();
 std::vector<Command> model_commands();
 Command inspect_command();
 /// Returns whether these arguments of `inspect` name a model rather than a table.

@@ -34,10 +34,6 @@ std::string man_section(const Command& command) {
   return text + fmt::format(".PP\n.nf\n{}\n.fi\n", roff(command.notes));
 }
 
-std::string shell_word(const std::string& text) {
-  return '\'' + replace_all_copy(text, "'", "'\\''") + '\'';
-}
-
 // Returns the values that an option accepts, if it has a fixed list of them.
 Names choices_of(const Option& option) {
   if (!option.choices.empty()) return option.choices;

@@ -1,26 +1,12 @@
-#include <fmt/ranges.h>
 #include "analysis/predictions.hpp"
 #include "analysis/sensitivity.hpp"
-#include "cli/launch.hpp"
 #include "cli/shared_options.hpp"
 #include "core/json.hpp"
 #include "options/job_options.hpp"
 #include "options/table_options.hpp"
-#include "report/evaluation.hpp"
 
 namespace shardgp {
 namespace {
-
-Context context_of(const Invocation& call) {
-  const Context context{call.team, read_threads(call.value),
-                        call.value.offers("seed") ? read_seed(call.value) : 0};
-  check_launch(call, context.threads);
-  return context;
-}
-
-LoadedModel open_model(const Invocation& call) {
-  return LoadedModel::open(call.value("model").text(), call.team, call.console.warnings());
-}
 
 int run_predict(const Invocation& call) {
   const TableFiles files = read_table_files(call.value);
@@ -28,7 +14,7 @@ int run_predict(const Invocation& call) {
   const Index rows = write_predictions(
       open_model(call), files, {call.value("out").text(), call.value("keep").list()},
       call.value("gradient").flag(), context, call.console.warnings());
-  say_written(call, rows, "predictions");
+  say_written(call, rows, "prediction");
   return 0;
 }
 
@@ -40,53 +26,7 @@ int run_sample(const Invocation& call) {
   const Index rows =
       write_draws(open_model(call), files, {call.value("out").text(), call.value("keep").list()},
                   sampling, context, call.console.warnings());
-  say_written(call, rows, "rows of draws");
-  return 0;
-}
-
-Json evaluation_json(const Evaluation& result, const SavedModel& model) {
-  Json json = {{"rows", result.rows}};
-  if (result.dropped_rows > 0) json["dropped_rows"] = result.dropped_rows;
-  for (std::size_t t = 0; t < result.targets.size(); ++t) {
-    const TargetEvaluation& target = result.targets[t];
-    Json& own = json["targets"][target.target];
-    for (const auto& [name, value] : target.scores) own[name] = value;
-    if (target.confusion.empty()) continue;
-    own["classes"] = model.spec(t).target.labels;
-    own["confusion"] = target.confusion;
-  }
-  return json;
-}
-
-std::string evaluation_text(const Evaluation& result, const SavedModel& model) {
-  std::string text;
-  for (std::size_t t = 0; t < result.targets.size(); ++t) {
-    const TargetEvaluation& target = result.targets[t];
-    text += fmt::format("{} on {} rows\n", shown(target.target), result.rows);
-    for (const auto& [name, value] : target.scores)
-      text += fmt::format("  {:<18} {:.6g}\n", name, value);
-    if (!target.confusion.empty()) text += "  rows of each class, by predicted class:\n";
-    for (std::size_t c = 0; c < target.confusion.size(); ++c) {
-      text += fmt::format("  {:<18} {:>7}\n", shown(model.spec(t).target.labels[c]),
-                          fmt::join(target.confusion[c], " "));
-    }
-    text += "  " + target.verdict + '\n';
-  }
-  return text;
-}
-
-int run_evaluate(const Invocation& call) {
-  const EvaluationOptions options = read_evaluation_options(call.value);
-  const Context context = context_of(call);
-  const LoadedModel model = open_model(call);
-  const Evaluation result = evaluate_table(model, options, context, call.console.warnings());
-  if (call.value("json").flag()) {
-    call.console.print(json_text(evaluation_json(result, model)));
-    return 0;
-  }
-  call.console.print(evaluation_text(result, model));
-  if (!options.report.empty())
-    call.console.say(fmt::format("The report is in {}.", options.report));
+  say_written(call, rows, "row", " of draws");
   return 0;
 }
 
@@ -165,10 +105,6 @@ std::vector<Command> model_commands() {
                         reading_options(),
                         {allow_unseen_option()}}),
            "", run_predict},
-          {"evaluate", "Score a model on rows whose targets are known",
-           "--model DIR --data FILE... [--json] [--report FILE]",
-           "Example:\n  shardgp evaluate --model run --data test.csv --report report.html",
-           concatenate({{model}, evaluation_options(), {json_option()}}), "", run_evaluate},
           {"sample", "Sample whole functions from a model, at the rows of a table",
            "--model DIR --data FILE... --draws N --out FILE",
            "Each draw is one function sampled from the posterior, in the target's units,\nwithout "

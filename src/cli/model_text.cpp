@@ -8,7 +8,7 @@ namespace {
 
 std::string value_text(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
-  if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
+  if (value.is_number_float()) return number_text(value.get<double>(), 6);
   if (!value.is_array()) return value.dump();
   constexpr std::size_t most = 30;
   Names items;
@@ -22,13 +22,51 @@ std::string line(const std::string& name, const std::string& text) {
   return fmt::format("  {:<24} {}\n", name, text);
 }
 
+// Returns the part of a target's description that has an entry `name`, or an empty list.
+Json entry_of(const Json& target, const char* part, const std::string& name) {
+  return target.contains(part) ? target[part].value(name, Json::array()) : Json::array();
+}
+
+// Formats a hyperparameter. If it has a value for each feature, each stands beside that feature.
+std::string hyperparameter_text(const Json& target, const std::string& name, const Json& value) {
+  constexpr Index most_lines = 30;
+  const std::string source =
+      name.ends_with(".period") ? name.substr(0, name.rfind('.')) + ".frequency" : name;
+  const Names features = entry_of(target, "features_of", source);
+  const Names ignored = entry_of(target, "ignored_by", source);
+  if (features.empty()) return line(name, value_text(value));
+  std::string text = fmt::format("  {}\n", name);
+  Index lines = 0;
+  for (std::size_t k = 0; k < features.size(); ++k) {
+    if (std::ranges::count(ignored, features[k]) > 0 || ++lines > most_lines) continue;
+    const bool is_transformed = !entry_of(target, "input_transforms", features[k]).empty();
+    text += line("  " + shown(features[k]),
+                 value_text(value[k]) + (is_transformed ? " after its asinh transform" : ""));
+  }
+  if (lines > most_lines)
+    text += fmt::format("    and {} more, which inspect --json lists\n", lines - most_lines);
+  return ignored.empty() ? text : text + line("  ignored", some_of(ignored));
+}
+
+std::string fit_text(const Json& fit) {
+  const std::string rows = fmt::format(
+      "On {}{}", count_of(fit["rows"], "training row"),
+      fit["leaves_one_out"] ? ", each predicted from the others" : ", which it has seen");
+  if (fit.contains("accuracy"))
+    return fmt::format("{}, the model classifies {} correctly.", rows, percent(fit["accuracy"]));
+  const std::string error = number_text(fit.value("rmse", NAN), 3);
+  if (!fit.contains("r2")) return fmt::format("{}, the model has an RMSE of {}.", rows, error);
+  return fmt::format("{}, the model explains {} of the variance, with an RMSE of {}.", rows,
+                     percent(std::max<double>(0, fit["r2"])), error);
+}
+
 std::string target_text(const Json& target) {
   const auto nats = [&](const char* name) {
     return fmt::format("{:.4f}", target[name].get<double>());
   };
   std::string text;
   for (const auto& [name, value] : target["hyperparameters"].items()) {
-    if (!name.starts_with("mean.layer")) text += line(name, value_text(value));
+    if (!name.starts_with("mean.layer")) text += hyperparameter_text(target, name, value);
   }
   for (const auto& [name, value] : target.items()) {
     if (name.starts_with("validation_")) text += line(name, value_text(value));
@@ -37,10 +75,14 @@ std::string target_text(const Json& target) {
     if (target.contains(name)) text += line(name, value_text(target[name]));
   }
   if (!target["objective"].is_null()) text += line("objective", nats("objective"));
-  if (!target.contains("advice")) return text;
-  text += line("log marginal likelihood",
-               fmt::format("between {} and {}", nats("lower_bound"), nats("upper_bound")));
-  return text + "  " + value_text(target["advice"]) + '\n';
+  if (target.contains("advice")) {
+    text += line("log marginal likelihood",
+                 fmt::format("between {} and {}", nats("lower_bound"), nats("upper_bound")));
+    text += "  " + value_text(target["advice"]) + '\n';
+  }
+  if (target.contains("fit")) text += "  " + fit_text(target["fit"]) + '\n';
+  for (const Json& warning : target["warnings"]) text += "  Warning: " + value_text(warning) + '\n';
+  return text;
 }
 
 }  // namespace

@@ -96,9 +96,9 @@ int conclude_job(const Console& console, const JobResult& result, const std::str
                     result.steps, out));
     return exit_stopped;
   }
-  console.say(fmt::format("\n{}\nFinished at step {} after {} on {} rank{}. The model is in {}.",
-                          model, result.steps, duration_text(result.total_seconds), result.ranks,
-                          result.ranks == 1 ? "" : "s", out));
+  console.say(fmt::format("\n{}\nFinished at step {} after {} on {}. The model is in {}.", model,
+                          result.steps, duration_text(result.total_seconds),
+                          count_of(result.ranks, "rank"), out));
   return 0;
 }
 

@@ -1,5 +1,7 @@
 #include "cli/shared_options.hpp"
+#include "cli/launch.hpp"
 #include "options/config_file.hpp"
+#include "options/job_options.hpp"
 
 namespace shardgp {
 
@@ -36,8 +38,8 @@ OptionTable with_config(OptionTable table) {
   return table;
 }
 
-OptionMap job_option_values(const Invocation& call, const OptionTable& table,
-                            const std::function<void(const OptionMap&)>& check) {
+OptionMap values_with_config(const Invocation& call, const OptionTable& table,
+                             const std::function<void(const OptionMap&)>& check) {
   OptionMap given = call.given;
   if (given.erase("config") > 0) {
     const std::string path = call.value("config").text();
@@ -55,13 +57,31 @@ OptionMap job_option_values(const Invocation& call, const OptionTable& table,
     given.merge(from_file);
   }
   require_same_on_all_ranks(given, call.team);
+  return given;
+}
+
+OptionMap job_option_values(const Invocation& call, const OptionTable& table,
+                            const std::function<void(const OptionMap&)>& check) {
+  OptionMap given = values_with_config(call, table, check);
   if (!given.contains("out")) fail(Fault::options, "--out is missing; name a folder for the run");
   return given;
 }
 
-void say_written(const Invocation& call, Index count, const char* what) {
+Context context_of(const Invocation& call) {
+  const Context context{call.team, read_threads(call.value),
+                        call.value.offers("seed") ? read_seed(call.value) : 0};
+  check_launch(call, context.threads);
+  return context;
+}
+
+LoadedModel open_model(const Invocation& call) {
+  return LoadedModel::open(call.value("model").text(), call.team, call.console.warnings());
+}
+
+void say_written(const Invocation& call, Index count, const char* noun, const char* of_what) {
   const std::string& out = call.given.at("out");
-  if (!is_stream(out)) call.console.say(fmt::format("Wrote {} {} to {}.", count, what, out));
+  if (is_stream(out)) return;
+  call.console.say(fmt::format("Wrote {}{} to {}.", count_of(count, noun), of_what, out));
 }
 
 }  // namespace shardgp

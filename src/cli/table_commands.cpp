@@ -15,7 +15,7 @@ int generate(const Invocation& call) {
                                  call.value("noise").number_or_auto(1e100, true),
                                  call.value("extra-features").integer(0, 10'000)};
   generate_table(options, call.given.at("out"), call.team, call.console.warnings());
-  say_written(call, options.rows, "rows");
+  say_written(call, options.rows, "row");
   return 0;
 }
 
@@ -23,7 +23,7 @@ int convert(const Invocation& call) {
   say_written(call,
               convert_table(read_table_files(call.value), call.given.at("out"), call.team,
                             call.console.warnings()),
-              "rows");
+              "row");
   return 0;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/model_text.hpp"
 #include "cli/progress.hpp"
 #include "cli/shared_options.hpp"
+#include "job/run_files.hpp"
 #include "kernels/catalogue.hpp"
 #include "methods/description.hpp"
 #include "sweep/sweep.hpp"
@@ -10,14 +11,34 @@
 namespace shardgp {
 namespace {
 
+// Suggests the command that tells how well the model predicts rows that it has not seen.
+std::string next_step(const TrainOptions& options, Index rows) {
+  constexpr Index most_rows_to_refit = 5000;
+  const std::string evaluate = "shardgp evaluate --model " + shell_word(options.job.out);
+  const std::string config = shell_word((Path(options.job.out) / run_file::config).string());
+  std::string command = evaluate + " --data TEST_TABLE";
+  if (!options.validation.file.empty()) {
+    command = fmt::format("{} --data {}", evaluate, shell_word(options.validation.file));
+  } else if (options.data.holdout) {
+    command = evaluate + " --held-out --data";
+    for (const std::string& path : options.data.files.paths) command += ' ' + shell_word(path);
+  } else if (rows <= most_rows_to_refit) {
+    command = "shardgp cross-validate --config " + config;
+  }
+  return fmt::format("Next, check it on rows that it has not seen:\n  {} --report report.html",
+                     command);
+}
+
 int run_training(const Invocation& call) {
   const TrainOptions options =
       read_train_options(job_option_values(call, train_options(), read_train_options));
   check_launch(call, options.resources.threads);
   ProgressTable table(call.console);
   const TrainingResult result = train_on_table(options, call.team, table.observer());
-  return conclude_job(call.console, result, options.job.out,
-                      result.model ? model_text(describe(*result.model)) : "");
+  const int code = conclude_job(call.console, result, options.job.out,
+                                result.model ? model_text(describe(*result.model)) : "");
+  if (result.finished && result.model) call.console.say(next_step(options, result.model->rows));
+  return code;
 }
 
 std::string sweep_text(const Sweep& result) {

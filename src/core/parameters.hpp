@@ -27,17 +27,30 @@ struct Slice {
 /// which is in the data's units.
 class Parameters {
  public:
+  /// What a parameter means, as far as priors and the search for starting values need to know.
+  enum class Role { other, variance, lengthscale, frequency, noise };
+
   struct Entry {
     std::string name;  ///< starts with its group: `kernel`, `likelihood`, `mean` or `inducing`
     Slice slice;
     Vector unit;
     Vector typical;  ///< the scale of a free parameter; empty for a positive one
     double floor = 0;
+    Role role = Role::other;
+    bool is_given = false;  ///< whether the user chose the starting value
+    /// The features that a kernel's parameter acts on.
+    std::vector<Index> features = {};
+
+    /// Returns whether element k belongs to feature `features[k]` alone.
+    [[nodiscard]] bool is_per_feature() const { return slice.size == std::ssize(features); }
   };
 
   Slice add_positive(std::string name, const Vector& start, Vector unit, double floor = 0);
   Slice add_positive(std::string name, double start, double unit = 1, double floor = 0);
   Slice add_free(std::string name, const Vector& start, Vector unit, Vector typical);
+
+  /// Returns the entries from number `first` on, so that their roles can be filled in.
+  std::span<Entry> entries_from(std::size_t first) { return std::span(entries_).subspan(first); }
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
   [[nodiscard]] Index size() const { return start_.size(); }

@@ -20,7 +20,9 @@ enum class Stream : std::uint8_t {
   sensitivity,
   report,
   series,
-  synthesis
+  synthesis,
+  search,
+  folds
 };
 
 /// A counter-based generator: its numbers are a pure function of the seed, the stream and two

@@ -133,6 +133,33 @@ std::string shown(std::string_view text) {
   return fmt::format("'{}{}'", result, text.size() > longest ? "..." : "");
 }
 
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-./").find(static_cast<char>(c)) < 4;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return word + '\'';
+}
+
+std::string count_of(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string percent(double share) {
+  if (std::isnan(share)) return "an undefined share";
+  const double margin = 100 * std::min(std::abs(share), std::abs(1 - share));
+  const double decimals = margin > 0 ? std::clamp(std::ceil(-std::log10(margin)), 1.0, 6.0) : 1;
+  return fmt::format("{:.{}f}%", 100 * share, static_cast<int>(decimals));
+}
+
+std::string number_text(double value, int digits) {
+  if (std::isnan(value)) return "undefined";
+  const bool is_whole = std::abs(value) >= std::pow(10, digits) - 0.5 && std::abs(value) < 1e7;
+  return is_whole ? fmt::format("{:.0f}", value) : fmt::format("{:.{}g}", value, digits);
+}
+
 std::string size_text(double bytes) {
   return bytes < 0x1p30 ? fmt::format("{:.0f} MiB", bytes / 0x1p20)
                         : fmt::format("{:.1f} GiB", bytes / 0x1p30);

@@ -38,6 +38,19 @@ std::string unescape_quotes(std::string_view inside);
 /// characters replaced by spaces.
 std::string shown(std::string_view text);
 
+/// Returns `text` as one word of a shell command, in single quotes unless it needs none.
+std::string shell_word(std::string_view text);
+
+/// Formats a count with a noun that takes an s in the plural, such as "1 row" or "2 rows".
+std::string count_of(std::int64_t count, std::string_view noun);
+
+/// Formats a share as a percentage, such as "12.5%". Shares near 0 or 1 get the further decimals
+/// that they need, up to six.
+std::string percent(double share);
+
+/// Formats a number with up to `digits` significant digits, and NaN as "undefined".
+std::string number_text(double value, int digits);
+
 /// Formats a number of bytes, such as "120 MiB" or "1.5 GiB".
 std::string size_text(double bytes);
 

@@ -84,6 +84,13 @@ ColumnStatistics measure_columns(const TrainingData& data, Team& team) {
                            team);
 }
 
+// Between 0 and 1, the variance reaches mean × (1 − mean) only if all values are at the ends.
+bool holds_only_zeros_and_ones(const ColumnStatistics& moments, Index c) {
+  const double mean = moments.mean[c];
+  return moments.lowest[c] == 0 && moments.highest[c] == 1 &&
+         std::pow(moments.sd[c], 2) > (1 - 1e-10) * mean * (1 - mean);
+}
+
 }  // namespace
 
 void choose_scaling(TrainingData& data, const DataOptions& options, const Design& design,
@@ -101,6 +108,10 @@ void choose_scaling(TrainingData& data, const DataOptions& options, const Design
     const Index latent = selection.has_offset && is_real ? extra : at.target;
     scale_target(target, moments.mean[latent], moments.sd[latent], selection.support, options,
                  design, notice);
+    if (is_real && holds_only_zeros_and_ones(moments, at.target)) {
+      notice(fmt::format("{} is always 0 or 1. If those are classes, use --likelihood bernoulli.",
+                         shown(target.name)));
+    }
     if (selection.has_offset && !is_real) target.level -= std::log(moments.mean[extra]);
     data.mean_logs.push_back(target.log ? target.mean : 0);
     if (at.noise == TargetColumns::absent) continue;

@@ -61,17 +61,31 @@ std::vector<Target> outline_targets(const Table& table, const ColumnSelection& s
   return targets;
 }
 
+// Returns an upper bound on the number of rows in `share` that are kept out of training.
+Index most_held_out(RowRange share, const DataOptions& options, const RowUsage& usage) {
+  if (!options.sets_aside) {
+    const double part = static_cast<double>(share.count) / static_cast<double>(usage.table_rows);
+    return static_cast<Index>(part * static_cast<double>(usage.held_out)) + 3;
+  }
+  Index count = 0;
+  for (Index row = share.first; row < share.end(); ++row) count += options.sets_aside(row) ? 1 : 0;
+  return count;
+}
+
+// Keeps either the held-out rows of a chunk, or its training rows.
+void keep_part(Chunk& rows, const DataOptions& options, const RowUsage& usage, bool held_out) {
+  if (!options.sets_aside) return keep_sample(rows, holdout_sampler(usage), held_out);
+  rows.keep([&](Index i) { return options.sets_aside(rows.number[i]) == held_out; });
+}
+
 // Fills the shards. For a classifier it also finds the class labels, unless `model` supplies them.
-void read_rows(Table& table, TrainingData& data, const Storage& storage, const SavedModel* model,
-               Team& team, const Notify& warn) {
+void read_rows(Table& table, TrainingData& data, const DataOptions& options, const Storage& storage,
+               const SavedModel* model, Team& team, const Notify& warn) {
   const ColumnSelection& selection = data.selection;
   const Index share = table.share(team).count;
-  const Index most_held =
-      static_cast<Index>(static_cast<double>(share) / static_cast<double>(table.rows()) *
-                         static_cast<double>(data.usage.held_out)) +
-      3;
   data.shard = std::make_unique<Shard>(selection.width(), share, storage, team);
-  if (data.usage.held_out > 0) {
+  if (data.usage.held_out > 0 || options.sets_aside) {
+    const Index most_held = most_held_out(table.share(team), options, data.usage);
     const Storage smaller{storage.bytes ? std::optional(*storage.bytes / 4) : std::nullopt,
                           storage.folder};
     data.held_out = std::make_unique<Shard>(selection.width(), most_held, smaller, team);
@@ -86,8 +100,8 @@ void read_rows(Table& table, TrainingData& data, const Storage& storage, const S
       within_limit &= tallies[t].add(rows, selection.placement(t).target, reader.words());
     if (data.held_out) {
       Chunk held = rows;
-      keep_sample(held, holdout_sampler(data.usage));
-      keep_sample(rows, holdout_sampler(data.usage), false);
+      keep_part(held, options, data.usage, true);
+      keep_part(rows, options, data.usage, false);
       data.held_out->add(*held.cells);
     }
     data.shard->add(*rows.cells);
@@ -101,7 +115,7 @@ void read_rows(Table& table, TrainingData& data, const Storage& storage, const S
   for (Shard* shard : {data.shard.get(), data.held_out.get()}) {
     if (shard == nullptr) continue;
     shard->seal(team);
-    if (shard->table_rows() == 0) {
+    if (shard->table_rows() == 0 && (shard == data.shard.get() || options.holdout)) {
       fail(Fault::data,
            "every {}row of {} has a missing value{}; 'shardgp inspect' counts them by column",
            shard == data.shard.get() ? "" : "held-out ", table.title(),
@@ -138,7 +152,7 @@ TrainingData load_training_data(Table& table, const ColumnSelection& selection,
   if (selection.has_weights)
     data.usage.weight_column = name_at(table, selection, selection.placement(0).weight);
   data.targets = outline_targets(table, selection, options, design);
-  read_rows(table, data, storage, model, team, warn);
+  read_rows(table, data, options, storage, model, team, warn);
   warn_of_extremes(data, team, warn);
   if (selection.drops_missing || data.usage.dropped > 0) {
     notice(fmt::format("Dropped {} of {} rows for {}.", data.usage.dropped, table.rows(),
@@ -146,7 +160,8 @@ TrainingData load_training_data(Table& table, const ColumnSelection& selection,
                        : selection.drops_missing ? "their missing values or their weight of 0"
                                                  : "their weight of 0"));
   }
-  if (data.held_out) notice(fmt::format("Holding out {} rows.", data.held_out->table_rows()));
+  if (options.holdout)
+    notice(fmt::format("Holding out {}.", count_of(data.held_out->table_rows(), "row")));
 
   choose_scaling(data, options, design, team, notice);
   return data;

@@ -12,7 +12,7 @@ struct TrainingData {
   Names columns;
   RowUsage usage;
   std::unique_ptr<Shard> shard;
-  std::unique_ptr<Shard> held_out;  ///< The rows that `--holdout` sets aside, or null.
+  std::unique_ptr<Shard> held_out;  ///< The rows that are kept out of training, or null.
   Features features;                ///< Their scaling comes from this data.
   std::vector<Target> targets;      ///< Their scaling comes from this data too.
   /// The mean of log y for each target with a log transform, and otherwise 0.

@@ -33,6 +33,8 @@ StepRecord Loop::advance(TrainingTarget& target) {
   if (!target.validation_is_due()) {
     const Profile::Scope scope(team_.profile(), Phase::update);
     target.trainer->step();
+    const StepStatus taken = target.trainer->status();
+    target.trend.observe(taken.step, taken.value);
   }
   StepStatus status = target.trainer->status();
   status.rows *= target.samples_per_row;

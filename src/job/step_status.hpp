@@ -16,6 +16,7 @@ struct StepStatus {
   std::optional<Index> last_step;  ///< The step at which training will end, if that is known yet.
   Index earliest_end = 0;          ///< Until then, the earliest step at which it can end.
   bool is_estimate = false;        ///< True if `value` is estimated from a minibatch.
+  std::optional<bool> converged = {};  ///< Empty if the trainer cannot tell.
 };
 
 /// What the loop reports after each step of each target.

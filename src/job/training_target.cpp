@@ -12,10 +12,17 @@ Index TrainingTarget::steps_done() const {
   return trainer->status().step - (validation_is_due() ? 1 : 0);
 }
 
+bool TrainingTarget::is_out_of_patience() const {
+  return validation && validation->patience > 0 &&
+         validation->record.checks_since >= validation->patience;
+}
+
 bool TrainingTarget::finished() const {
-  const bool out_of_patience = validation && validation->patience > 0 &&
-                               validation->record.checks_since >= validation->patience;
-  return !validation_is_due() && (trainer->status().finished || out_of_patience);
+  return !validation_is_due() && (trainer->status().finished || is_out_of_patience());
+}
+
+bool TrainingTarget::has_converged(double rows) const {
+  return is_out_of_patience() || trainer->status().converged.value_or(!trend.is_rising(rows));
 }
 
 StateDict save_progress(const TrainingTarget& target) {
@@ -23,11 +30,14 @@ StateDict save_progress(const TrainingTarget& target) {
   StateDict entries;
   entries.nest("learner", target.trainer->save());
   entries.nest("early_stopping", target.validation->record.save());
+  entries.nest("trend", save_fields(target.trend));
   return entries;
 }
 
 void restore_progress(TrainingTarget& target, ModelState state, const StateDict& saved) {
   target.trainer->restore(std::move(state), target.validation ? saved.part("learner") : saved);
+  // A checkpoint of format 1 has no trend, so the record starts where the run resumes.
+  if (saved.has("trend/width")) target.trend = load_fields<Trend>(saved.part("trend"));
   if (target.validation)
     target.validation->record = EarlyStopping::load(saved.part("early_stopping"));
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include "job/early_stopping.hpp"
 #include "job/trainer.hpp"
+#include "job/trend.hpp"
 
 namespace shardgp {
 
@@ -24,15 +25,19 @@ struct TrainingTarget {
   /// For a series, each row of a batch is a block of this many samples.
   Index samples_per_row = 1;
   std::optional<Validation> validation = {};  ///< A series has none.
+  Trend trend = {};
 
   /// Returns whether the latest step has yet to be validated. A stop may have interrupted that.
   [[nodiscard]] bool validation_is_due() const;
   /// Returns the number of complete steps. A step is complete once any validation of it is done.
   [[nodiscard]] Index steps_done() const;
   [[nodiscard]] bool finished() const;
+  [[nodiscard]] bool is_out_of_patience() const;
+  /// Returns whether more steps on these `rows` are unlikely to give a better model.
+  [[nodiscard]] bool has_converged(double rows) const;
 };
 
-/// Returns the state of the trainer and of early stopping, which a checkpoint stores under
+/// Returns the state of the trainer, the trend and early stopping, which a checkpoint stores under
 /// `state/I/` for target I.
 StateDict save_progress(const TrainingTarget& target);
 void restore_progress(TrainingTarget& target, ModelState state, const StateDict& saved);

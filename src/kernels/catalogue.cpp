@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/name_patterns.hpp"
 #include "kernels/composite.hpp"
@@ -72,6 +73,21 @@ std::vector<Index> chosen_columns(const Expression& call, const Names& features)
   return chosen;
 }
 
+// Records what the parameters that one kernel has just declared mean.
+void assign_roles(std::span<Parameters::Entry> entries, const Row& row, const Expression& call,
+                  const std::vector<Index>& features) {
+  using enum Parameters::Role;
+  for (Parameters::Entry& entry : entries) {
+    const std::string key = entry.name.substr(entry.name.rfind('.') + 1);
+    entry.is_given = call.has(key == "frequency" ? "period" : key);
+    if (key == "variance") entry.role = variance;
+    if (key == "frequency") entry.role = frequency;
+    // The periodic kernel's lengthscale is a share of a cycle, not a distance.
+    if (key == "lengthscale" && row.make != make_periodic) entry.role = lengthscale;
+    if (key == "lengthscale" || key == "frequency") entry.features = features;
+  }
+}
+
 class Builder {
  public:
   KernelPtr build(const Expression& node, const KernelContext& context, bool alone) {
@@ -84,8 +100,10 @@ class Builder {
       if (sum) {
         inner.variance /= static_cast<double>(node.parts().size());
         // Identical terms with identical starting values would stay identical throughout training,
-        // so each repeat starts with shorter lengthscales.
-        inner.reach *= std::pow(0.2, std::ranges::count(seen, part.canonical()));
+        // so each repeat starts with shorter lengthscales, and at the next peak of the periodogram.
+        const Index repeat = std::ranges::count(seen, part.canonical());
+        inner.reach *= std::pow(0.2, repeat);
+        inner.repeat += repeat;
         seen.push_back(part.canonical());
       } else if (!parts.empty()) {
         inner.variance = inner.variance_unit = 1;  // the first factor carries the target's units
@@ -99,13 +117,19 @@ class Builder {
   KernelPtr leaf(const Expression& call, KernelContext context, bool alone) {
     const Row& row = call.look_up(table);
     if (!alone) context.prefix += fmt::format(".{}.{}", ++leaves_, row.name);
-    if (!call.has("columns")) return row.make(call, context);
-    const std::vector<Index> chosen = chosen_columns(call, context.features);
-    context.unit = context.unit(chosen).eval();
-    context.spread = context.spread(chosen).eval();
-    if (context.sample_x.size() > 0)
-      context.sample_x = context.sample_x(chosen, Eigen::indexing::all).eval();
-    return on_columns(row.make(call, context), chosen);
+    std::vector<Index> chosen(context.dims());
+    std::iota(chosen.begin(), chosen.end(), 0);
+    if (call.has("columns")) {
+      chosen = chosen_columns(call, context.features);
+      context.unit = context.unit(chosen).eval();
+      context.spread = context.spread(chosen).eval();
+      if (context.sample_x.size() > 0)
+        context.sample_x = context.sample_x(chosen, Eigen::indexing::all).eval();
+    }
+    const std::size_t declared = context.parameters->entries().size();
+    KernelPtr kernel = row.make(call, context);
+    assign_roles(context.parameters->entries_from(declared), row, call, chosen);
+    return call.has("columns") ? on_columns(std::move(kernel), chosen) : std::move(kernel);
   }
 
   int leaves_ = 0;

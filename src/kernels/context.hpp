@@ -20,6 +20,7 @@ struct KernelContext {
   /// it is 1 for all but the first.
   double variance_unit = 1;
   double reach = 1;  ///< multiplies the starting lengthscales
+  Index repeat = 0;  ///< how many equal terms of a sum come before this kernel
   /// A sample of s rows (d × s), with its targets, from which starting frequencies are estimated. A
   /// saved model is rebuilt without the sample, so only starting values may depend on it.
   Matrix sample_x;

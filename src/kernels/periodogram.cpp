@@ -42,15 +42,22 @@ std::vector<std::pair<double, double>> peaks(const Eigen::ArrayXd& x, Eigen::Arr
 
 }  // namespace
 
+Vector strongest_frequencies(const Vector& x, const Vector& y, double spread, Index count) {
+  std::vector<std::pair<double, double>> found;
+  if (y.size() > 0) found = peaks(x, y);
+  Vector result(count);
+  for (Index q = 0; q < count; ++q)
+    result[q] = q < std::ssize(found) ? found[q].second : static_cast<double>(q + 1) / (4 * spread);
+  return result;
+}
+
 Matrix strongest_frequencies(const KernelContext& context, Index count) {
   Matrix result(count, context.dims());
   for (Index c = 0; c < context.dims(); ++c) {
-    std::vector<std::pair<double, double>> found;
-    if (context.sample_y.size() > 0) found = peaks(context.sample_x.row(c), context.sample_y);
-    for (Index q = 0; q < count; ++q) {
-      const double evenly = static_cast<double>(q + 1) / (4 * context.spread[c]);
-      result(q, c) = q < std::ssize(found) ? found[q].second : evenly;
-    }
+    const Vector x = context.sample_y.size() > 0 ? Vector(context.sample_x.row(c)) : Vector();
+    result.col(c) =
+        strongest_frequencies(x, context.sample_y, context.spread[c], (context.repeat + 1) * count)
+            .tail(count);
   }
   return result;
 }

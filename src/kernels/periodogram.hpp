@@ -4,8 +4,13 @@
 
 namespace shardgp {
 
-/// Returns `count` × d starting frequencies, in cycles per model unit. Each column holds the
-/// highest peaks of the target's periodogram along that feature, after removing a linear trend.
+/// Returns the frequencies of the `count` highest peaks of the periodogram of `y` along `x`, after
+/// removing a linear trend. Where there are too few peaks, the rest are evenly spaced according to
+/// `spread`, the standard deviation of `x`.
+Vector strongest_frequencies(const Vector& x, const Vector& y, double spread, Index count);
+
+/// Returns `count` × d starting frequencies, in cycles per model unit, with one column for each
+/// feature. A repeated term of a sum gets the peaks that follow those of the terms before it.
 Matrix strongest_frequencies(const KernelContext& context, Index count);
 
 /// Returns one starting frequency per feature: the inverse of the argument `period` if it is given,

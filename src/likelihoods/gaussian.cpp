@@ -31,7 +31,12 @@ Slice add_noise_variance(const Expression& call, const LikelihoodContext& contex
   const double start = call.positive("variance").value_or(0.25 * context.variance * unit) / unit;
   // Without a floor, noise-free data would drive the variance to 0 and the objective to infinity.
   const double floor = std::min(1e-10 * context.variance, start / 2);
-  return context.parameters->add_positive("likelihood.variance", start, unit, floor);
+  Parameters& parameters = *context.parameters;
+  const Slice slice = parameters.add_positive("likelihood.variance", start, unit, floor);
+  Parameters::Entry& entry = parameters.entries_from(0).back();
+  entry.role = Parameters::Role::noise;
+  entry.is_given = call.has("variance");
+  return slice;
 }
 
 Gaussian::Gaussian(const Expression& call, const LikelihoodContext& context)

@@ -39,6 +39,10 @@ class Gaussian final : public Regression {
   [[nodiscard]] double noise(const Vector& values, const Tile& tile, Index i) const {
     return variance_.of(values).sum() + (known_ ? tile.noise(i) : 0);
   }
+  /// Returns ν for row i, whose unexplained variance is d.
+  [[nodiscard]] double site_noise(const Vector& values, const Tile& tile, Index i, double d) const {
+    return noise(values, tile, i) + approximation_.alpha * d;
+  }
 
  private:
   Slice variance_;

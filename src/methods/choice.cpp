@@ -4,43 +4,53 @@
 namespace shardgp {
 namespace {
 
-constexpr Index auto_exact_rows = 1000;
+// These limits come from the measurements under "The choice of method" in docs/defaults.md.
+constexpr Index auto_exact_rows = 2000;
 constexpr Index auto_collapsed_rows = 20'000;
+constexpr double cheap_pass = 3e8;     // rows × inducing points², for a pass over all rows
+constexpr double little_noise = 0.01;  // as a share of the target's variance
 
-// Returns the name of the method that `auto` chooses, and the reason for the choice.
-std::pair<std::string, std::string> automatic_method(const ModelOptions& options, Index rows,
-                                                     const SavedModel* earlier) {
-  const std::string likelihood =
-      Expression::parse("--likelihood", options.design.likelihood).name();
-  if (likelihood != "gaussian")
-    return {"svgp", "the " + likelihood + " likelihood has no collapsed bound"};
-  if (options.optimizer.asks_for_minibatches())
-    return {"svgp", "options for minibatch training are given"};
-  if (rows > auto_collapsed_rows) {
-    return {"svgp", fmt::format("minibatches are faster above {} rows", auto_collapsed_rows)};
-  }
-  const bool from_exact = earlier != nullptr && earlier->spec().design.method == "exact";
-  const bool sparse = options.start.inducing || !options.start.inducing_file.empty() ||
-                      (earlier != nullptr && !from_exact) || options.design.bound == "tight";
-  if (from_exact && !sparse && rows <= find_method("exact").traits.most_rows)
-    return {"exact", "the model of --init-from is exact"};
-  if (rows <= auto_exact_rows && !sparse) {
-    return {"exact", fmt::format("up to {} rows need no approximation", auto_exact_rows)};
-  }
-  return {"sgpr",
-          fmt::format("the noise is Gaussian, and up to {} rows are quick to pass over in full",
-                      auto_collapsed_rows)};
+// Chooses between the two sparse methods for Gaussian noise.
+MethodChoice sparse_method(const ModelOptions& options, Index rows, const SavedModel* earlier,
+                           double noise_share) {
+  const Method& sgpr = find_method("sgpr");
+  const Method& svgp = find_method("svgp");
+  if (rows > auto_collapsed_rows)
+    return {svgp, fmt::format("minibatches are faster above {} rows", auto_collapsed_rows)};
+  const auto m = static_cast<double>(sgpr.planned_inducing(options, earlier, rows));
+  // A number of steps means far more training for sgpr than for svgp, so it keeps the method.
+  if (static_cast<double>(rows) * m * m <= cheap_pass || options.optimizer.steps ||
+      std::isnan(noise_share))
+    return {sgpr, "the noise is Gaussian, and the rows are few enough to pass over in full"};
+  if (noise_share < little_noise)
+    return {sgpr, "the target has little noise, and minibatches would fit it less closely"};
+  return {svgp, "the target is noisy, so minibatches reach as good a fit sooner"};
 }
 
 }  // namespace
 
+MethodChoice automatic_method(const ModelOptions& options, Index rows, const SavedModel* earlier,
+                              double noise_share) {
+  const Method& exact = find_method("exact");
+  const std::string likelihood =
+      Expression::parse("--likelihood", options.design.likelihood).name();
+  if (likelihood != "gaussian")
+    return {find_method("svgp"), "the " + likelihood + " likelihood has no collapsed bound"};
+  if (options.optimizer.asks_for_minibatches())
+    return {find_method("svgp"), "options for minibatch training are given"};
+  const bool from_exact = earlier != nullptr && earlier->spec().design.method == "exact";
+  const bool sparse = options.start.inducing || !options.start.inducing_file.empty() ||
+                      (earlier != nullptr && !from_exact) || options.design.bound == "tight";
+  if (from_exact && !sparse && rows <= exact.traits.most_rows)
+    return {exact, "the model of --init-from is exact"};
+  if (rows <= auto_exact_rows && !sparse)
+    return {exact, fmt::format("up to {} rows need no approximation", auto_exact_rows)};
+  return sparse_method(options, rows, earlier, noise_share);
+}
+
 const Method& choose_method(const ModelOptions& options, Index rows, const SavedModel* earlier,
                             const Notify& notice) {
-  if (options.design.method == "auto") {
-    const auto [choice, reason] = automatic_method(options, rows, earlier);
-    notice(fmt::format("The method is {}, because {}.", choice, reason));
-    return find_method(choice);
-  }
+  if (options.design.method == "auto") return automatic_method(options, rows, earlier).method;
   const Method& method = find_method(options.design.method);
   const MethodTraits& traits = method.traits;
   if (rows > traits.most_rows) {

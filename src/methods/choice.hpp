@@ -4,8 +4,19 @@
 
 namespace shardgp {
 
-/// Returns the method for a table of `rows` rows. If the option is `auto`, it chooses one and
-/// reports the reason through `notice`. Refuses more rows than the method can take.
+struct MethodChoice {
+  const Method& method;
+  std::string reason;  ///< It completes "The method is …, because".
+};
+
+/// Returns what `--method auto` means for a table of `rows` rows. `noise_share` is the noise
+/// variance as a share of the target's, or NaN if there is no estimate. It only decides between
+/// methods that have the same inducing points.
+MethodChoice automatic_method(const ModelOptions& options, Index rows, const SavedModel* earlier,
+                              double noise_share = NAN);
+
+/// Returns the method that the options ask for, as far as that is known before the noise is.
+/// Refuses more rows than the method can take.
 const Method& choose_method(const ModelOptions& options, Index rows, const SavedModel* earlier,
                             const Notify& notice);
 

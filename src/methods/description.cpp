@@ -2,29 +2,54 @@
 
 #include <algorithm>
 #include "methods/catalogue.hpp"
+#include "methods/verdict.hpp"
 
 namespace shardgp {
 namespace {
 
-// Returns a sentence on whether more inducing points would help. It is judged by the mean of d/σ²,
-// the unexplained prior variance over the noise variance. The ELBO's trace term costs half of that,
-// in nats per row.
-std::string advice(const std::map<std::string, double>& findings, Index m, Index rows) {
-  constexpr double noticeable = 0.02;
-  const double ratio = findings.at("unexplained_to_noise");
-  const double share = 100 * findings.at("unexplained_share");
-  const std::string facts = fmt::format(
-      "the {} inducing points leave {:.2g}% of the prior variance unexplained. That is {:.2g} "
-      "times the noise variance, and more than {} is noticeable",
-      m, share, ratio, noticeable);
-  if (ratio > noticeable && m >= rows)
-    return fmt::format("With one inducing point per row, --method exact is the better choice: {}.",
-                       facts);
-  return ratio > noticeable ? fmt::format("More inducing points would help: {}.", facts)
-                            : fmt::format("More inducing points are unlikely to help: {}.", facts);
+// Says which feature each element of a hyperparameter belongs to, and which features a kernel
+// ignores. A feature is ignored if its lengthscale is so long that, over one standard deviation, it
+// changes the function by less than a thousandth of the target's standard deviation.
+void describe_features(const FittedGp& fitted, Json& json) {
+  using Role = Parameters::Role;
+  const Gp& gp = *fitted.gp;
+  const Features& features = gp.spec().features;
+  const Vector values = gp.parameters().constrain(fitted.state.theta);
+  double signal = 1;
+  for (const Parameters::Entry& entry : gp.parameters().entries()) {
+    if (entry.role == Role::variance)
+      signal = std::max(signal, values[entry.slice.offset] / gp.spec().target.variance);
+  }
+  for (const Parameters::Entry& entry : gp.parameters().entries()) {
+    const bool reads_features = !gp.is_deep() || entry.name.starts_with("kernel.layer1.");
+    if (!entry.is_per_feature() || !reads_features) continue;
+    for (Index k = 0; k < entry.slice.size; ++k) {
+      const Index c = entry.features[k];
+      json["features_of"][entry.name].push_back(features.names[c]);
+      if (entry.role == Role::lengthscale &&
+          entry.slice.of(values)[k] > 1000 * std::sqrt(signal) * features.spread[c])
+        json["ignored_by"][entry.name].push_back(features.names[c]);
+    }
+  }
+  for (Index c = 0; c < features.knee.size(); ++c) {
+    if (!features.is_transformed(c)) continue;
+    json["input_transforms"][features.names[c]] = {{"origin", features.origin[c]},
+                                                   {"knee", features.knee[c]}};
+  }
 }
 
-Json describe(const SavedModel::Entry& entry, Index rows) {
+void describe_findings(const Findings& findings, Json& json) {
+  constexpr std::string_view fit = "fit_";
+  for (const auto& [name, value] : findings) {
+    Json& field = name.starts_with(fit) ? json["fit"][name.substr(fit.size())] : json[name];
+    field = value;
+    if (name == "converged" || name == "fit_leaves_one_out") field = value != 0;
+    if (name == "fit_rows") field = static_cast<Index>(value);
+  }
+}
+
+Json describe(const SavedModel& model, std::size_t index) {
+  const SavedModel::Entry& entry = model.targets[index];
   const auto& [gp, state] = entry.fitted;
   const auto& [features, target, design] = gp->spec();
   Json json = {{"steps", entry.steps}, {"objective", nullptr}, {"jitter", state.jitter}};
@@ -37,10 +62,13 @@ Json describe(const SavedModel::Entry& entry, Index rows) {
                                         ? Json(value[0])
                                         : Json(std::vector(value.begin(), value.end()));
   }
-  for (const auto& [name, value] : entry.findings) json[name] = value;
-  if (entry.findings.contains("unexplained_share")) {
-    json["advice"] = advice(entry.findings, design.inducing, rows);
-  }
+  describe_features(entry.fitted, json);
+  describe_findings(entry.findings, json);
+  if (const std::string advice = advice_on_inducing_points(model, index); !advice.empty())
+    json["advice"] = advice;
+  json["warnings"] = Json::array();
+  for (const Concern& concern : concerns_about(model, index))
+    json["warnings"].push_back(concern.text);
   return json;
 }
 
@@ -72,10 +100,11 @@ Json describe(const SavedModel& model) {
   Index steps = 0;
   double objective = 0;
   Json targets;
-  for (const SavedModel::Entry& entry : model.targets) {
+  for (std::size_t t = 0; t < model.targets.size(); ++t) {
+    const SavedModel::Entry& entry = model.targets[t];
     steps = std::max(steps, entry.steps);
     objective += entry.findings.contains("objective") ? entry.findings.at("objective") : NAN;
-    targets[entry.fitted.gp->spec().target.name] = describe(entry, model.rows);
+    targets[entry.fitted.gp->spec().target.name] = describe(model, t);
   }
   json.update({{"steps", steps}, {"objective", objective}, {"targets", targets}});
   return json;

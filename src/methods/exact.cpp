@@ -20,11 +20,11 @@ class ExactMethod final : public Method {
   }
 
   // The exact GP works in one n × n matrix, and on all rows at once rather than in tiles.
-  // Validation needs a second factorisation.
+  // The closing check of the fit needs a second one, and validation more.
   [[nodiscard]] double memory(const ModelOptions& options, const ProblemSize& size) const override {
     ProblemSize without_tiles = size;
     without_tiles.rows_at_a_time = 0;
-    return model_bytes({.per_layer = 1, .once = size.validates ? 2.5 : 0}, options, without_tiles,
+    return model_bytes({.per_layer = 1, .once = size.validates ? 2.5 : 1}, options, without_tiles,
                        true);
   }
 
@@ -48,7 +48,7 @@ class ExactMethod final : public Method {
         request.options.jitter.value_or(from_exact ? earlier->fitted.state.jitter : 0);
     const StateDict entries = request.context.team.from_leader([&] {
       const Vector theta =
-          gp->theta_for(starting_values(*gp, earlier), Matrix((*all.x).transpose()));
+          gp->theta_for(starting_values(*gp, request), Matrix((*all.x).transpose()));
       return FittedGp{gp, {theta, {{Vector::Zero(n), {}}}, jitter, {}}}.save();
     });
     return FittedGp::load(entries, make_gp);
@@ -78,7 +78,7 @@ class ExactMethod final : public Method {
   }
 
   [[nodiscard]] std::string title(const Design& design) const override {
-    return fmt::format("an exact GP on {} rows", design.inducing);
+    return "an exact GP on " + count_of(design.inducing, "row");
   }
 };
 

@@ -32,12 +32,13 @@ struct StartRequest {
   const StartOptions& options;
   Specification spec;
   const EarlierModel* earlier;  ///< Null without `--init-from`.
-  const Matrix& given_z;        ///< From `--inducing-file`, in the model's units, or else empty.
+  const Matrix& given_z;        ///< From `--inducing-file`, in the data's units, or else empty.
   const Chunk& sample;          ///< Rows from all over the table, the same on every rank.
   Index table_rows;
   TargetColumns columns;
   const Context& context;
   Notify notice;
+  StateDict found = {};  ///< The hyperparameters that the search found, by name, if any.
 };
 
 /// The model and data of one target during training. Everything that it refers to outlives the
@@ -125,8 +126,8 @@ class Method {
   const MethodTraits traits;
 };
 
-/// Returns the starting values of a new model's parameters. Where the `earlier` model has a
-/// parameter of the same name and size, its value is used.
-Vector starting_values(const Gp& gp, const EarlierModel* earlier);
+/// Returns the starting values of a new model's parameters. Where the request has a found or an
+/// earlier value of the same name and size, that is used.
+Vector starting_values(const Gp& gp, const StartRequest& request);
 
 }  // namespace shardgp

@@ -5,6 +5,8 @@
 namespace shardgp {
 namespace {
 
+constexpr Index most_restarts = 1000;
+
 std::string kernel_of(const OptionValue& value) {
   check_kernel(Expression::parse("--kernel", value.text()));
   return value.text();
@@ -26,7 +28,7 @@ OptionTable model_options() {
   OptionTable design = {
       {"method", "NAME", "auto", model, value,
        "One of " + join(method_names()) +
-           ". With auto, it is chosen by the number of rows and the likelihood.",
+           ". With auto, the cheapest suitable one of exact, sgpr and svgp is chosen.",
        method_names()},
       {"kernel", "EXPR", "matern52", model, value,
        "The covariance function, such as 'rbf(lengthscale=[1,3])' or 'rbf * periodic(period=1) + "
@@ -40,6 +42,12 @@ OptionTable model_options() {
        "Which lower bound to maximise, for sgpr and for svgp with Gaussian noise."}};
   for (const Method* method : all_methods()) design = concatenate({design, method->own_options()});
   const OptionTable start = {
+      {"restarts", "N", "auto", model, value,
+       "How many starting points to try on a sample of the rows. With auto it is about 6 to 16. "
+       "With 1 there is no search."},
+      {"input-transform", "auto|none|asinh", "auto", model, value,
+       "With asinh, inputs with heavy tails are compressed as by a logarithm. With auto, that is "
+       "done if the search finds that it clearly improves the fit."},
       {"inducing", "M", "auto", model, value,
        "The number of inducing points. With auto it is 256, or 128 per layer of a deep model."},
       {"inducing-init", "kmeans|greedy|random", "kmeans", model, value,
@@ -49,7 +57,7 @@ OptionTable model_options() {
        "Start from a trained model, to continue on new data or with more inducing points."},
       {"jitter", "J", "auto", model, value,
        "Added to the diagonal of the inducing points' covariance, and raised if a factorisation "
-       "fails. With auto it starts at 1e-6, and may also fall."}};
+       "fails. With auto it starts at 1e-6 or less, and may also fall."}};
   return concatenate({with_topic("Choosing the model", design),
                       with_topic("Starting values", start), optimizer_options()});
 }
@@ -66,7 +74,9 @@ ModelOptions read_model_options(const OptionReader& given) {
       .inducing_init = given("inducing-init").choice({"greedy", "kmeans", "random"}),
       .inducing_file = given("inducing-file").text(),
       .init_from = given("init-from").text(),
-      .jitter = given("jitter").number_or_auto(1e6, true)};
+      .jitter = given("jitter").number_or_auto(1e6, true),
+      .restarts = given("restarts").integer_or_auto(0, most_restarts),
+      .input_transform = given("input-transform").choice({"auto", "none", "asinh"})};
   return {design, start, read_optimizer_options(given)};
 }
 

@@ -14,6 +14,8 @@ struct StartOptions {
   std::string inducing_file;
   std::string init_from;
   std::optional<double> jitter;
+  std::optional<Index> restarts;
+  std::string input_transform;
 };
 
 /// The options that a method receives.

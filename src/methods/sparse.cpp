@@ -2,6 +2,7 @@
 #include "methods/catalogue.hpp"
 #include "methods/inducing.hpp"
 #include "predict/posterior.hpp"
+#include "trainers/jitter_floor.hpp"
 
 namespace shardgp {
 namespace {
@@ -19,7 +20,12 @@ bool inherits_inducing(const StartRequest& request) {
 // Returns the inducing inputs that come from `--init-from` or `--inducing-file`, and need no
 // search.
 Matrix known_inducing(const StartRequest& request) {
-  if (!inherits_inducing(request)) return request.given_z;
+  if (!inherits_inducing(request)) {
+    if (request.given_z.size() == 0) return {};
+    Matrix encoded(request.given_z.cols(), request.given_z.rows());
+    request.spec.features.encode(request.given_z.transpose(), view(encoded));
+    return encoded.transpose();
+  }
   const Matrix z = request.earlier->fitted.gp->first().z(request.earlier->values);
   if (request.options.inducing.value_or(z.rows()) < z.rows()) {
     fail(Fault::options, "--inducing is {}, but the model of --init-from has {}; it can only grow",
@@ -32,15 +38,26 @@ std::unique_ptr<InducingSearch> make_search(const StartRequest& request, const G
                                             const Matrix& known, const Matrix& candidates) {
   const std::string& kind = request.options.inducing_init;
   if (kind == "greedy" || known.rows() > 0)
-    return greedy_search(gp, starting_values(gp, request.earlier), known, candidates);
-  return kmeans_search(candidates, gp.first().m, gp.spec().features.spread,
+    return greedy_search(gp, starting_values(gp, request), known, candidates);
+  const Features& features = gp.spec().features;
+  return kmeans_search(candidates, gp.first().m,
+                       features.resolution.size() > 0 ? features.resolution : features.spread,
                        kind == "kmeans" ? 10 : 0);
+}
+
+// Jitter acts like extra noise, so it starts well below a noise variance that is very small.
+double starting_jitter(const Gp& gp, const Vector& values) {
+  if (gp.gaussian() == nullptr || gp.is_deep()) return default_jitter;
+  double jitter = default_jitter;
+  const double noise = gp.typical_noise(values);
+  while (jitter > noise / 1000 && JitterFloor().allows_fall_from(jitter)) jitter /= 10;
+  return jitter;
 }
 
 ModelState starting_state(const StartRequest& request, const Gp& gp, const Matrix& z) {
   const std::optional<double>& jitter = request.options.jitter;
-  ModelState state =
-      gp.start(starting_values(gp, request.earlier), z, jitter.value_or(default_jitter));
+  const Vector start = starting_values(gp, request);
+  ModelState state = gp.start(start, z, jitter.value_or(starting_jitter(gp, start)));
   if (!inherits_inducing(request)) return state;
   const auto& [from, earlier] = request.earlier->fitted;
   if (from->layers().size() != gp.layers().size() || from->last().d != gp.last().d) return state;

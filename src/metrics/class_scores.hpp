@@ -15,9 +15,10 @@ class ClassScores final : public Scores {
     double accuracy;
   };
 
-  ClassScores(const Predictor& predictor, ScoreSet score_set);
+  ClassScores(Index classes, ScoreSet score_set);
 
-  void add(const Chunk& rows, TargetColumns placement, int threads) override;
+  Vector add(const MarginalPredictor& predictor, const Chunk& rows, TargetColumns placement,
+             int threads) override;
   void sum_over(Team& team) override;
 
   [[nodiscard]] Metrics metrics() const override;
@@ -30,11 +31,18 @@ class ClassScores final : public Scores {
   static constexpr Index band_count = 10;
   enum Sum { log_loss, squared_error, sum_count };
 
-  const Predictor* predictor_;
+  [[nodiscard]] double area_under_curve(Index label) const;
+  // Averages a score of each class over the classes that occur. Of two classes, it takes only the
+  // second, which is the positive one.
+  [[nodiscard]] double over_classes(const std::function<double(Index)>& score) const;
+
   ScoreSet score_set_;
   std::array<double, sum_count> sums_{};
   Matrix confusion_;
   Matrix bands_ = Matrix::Zero(3, band_count);  // per bin: rows, total confidence, correct rows
+  // Histograms of the log odds of each class c. Column 2c + 1 counts the rows of that class, and
+  // column 2c counts the other rows.
+  Matrix odds_;
 };
 
 }  // namespace shardgp

@@ -40,26 +40,27 @@ std::vector<ErrorHistogram::Quantile> ErrorHistogram::quantiles() const {
   return found;
 }
 
-void NumberScores::add(const Chunk& rows, TargetColumns placement, int threads) {
-  const Target& target = predictor_->spec().target;
-  const Predictions predicted = predictor_->predict(rows, placement, false, threads);
+Vector NumberScores::add(const MarginalPredictor& predictor, const Chunk& rows,
+                         TargetColumns placement, int threads) {
+  const Target& target = predictor.spec().target;
+  const Predictions predicted = predictor.predict(rows, placement, false, threads);
   sums_[rows_seen] += static_cast<double>(rows.count());
   sums_[log_loss] -= predicted.log_density.sum();
   const Vector errors =
       (*rows.cells).row(placement.target).transpose() - predicted.numbers.col(Predictions::mean);
   sums_[squared_error] += errors.squaredNorm();
-  if (score_set_ == ScoreSet::brief) return;
+  if (score_set_ == ScoreSet::brief) return {};
 
-  const Residuals found = residuals(*predictor_, rows, placement, predicted, threads);
-  const double shift = target.log ? std::exp(target.mean) : target.mean;
+  const Residuals found = residuals(predictor, rows, placement, predicted, threads);
+  sums_[error] += errors.sum();
   sums_[absolute_error] += errors.cwiseAbs().sum();
   sums_[crps] += found.crps.sum();
   sums_[z] += found.standardised.sum();
   sums_[z_squared] += found.standardised.squaredNorm();
   for (Index i = 0; i < rows.count(); ++i) {
     const double y = rows.cells(placement.target, i);
-    sums_[shifted_y] += y - shift;
-    sums_[shifted_y_squared] += square(y - shift);
+    sums_[shifted_y] += y - shift_;
+    sums_[shifted_y_squared] += square(y - shift_);
     const double modelled = target.log ? std::log(y) : y;
     sums_[baseline_log_loss] += (target.log ? modelled : 0) -
                                 special::log_normal_pdf(modelled - target.mean, square(target.sd));
@@ -69,6 +70,7 @@ void NumberScores::add(const Chunk& rows, TargetColumns placement, int threads) 
     }
     errors_.add(found.standardised[i]);
   }
+  return found.standardised;
 }
 
 void NumberScores::sum_over(Team& team) {

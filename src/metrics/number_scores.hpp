@@ -38,14 +38,17 @@ class ErrorHistogram {
 /// The scores of a numeric target.
 class NumberScores final : public Scores {
  public:
-  NumberScores(const Predictor& predictor, ScoreSet score_set)
-      : predictor_(&predictor), score_set_(score_set) {}
+  NumberScores(const Target& target, ScoreSet score_set)
+      : shift_(target.log ? std::exp(target.mean) : target.mean), score_set_(score_set) {}
 
-  void add(const Chunk& rows, TargetColumns placement, int threads) override;
+  Vector add(const MarginalPredictor& predictor, const Chunk& rows, TargetColumns placement,
+             int threads) override;
   void sum_over(Team& team) override;
 
   [[nodiscard]] Metrics metrics() const override;
   [[nodiscard]] const ErrorHistogram& errors() const { return errors_; }
+  /// Returns the mean of the predictions minus the mean of the observations.
+  [[nodiscard]] double bias() const { return -sums_[error] / sums_[rows_seen]; }
 
  private:
   static constexpr std::array levels = {50, 80, 90, 95, 99};
@@ -54,6 +57,7 @@ class NumberScores final : public Scores {
     log_loss,
     baseline_log_loss,
     squared_error,
+    error,
     absolute_error,
     crps,
     shifted_y,
@@ -63,7 +67,7 @@ class NumberScores final : public Scores {
     covered  // one for each level
   };
 
-  const Predictor* predictor_;
+  double shift_;  // near the mean of y, so that its variance is not lost to rounding
   ScoreSet score_set_;
   std::array<double, covered + levels.size()> sums_{};
   ErrorHistogram errors_;

@@ -78,7 +78,7 @@ void fill_for_normal(const Vector& y, const Predictions& predicted, Residuals& o
 
 }  // namespace
 
-Residuals residuals(const Predictor& predictor, const Chunk& rows, TargetColumns placement,
+Residuals residuals(const MarginalPredictor& predictor, const Chunk& rows, TargetColumns placement,
                     const Predictions& predicted, int threads) {
   const Index count = rows.count();
   const Vector y = (*rows.cells).row(placement.target);

@@ -16,7 +16,7 @@ struct Residuals {
 
 /// Computes the residuals of `rows`. `predicted` must hold the predictions for the same rows, and
 /// need not include intervals.
-Residuals residuals(const Predictor& predictor, const Chunk& rows, TargetColumns placement,
+Residuals residuals(const MarginalPredictor& predictor, const Chunk& rows, TargetColumns placement,
                     const Predictions& predicted, int threads = 1);
 
 }  // namespace shardgp

@@ -15,19 +15,25 @@ enum class ScoreSet {
 /// not grow with the number of rows.
 class Scores {
  public:
-  /// Makes the scores that suit the predictor's target. `predictor` must outlive the result.
-  static std::unique_ptr<Scores> of(const Predictor& predictor, ScoreSet score_set);
+  /// Makes the scores that suit `target`.
+  static std::unique_ptr<Scores> of(const Target& target, ScoreSet score_set);
 
   Scores() = default;
   Scores(const Scores&) = delete;
   Scores& operator=(const Scores&) = delete;
   virtual ~Scores() = default;
 
-  virtual void add(const Chunk& rows, TargetColumns placement, int threads) = 0;
+  /// Scores the predictions of `rows`. The full scores of a numeric target return the rows'
+  /// standardised errors, and other scores return nothing.
+  virtual Vector add(const MarginalPredictor& predictor, const Chunk& rows, TargetColumns placement,
+                     int threads) = 0;
   /// Sums the accumulated scores over all ranks. Collective.
   virtual void sum_over(Team& team) = 0;
   [[nodiscard]] virtual Metrics metrics() const = 0;
 };
+
+/// Returns a short definition of the score called `name`.
+std::string meaning_of_score(const std::string& name);
 
 /// Returns the index of the most probable class of a row.
 Index most_probable(const Predictions& predicted, Index row);

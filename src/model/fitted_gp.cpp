@@ -34,8 +34,15 @@ void restore_named_values(const Gp& gp, const StateDict& entries, ModelState& st
     return row.transpose().replicate(gp.first().m, 1).eval().reshaped();
   };
   const Features& features = gp.spec().features;
-  parameters.reconcile(state.theta, gp.first().inducing, gp.inducing_inputs(state).reshaped(),
-                       entries.get<Matrix>("inducing_inputs").reshaped(),
+  const auto transformed = [&](Matrix z) -> Vector {
+    if (z.cols() != gp.first().d)
+      fail(Fault::data, "the saved inducing inputs have the wrong size");
+    for (Index c = 0; c < z.cols(); ++c)
+      z.col(c) = z.col(c).unaryExpr([&](double x) { return features.transformed(c, x); });
+    return z.reshaped();
+  };
+  parameters.reconcile(state.theta, gp.first().inducing, transformed(gp.inducing_inputs(state)),
+                       transformed(entries.get<Matrix>("inducing_inputs")),
                        for_each_point(features.scale), for_each_point(features.centre));
 }
 

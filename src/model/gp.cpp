@@ -19,10 +19,7 @@ KernelContext kernel_context(const Features& inputs, const Design& design, Param
   context.features = inputs.names;
   context.unit = inputs.scale;
   context.spread = inputs.spread;
-  // The initial lengthscale is about the spacing of m points that fill the input space. With a
-  // longer one, training would first have to move away from a function that is too smooth.
-  const auto d = static_cast<double>(inputs.scale.size());
-  context.reach = std::max(0.3, std::pow(std::max<Index>(design.inducing, 1), -1 / d));
+  context.reach = starting_reach(design.inducing, inputs.scale.size());
   return context;
 }
 
@@ -38,6 +35,10 @@ Features hidden_inputs(const Features& features, Index width) {
 }
 
 }  // namespace
+
+double starting_reach(Index m, Index d) {
+  return std::max(0.3, std::pow(std::max<Index>(m, 1), -1 / static_cast<double>(d)));
+}
 
 Gp::Gp(Specification spec, Approximation approximation, const Tile* sample)
     : spec_(std::move(spec)) {
@@ -94,10 +95,19 @@ Gp::Gp(Specification spec, Approximation approximation, const Tile* sample)
     return row.transpose().replicate(last().m, 1).eval().reshaped();
   };
   for (std::size_t l = 0; l < layers_.size(); ++l) {
+    const Features& inputs = inputs_of(l);
+    const Vector stride =
+        inputs.resolution.size() > 0 ? inputs.spread.cwiseMin(inputs.resolution) : inputs.spread;
     layers_[l].inducing =
         parameters_.add_free(name("inducing", l), Vector::Zero(layers_[l].m * layers_[l].d),
-                             down_columns(inputs_of(l).scale), down_columns(inputs_of(l).spread));
+                             down_columns(inputs.scale), down_columns(stride));
   }
+}
+
+double Gp::typical_noise(const Vector& values) const {
+  const Target& target = spec_.target;
+  const double known = std::pow(target.typical_noise, target.noise_is_sd ? 2 : 1);
+  return known / (target.scale * target.scale) + gaussian()->learned().of(values).sum();
 }
 
 Vector Gp::theta_for(Vector values, const ConstView& z) const {
@@ -139,8 +149,7 @@ std::vector<std::pair<std::string, Vector>> Gp::hyperparameters(const ModelState
 
 Matrix Gp::inducing_inputs(const ModelState& at) const {
   const Vector values = parameters_.constrain(at.theta);
-  return (first().z(values) * spec_.features.scale.asDiagonal()).rowwise() +
-         spec_.features.centre.transpose();
+  return spec_.features.decode(first().z(values));
 }
 
 }  // namespace shardgp

@@ -27,6 +27,11 @@ struct Prior {
   }
 };
 
+/// Returns the default starting lengthscale, in units of √d standard deviations of a feature. It is
+/// about the spacing of m points that fill the space of d features. With a longer one, training
+/// would first have to move away from a function that is too smooth.
+double starting_reach(Index m, Index d);
+
 /// The kernels, mean functions and likelihood that a specification describes. A `Gp` never changes;
 /// the values of its parameters are in a `ModelState`.
 class Gp {
@@ -52,6 +57,10 @@ class Gp {
   [[nodiscard]] const Gaussian* gaussian() const {
     return dynamic_cast<const Gaussian*>(likelihood_.get());
   }
+
+  /// Returns the noise variance of a typical row, in the model's units. The likelihood must be
+  /// Gaussian.
+  [[nodiscard]] double typical_noise(const Vector& values) const;
 
   /// Returns θ with the hyperparameters of `values`, and `z` as the first layer's inducing inputs.
   [[nodiscard]] Vector theta_for(Vector values, const ConstView& z) const;

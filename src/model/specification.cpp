@@ -5,6 +5,23 @@
 
 namespace shardgp {
 
+void Features::encode(const Eigen::Ref<const Matrix>& points, View out) const {
+  out = (points.colwise() - centre).array().colwise() / scale.array();
+  for (Index c = 0; c < knee.size(); ++c) {
+    if (!is_transformed(c)) continue;
+    for (Index i = 0; i < out.cols(); ++i)
+      out(c, i) = (transformed(c, points(c, i)) - centre[c]) / scale[c];
+  }
+}
+
+Matrix Features::decode(const ConstView& points) const {
+  Matrix result = (points * scale.asDiagonal()).rowwise() + centre.transpose();
+  for (Index c = 0; c < knee.size(); ++c) {
+    if (is_transformed(c)) result.col(c) = origin[c] + knee[c] * result.col(c).array().sinh();
+  }
+  return result;
+}
+
 double Target::encode(double y) const {
   if (labels.empty()) return ((log ? std::log(y) : y) - centre) / scale;
   const auto found = std::find(codes.begin(), codes.end(), y);
@@ -16,8 +33,7 @@ void encode_tile(const Specification& spec, TargetColumns placement, const Chunk
   const auto& [features, target, design] = spec;
   const ConstView cells = columns(*chunk.cells, first, count);
   const Index d = features.centre.size();
-  tile.x.shape(d, count) =
-      (cells.topRows(d).colwise() - features.centre).array().colwise() / features.scale.array();
+  features.encode(cells.topRows(d), tile.x.shape(d, count));
   tile.weight.shape(count) = (*chunk.weight).middleRows(first, count);
   if (placement.weight != TargetColumns::absent)
     (*tile.weight).array() *= cells.row(placement.weight).transpose().array();

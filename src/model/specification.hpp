@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <string>
 
 #include "core/matrix.hpp"
@@ -9,7 +10,9 @@
 
 namespace shardgp {
 
-/// The inputs, and how they map to the model's units: (x − centre)/scale.
+/// The inputs, and how they map to the model's units: (x − centre)/scale. A feature with heavy
+/// tails may first be replaced by asinh((x − origin)/knee), which is linear within a `knee` of
+/// `origin` and logarithmic far from it.
 struct Features {
   Names names;
   Vector centre;
@@ -17,6 +20,26 @@ struct Features {
   Vector spread;  ///< the standard deviation in the model's units; 1 for a constant column
   Vector lowest;  ///< each feature's minimum over the training rows, in the data's units
   Vector highest;
+  Vector origin = {};
+  Vector knee = {};  ///< 0 for a feature that is not transformed; empty if none is
+  /// For each feature, the distance in the model's units over which the function is expected to
+  /// change. It guides the placing and the steps of the inducing points. If empty, it is `spread`.
+  Vector resolution = {};
+
+  [[nodiscard]] bool is_transformed(Index c) const { return knee.size() > 0 && knee[c] > 0; }
+  /// Applies feature c's transform, if it has one, to a value in the data's units.
+  [[nodiscard]] double transformed(Index c, double x) const {
+    return is_transformed(c) ? std::asinh((x - origin[c]) / knee[c]) : x;
+  }
+  /// Converts points (d × count) from the data's units to the model's.
+  void encode(const Eigen::Ref<const Matrix>& points, View out) const;
+  /// Converts points (count × d) from the model's units to the data's.
+  [[nodiscard]] Matrix decode(const ConstView& points) const;
+  /// Returns the derivative of feature c in the model's units with respect to x, its value in the
+  /// data's units.
+  [[nodiscard]] double slope(Index c, double x) const {
+    return 1 / (scale[c] * (is_transformed(c) ? std::hypot(x - origin[c], knee[c]) : 1));
+  }
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -26,6 +49,9 @@ struct Features {
     field("spread", self.spread);
     field("lowest", self.lowest);
     field("highest", self.highest);
+    field("origin", self.origin);
+    field("knee", self.knee);
+    field("resolution", self.resolution);
   }
 };
 

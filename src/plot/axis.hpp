@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -31,6 +32,11 @@ class Scale {
   /// Returns false for values that are not finite or, on a log axis, not positive.
   [[nodiscard]] bool can_show(double value) const { return std::isfinite(straighten(value)); }
   void include(double value);
+  /// Includes all values of another scale of the same kind.
+  void include(const Scale& other) {
+    least_ = std::min(least_, other.least_);
+    most_ = std::max(most_, other.most_);
+  }
 
   /// Returns where `value` lies on the axis: 0 at the low end and 1 at the high end.
   [[nodiscard]] double position(double value) const;

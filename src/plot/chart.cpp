@@ -213,6 +213,12 @@ Chart& Chart::sideways_bars(const Values& y, Values length, double width, Style 
               shifted(y, width / 2), std::move(style)});
 }
 
+void Chart::share_y_axis(std::vector<Chart>& charts) {
+  for (Chart& chart : charts) {
+    for (const Chart& other : charts) chart.y_.include(other.y_);
+  }
+}
+
 std::string Chart::svg(const std::string& title) const {
   const Canvas canvas(*this);
   return fmt::format(

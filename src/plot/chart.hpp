@@ -47,6 +47,9 @@ class Chart {
   /// Draws horizontal bars that start at 0. `width` is in the units of y.
   Chart& sideways_bars(const Values& y, Values length, double width, Style style = {});
 
+  /// Extends the y axis of each chart to cover the marks of all.
+  static void share_y_axis(std::vector<Chart>& charts);
+
   /// Returns an svg element, which can be a file of its own or part of a page. `title` is for
   /// screen readers.
   [[nodiscard]] std::string svg(const std::string& title) const;

@@ -72,7 +72,8 @@ void FrozenLayer::forward(const ConstView& x, Marginals& q, Workspace& work) con
     simd::column_dots(*work.w, *work.w, *work.norms);
     (*q.variance).col(term.latent) += term.sign * *work.norms;
   }
-  *q.variance = (*q.variance).cwiseMax(0);
+  for (auto variance : (*q.variance).colwise())
+    variance = variance.cwiseMax(least_variance_share(prior_.m) * *work.prior_variance);
 }
 
 void FrozenLayer::backward(const ConstView& x, const Marginals& slopes, Workspace& work,

@@ -86,6 +86,11 @@ double PredictiveMixture::cdf(Index i, double y) const {
   return weight() * sum;
 }
 
+Matrix PredictiveMixture::cdfs(const Matrix& points) const {
+  return Matrix::NullaryExpr(points.rows(), points.cols(),
+                             [&](Index i, Index j) { return cdf(i, points(i, j)); });
+}
+
 std::array<std::vector<Marginals>, 2> PredictiveMixture::slopes() const {
   const Index t = tile_.count();
   const std::vector<Predictive> all = observations(false);

@@ -23,6 +23,8 @@ class PredictiveMixture {
   void log_density(View out) const;
   /// Returns the probability that an observation at row i is at most y.
   [[nodiscard]] double cdf(Index i, double y) const;
+  /// Returns the same for each value in row i of `points`, and for each row i of the tile.
+  [[nodiscard]] Matrix cdfs(const Matrix& points) const;
   /// Returns the derivatives of the predictive mean (first) and variance (second) with respect to
   /// each component's marginals.
   [[nodiscard]] std::array<std::vector<Marginals>, 2> slopes() const;

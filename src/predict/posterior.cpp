@@ -61,10 +61,7 @@ Matrix Posterior::distribution(const Chunk& rows, TargetColumns columns, const M
   for_each_mixture(
       *stack_, rows, columns, threads,
       [&](Index first, const Tile& tile, const PredictiveMixture& mixture, auto& /*work*/) {
-        for (Index i = 0; i < tile.count(); ++i) {
-          for (Index j = 0; j < out.cols(); ++j)
-            out(first + i, j) = mixture.cdf(i, points(first + i, j));
-        }
+        out.middleRows(first, tile.count()) = mixture.cdfs(points.middleRows(first, tile.count()));
       });
   return out;
 }
@@ -97,15 +94,19 @@ std::unique_ptr<FunctionDraws> Posterior::draw(RowRange numbers, std::uint64_t s
 
 InputGradients Posterior::gradients(const Chunk& rows, int threads, TargetColumns columns) const {
   require_numbers("a gradient");
-  const Vector per_unit = spec().features.scale.cwiseInverse();
-  InputGradients out{Matrix(rows.count(), per_unit.size()), Matrix(rows.count(), per_unit.size())};
+  const Features& features = spec().features;
+  const Index d = features.scale.size();
+  InputGradients out{Matrix(rows.count(), d), Matrix(rows.count(), d)};
   for_each_mixture(
       *stack_, rows, columns, threads,
       [&](Index first, const Tile& tile, const PredictiveMixture& mixture, auto& work) {
         const auto slopes = mixture.slopes();
+        const Matrix per_unit = Matrix::NullaryExpr(d, tile.count(), [&](Index c, Index i) {
+          return features.slope(c, rows.cells(c, first + i));
+        });
         for (const int k : {0, 1}) {
           (k == 0 ? out.mean : out.variance).middleRows(first, tile.count()) =
-              stack_->backward(*tile.x, slopes[k], work).transpose() * per_unit.asDiagonal();
+              stack_->backward(*tile.x, slopes[k], work).cwiseProduct(per_unit).transpose();
         }
       });
   return out;

@@ -42,14 +42,14 @@ class FunctionDraws {
                                                      TargetColumns columns = {}) const = 0;
 };
 
-/// A trained model of one target, ready to predict from any number of threads. Scores, reports,
-/// commands and the public interfaces use a model only through this class.
-class Predictor {
+/// Gives the predictive distribution of one target, row by row, from any number of threads. That is
+/// all that scores need.
+class MarginalPredictor {
  public:
-  Predictor() = default;
-  Predictor(const Predictor&) = delete;
-  Predictor& operator=(const Predictor&) = delete;
-  virtual ~Predictor() = default;
+  MarginalPredictor() = default;
+  MarginalPredictor(const MarginalPredictor&) = delete;
+  MarginalPredictor& operator=(const MarginalPredictor&) = delete;
+  virtual ~MarginalPredictor() = default;
 
   [[nodiscard]] virtual const Specification& spec() const = 0;
   /// Returns the set of values that an observation may take, in the data's units.
@@ -61,12 +61,18 @@ class Predictor {
   [[nodiscard]] virtual Predictions predict(const Chunk& rows, TargetColumns columns,
                                             bool intervals = true, int threads = 1) const = 0;
 
-  // The next four methods are for numeric targets, not for classifiers.
-
   /// Evaluates each row's predictive cumulative distribution function at the values in the same row
-  /// of `points`, which are in the data's units.
+  /// of `points`, which are in the data's units. The target must be numeric.
   [[nodiscard]] virtual Matrix distribution(const Chunk& rows, TargetColumns columns,
                                             const Matrix& points, int threads = 1) const = 0;
+};
+
+/// A trained model of one target, ready to predict from any number of threads. Reports, commands
+/// and the public interfaces use a model only through this class.
+class Predictor : public MarginalPredictor {
+ public:
+  // The next three methods are for numeric targets, not for classifiers.
+
   /// Returns the value at which each row's predictive distribution function reaches `probability`.
   [[nodiscard]] virtual Vector quantile(const Chunk& rows, TargetColumns columns,
                                         double probability) const = 0;

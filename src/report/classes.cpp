@@ -3,9 +3,6 @@
 namespace shardgp {
 namespace {
 
-using plot::Sentence;
-using plot::Tone;
-
 void add_confusion(plot::Page& page, const Names& labels, const Matrix& confusion) {
   plot::Grid grid{{"observed ↓ predicted →"}, {}};
   for (Index c = 0; c < confusion.rows(); ++c) {
@@ -54,22 +51,6 @@ void add_calibration(plot::Page& page, const ClassScores& scores, double rows) {
 }
 
 }  // namespace
-
-Sentence verdict_on_probabilities(const ClassScores& scores, double rows) {
-  double confidence = 0;
-  for (const ClassScores::CalibrationBin& band : scores.calibration())
-    confidence += band.rows * band.confidence / rows;
-  const double accuracy = scores.confusion().trace() / rows;
-  const double margin = std::max(0.03, 3 * std::sqrt(confidence * (1 - confidence) / rows));
-  const std::string facts =
-      fmt::format("it expects to be right {} of the time, and is right {} of the time",
-                  percent(confidence), percent(accuracy));
-  if (accuracy < confidence - margin)
-    return {fmt::format("The model is overconfident: {}.", facts), Tone::problem};
-  if (accuracy > confidence + margin)
-    return {fmt::format("The model is more cautious than it needs to be: {}.", facts), Tone::note};
-  return {fmt::format("The model's probabilities hold: {}.", facts), Tone::good};
-}
 
 void add_class_figures(plot::Page& page, const ReportTarget& subject, const ClassScores& scores) {
   add_confusion(page, subject.target().labels, scores.confusion());

@@ -9,9 +9,11 @@
 namespace shardgp {
 namespace {
 
-TargetEvaluation evaluation_of(const std::string& target, const Scores& scores, Index rows) {
-  TargetEvaluation result{
-      target, scores.metrics(), {}, verdict(scores, static_cast<double>(rows)).text};
+TargetEvaluation evaluation_of(const ReportTarget& subject) {
+  const Scores& scores = subject.scores();
+  Names sentences;
+  for (const plot::Sentence& sentence : verdict(subject)) sentences.push_back(sentence.text);
+  TargetEvaluation result{subject.target().name, scores.metrics(), {}, join(sentences, " ")};
   if (const auto* classes = dynamic_cast<const ClassScores*>(&scores)) {
     for (Index c = 0; c < classes->confusion().rows(); ++c) {
       const auto counts = classes->confusion().row(c).cast<Index>().eval();
@@ -23,14 +25,22 @@ TargetEvaluation evaluation_of(const std::string& target, const Scores& scores, 
 
 }  // namespace
 
+Option report_option() {
+  return {"report",
+          "FILE",
+          "",
+          Option::Scope::launch,
+          Option::Form::path,
+          "Also write an HTML page of plots, each with an explanation."};
+}
+
 OptionTable evaluation_options() {
   using enum Option::Scope;
   using enum Option::Form;
   const OptionTable own = {
       required({"data", "FILE...", "", launch, paths,
                 "Files with the inputs and the targets. Columns are matched by name."}),
-      {"report", "FILE", "", launch, path,
-       "Also write an HTML page of plots, each with an explanation."},
+      report_option(),
       {"held-out", "", "false", launch, flag,
        "The data is the training table: score only the rows that --holdout kept out of training."},
       threads_option()};
@@ -47,15 +57,25 @@ Evaluation evaluate_table(const LoadedModel& model, const EvaluationOptions& opt
   Team& team = context.team;
   team.leader([&] { check_output(options.report, options.files.all()); });
   ModelTable table(options.files, model, true, team, warn, std::move(source));
-  const TableScores scored = score_table(model, table, options.held_out, context, warn);
+  const TableScores scored =
+      score_table(model, table, options.held_out, !options.report.empty(), context, warn);
   if (!scored.extrapolation.empty()) warn(scored.extrapolation);
-  if (!options.report.empty())
-    team.leader([&] { replace_text(options.report, report(model, scored, context.threads)); });
+  return present_scores(model, scored, options.report,
+                        fmt::format("It was trained on {}, and is scored here on {}.",
+                                    count_of(model.rows, "row"), count_of(scored.rows, "row")),
+                        context);
+}
 
+Evaluation present_scores(const LoadedModel& model, const TableScores& scored,
+                          const std::string& report_path, const std::string& method,
+                          const Context& context) {
+  if (!report_path.empty()) {
+    context.team.leader(
+        [&] { replace_text(report_path, report(model, scored, method, context.threads)); });
+  }
   Evaluation result{scored.rows, scored.dropped, {}};
   for (std::size_t t = 0; t < scored.scores.size(); ++t)
-    result.targets.push_back(
-        evaluation_of(model.spec(t).target.name, *scored.scores[t], scored.rows));
+    result.targets.push_back(evaluation_of({model, scored, t, context.threads}));
   return result;
 }
 

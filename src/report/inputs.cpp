@@ -143,8 +143,10 @@ void add_input_figures(plot::Page& page, const ReportTarget& subject) {
   std::vector<Chart> charts;
   for (std::size_t k = 0; k < std::min(ranked.size(), most_slices); ++k)
     charts.push_back(slice(subject, *ranked[k].input, typical));
+  Chart::share_y_axis(charts);
   page.figure("Slices through the fit", charts,
-              {fmt::format("The panels are in order of relevance, starting with {}. Each varies "
+              {fmt::format("The panels are in order of relevance, starting with {}, and share "
+                           "their vertical axis. Each varies "
                            "one input over its training range and holds the others at their "
                            "medians (or, for a category, at its most common level). {}",
                            shown(ranked[0].input->column),

@@ -16,13 +16,12 @@ Vector observed(const ReportTarget& subject) {
   return (*subject.scored.sample.cells).row(subject.placement().target);
 }
 
-void add_observed(plot::Page& page, const ReportTarget& subject, const Predictions& found,
+void add_observed(plot::Page& page, const ReportTarget& subject, const Matrix& found,
                   const Metrics& metrics) {
   constexpr Index most_points = 300;
-  const auto some =
-      Eigen::seq(0, Eigen::indexing::last, 1 + (found.numbers.rows() - 1) / most_points);
+  const auto some = Eigen::seq(0, Eigen::indexing::last, 1 + (found.rows() - 1) / most_points);
   const Values y = values(Vector(observed(subject)(some)));
-  const auto column = [&](Index which) { return values(Vector(found.numbers(some, which))); };
+  const auto column = [&](Index which) { return values(Vector(found(some, which))); };
   const auto [low, high] = std::ranges::minmax(y);
   const bool log = subject.target().log && high > 30 * low;
   Chart chart({"observed", log}, {"predicted", log});
@@ -30,18 +29,11 @@ void add_observed(plot::Page& page, const ReportTarget& subject, const Predictio
       .intervals(y, column(Predictions::lower), column(Predictions::upper),
                  {plot::blue, "95% interval"})
       .points(y, column(Predictions::mean));
-  const double r2 = metric(metrics, "r2");
-  const std::string error = fmt::format(
-      "The root mean square error is {:.3g}, in the target's units. The plot shows {} rows.",
-      metric(metrics, "rmse"), y.size());
-  page.figure("Predicted against observed", chart,
-              r2 > 0.05 ? Sentence{fmt::format("The model explains {:.{}f}% of the variance. {}",
-                                               100 * r2, r2 > 0.999 ? 3 : 1, error)}
-                        : Sentence{(std::isfinite(r2)
-                                        ? "The model predicts hardly better than a constant would. "
-                                        : "") +
-                                       error,
-                                   Tone::note});
+  page.figure(
+      "Predicted against observed", chart,
+      {fmt::format("The closer the points are to the diagonal, the better. The root mean "
+                   "square error is {}, in the target's units. The plot shows {}.",
+                   number_text(metric(metrics, "rmse"), 3), count_of(std::ssize(y), "row"))});
 }
 
 // Returns a caption that says whether the standardised errors `z` vary with the prediction, in size
@@ -58,9 +50,9 @@ Sentence on_residuals(const ReportTarget& subject, const Vector& predicted, cons
   const double growth = sorted.tail(third).cwiseAbs().sum() / sorted.head(third).cwiseAbs().sum();
   if (std::abs(std::log(growth)) > 0.3 + chance) {
     const bool could_log = growth > 1 && !subject.target().log && observed(subject).minCoeff() > 0;
-    return {fmt::format("The standardised errors are {:.2g} times as large in the highest third of "
+    return {fmt::format("The standardised errors are {} times as large in the highest third of "
                         "the predictions as in the lowest third. {}",
-                        growth,
+                        number_text(growth, 2),
                         could_log ? "Try --transform log, or --likelihood heteroscedastic."
                                   : "Try --likelihood heteroscedastic."),
             Tone::note};
@@ -70,11 +62,12 @@ Sentence on_residuals(const ReportTarget& subject, const Vector& predicted, cons
   const Vector biases = sorted.head(bands * size).reshaped(size, bands).colwise().mean();
   if (Index worst = 0;
       biases.cwiseAbs().maxCoeff(&worst) > 0.1 + 3.3 * z.norm() / std::sqrt(z.size() * size)) {
-    return {fmt::format("Predictions near {:.3g} are too {}, by {:.2g} predictive standard "
-                        "deviations on average.",
-                        predicted[order[worst * size + size / 2]],
-                        biases[worst] > 0 ? "low" : "high", std::abs(biases[worst])),
-            Tone::note};
+    return {
+        fmt::format("Predictions near {:.3g} are too {}, by {} predictive standard "
+                    "deviations on average.",
+                    predicted[order[worst * size + size / 2]], biases[worst] > 0 ? "low" : "high",
+                    number_text(std::abs(biases[worst]), 2)),
+        Tone::note};
   }
   return {
       "The standardised errors show no trend, and are of similar size for low and high "
@@ -82,10 +75,9 @@ Sentence on_residuals(const ReportTarget& subject, const Vector& predicted, cons
       Tone::good};
 }
 
-void add_residuals(plot::Page& page, const ReportTarget& subject, const Predictions& found) {
-  const Vector z = residuals(subject.predictor(), subject.scored.sample, subject.placement(), found)
-                       .standardised;
-  const Vector predicted = found.numbers.col(Predictions::mean);
+void add_residuals(plot::Page& page, const ReportTarget& subject, const Matrix& found) {
+  const Vector z = found.col(TableScores::z_column);
+  const Vector predicted = found.col(Predictions::mean);
   const Values ends = {predicted.minCoeff(), predicted.maxCoeff()};
   Chart chart({"predicted", subject.target().log && ends[1] > 30 * ends[0]},
               {"standardised error"});
@@ -115,9 +107,9 @@ void add_quantiles(plot::Page& page, const ErrorHistogram& errors, double rows) 
     sentence = {
         fmt::format(
             "The tails are heavy: the 99th percentile of the absolute standardised errors is "
-            "{:.2g} times as large as their median would suggest. If the data has outliers, try "
+            "{} times as large as their median would suggest. If the data has outliers, try "
             "--likelihood student-t. If the response changes abruptly, try --method deep.",
-            tails),
+            number_text(tails, 2)),
         Tone::note};
   } else if (std::abs(std::log(errors.limit_holding(0.5) / special::normal_quantile(0.75))) >
              0.3 + 3 / std::sqrt(rows)) {
@@ -129,7 +121,7 @@ void add_quantiles(plot::Page& page, const ErrorHistogram& errors, double rows) 
   page.figure("Q–Q plot", chart, sentence);
 }
 
-void add_calibration(plot::Page& page, const NumberScores& scores, double rows) {
+void add_calibration(plot::Page& page, const ReportTarget& subject, const NumberScores& scores) {
   Values stated = {0};
   Values held = {0};
   for (int level = 1; level < 100; level += 2) {
@@ -141,8 +133,8 @@ void add_calibration(plot::Page& page, const NumberScores& scores, double rows) 
               {"observations inside the interval, %", false, 0, 100});
   chart.line({0, 100}, {0, 100}, {plot::grey, {}, true}).line(stated, held);
   const double half = scores.errors().share_within(special::normal_quantile(0.75));
-  const Tone overall = verdict_on_intervals(scores, rows).tone;
-  const bool strays = std::abs(half - 0.5) > 0.1 + 1.5 / std::sqrt(rows);
+  const Tone overall = verdict_on_intervals(subject, scores).tone;
+  const bool strays = std::abs(half - 0.5) > 0.1 + 1.5 / std::sqrt(subject.rows());
   page.figure(
       "Calibration", chart,
       {fmt::format(
@@ -155,35 +147,12 @@ void add_calibration(plot::Page& page, const NumberScores& scores, double rows) 
 
 }  // namespace
 
-Sentence verdict_on_intervals(const NumberScores& scores, double rows) {
-  const double coverage = metric(scores.metrics(), "coverage95");
-  const double chance = std::sqrt(0.95 * 0.05 / rows);
-  const double factor = scores.errors().limit_holding(0.95) / z95;
-  const std::string facts =
-      fmt::format("the 95% intervals contain {} of the observations", percent(coverage));
-  if (coverage < 0.95 - std::max(0.03, 3 * chance)) {
-    return {fmt::format("The intervals are too narrow, so the model is overconfident: {}, and "
-                        "would need to be {:.2g} times as wide.",
-                        facts, factor),
-            Tone::problem};
-  }
-  if (rows < 50)
-    return {fmt::format("There are too few rows to judge the error bars; {}.", facts), Tone::note};
-  if (factor < 0.8 - 2 / std::sqrt(rows)) {
-    return {fmt::format("The intervals are wider than they need be: {}, and {:.2g} times their "
-                        "width would be enough.",
-                        facts, factor),
-            Tone::note};
-  }
-  return {fmt::format("The error bars hold: {}.", facts), Tone::good};
-}
-
 void add_number_figures(plot::Page& page, const ReportTarget& subject, const NumberScores& scores) {
-  const Predictions found = subject.predictor().predict(subject.scored.sample, subject.placement());
+  const Matrix& found = subject.scored.sample_predictions[subject.index];
   add_observed(page, subject, found, scores.metrics());
   add_residuals(page, subject, found);
   add_quantiles(page, scores.errors(), subject.rows());
-  add_calibration(page, scores, subject.rows());
+  add_calibration(page, subject, scores);
 }
 
 }  // namespace shardgp

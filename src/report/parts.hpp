@@ -17,12 +17,15 @@ struct ReportTarget {
   [[nodiscard]] const Predictor& predictor() const { return model.predictor(index); }
   [[nodiscard]] const Target& target() const { return predictor().spec().target; }
   [[nodiscard]] TargetColumns placement() const { return scored.selection.placement(index); }
+  [[nodiscard]] const Scores& scores() const { return *scored.scores[index]; }
   [[nodiscard]] double rows() const { return static_cast<double>(scored.rows); }
 };
 
-/// Returns a sentence on whether the error bars, or a classifier's probabilities, can be trusted.
-plot::Sentence verdict(const Scores& scores, double rows);
-plot::Sentence verdict_on_intervals(const NumberScores& scores, double rows);
+/// Returns the verdict on one target: how accurate the model is, and then whether its error bars or
+/// probabilities can be trusted. Each fault comes with a remedy.
+std::vector<plot::Sentence> verdict(const ReportTarget& subject);
+/// These return the part of the verdict that a calibration plot shows.
+plot::Sentence verdict_on_intervals(const ReportTarget& subject, const NumberScores& scores);
 plot::Sentence verdict_on_probabilities(const ClassScores& scores, double rows);
 
 /// Adds the plots of predicted against observed, the residuals, their quantiles and calibration.
@@ -32,7 +35,5 @@ void add_class_figures(plot::Page& page, const ReportTarget& subject, const Clas
 void add_training_curve(plot::Page& page, const ReportTarget& subject);
 /// Adds a chart of each input's relevance, and slices through the fit.
 void add_input_figures(plot::Page& page, const ReportTarget& subject);
-
-inline std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
 }  // namespace shardgp

@@ -2,7 +2,7 @@
 
 #include "core/version.hpp"
 #include "methods/catalogue.hpp"
-#include "methods/description.hpp"
+#include "methods/verdict.hpp"
 #include "report/parts.hpp"
 
 namespace shardgp {
@@ -24,44 +24,46 @@ plot::Grid grid_of(const LoadedModel& model, const TableScores& scored) {
   for (std::size_t t = 0; t < scored.scores.size(); ++t) {
     Names& row = grid.rows.emplace_back(Names{model.spec(t).target.name});
     for (const auto& [name, value] : headline(*scored.scores[t]))
-      row.push_back(fmt::format("{:.4g}", value));
+      row.push_back(number_text(value, 4));
   }
   return grid;
 }
 
-}  // namespace
-
-plot::Sentence verdict(const Scores& scores, double rows) {
-  if (const auto* numbers = dynamic_cast<const NumberScores*>(&scores))
-    return verdict_on_intervals(*numbers, rows);
-  return verdict_on_probabilities(dynamic_cast<const ClassScores&>(scores), rows);
+plot::Sentence definitions(const Scores& scores) {
+  Names parts;
+  for (const auto& [name, value] : headline(scores))
+    parts.push_back(fmt::format("{}: {}.", name, meaning_of_score(name)));
+  return {join(parts, " ")};
 }
 
-std::string report(const LoadedModel& model, const TableScores& scored, int threads) {
+}  // namespace
+
+std::string report(const LoadedModel& model, const TableScores& scored, const std::string& method,
+                   int threads) {
   const Design& design = model.spec().design;
   plot::Page page("Evaluation of the model on " + Path(scored.title).filename().string());
   page.paragraph(
       {fmt::format("ShardGP {} wrote this report. The model is {}. Its kernel is {} and its "
-                   "likelihood is {}. It was trained on {} rows, and is scored here on {} rows.",
+                   "likelihood is {}. {}",
                    version(), find_method(design.method).title(design), design.kernel,
-                   design.likelihood, model.rows, scored.rows)});
+                   design.likelihood, method)});
   if (const std::string& offset = model.spec().target.offset_column; !offset.empty())
     page.paragraph({fmt::format(
         "The scores use the offset {}. The plots of the inputs set it to 0.", shown(offset))});
   if (scored.dropped > 0)
-    page.paragraph({fmt::format("{} rows have missing values, and are left out.", scored.dropped),
+    page.paragraph({fmt::format("The scores leave out {} with missing values.",
+                                count_of(scored.dropped, "row")),
                     plot::Tone::note});
   if (!scored.extrapolation.empty()) page.paragraph({scored.extrapolation + '.', plot::Tone::note});
   page.table(grid_of(model, scored));
+  page.paragraph(definitions(*scored.scores[0]));
 
-  const Json targets = describe(model)["targets"];
   for (std::size_t t = 0; t < model.targets.size(); ++t) {
     const ReportTarget subject{model, scored, t, threads};
     const Scores& scores = *scored.scores[t];
     page.section(subject.target().name);
-    page.paragraph(verdict(scores, subject.rows()));
-    if (const std::string advice = targets[subject.target().name].value("advice", "");
-        !advice.empty())
+    for (const plot::Sentence& sentence : verdict(subject)) page.paragraph(sentence);
+    if (const std::string advice = advice_on_inducing_points(model, t); !advice.empty())
       page.paragraph({advice});
     if (scored.sample.count() == 0) continue;
     if (const auto* numbers = dynamic_cast<const NumberScores*>(&scores)) {

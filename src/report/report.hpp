@@ -4,7 +4,9 @@
 
 namespace shardgp {
 
-/// Returns the HTML of `evaluate --report`. Its size does not depend on the number of rows.
-std::string report(const LoadedModel& model, const TableScores& scored, int threads);
+/// Returns the HTML of `--report`. Its size does not depend on the number of rows. `method` holds
+/// sentences on which rows the model was trained on, and which it was scored on.
+std::string report(const LoadedModel& model, const TableScores& scored, const std::string& method,
+                   int threads);
 
 }  // namespace shardgp

@@ -1,4 +1,5 @@
 #include "job/run_files.hpp"
+#include "job/trend.hpp"
 #include "report/parts.hpp"
 #include "writers/table_writer.hpp"
 
@@ -8,6 +9,7 @@ namespace {
 struct Curve {
   plot::Values steps;
   plot::Values objective;  // per row
+  Trend trend;
 };
 
 // Reads one target's objective from a history file, averaged over equal intervals of steps.
@@ -21,12 +23,15 @@ Curve read_history(const Path& path, const std::string& target, Index last_step,
   // `csv_cell` puts an apostrophe before a name that a spreadsheet would run as a formula.
   const std::string guarded = '\'' + target;
   Matrix sums = Matrix::Zero(3, stretches);
+  Curve curve;
   scan_share(table, std::array{Field{0}, Field{1, true, true}, Field{2}}, team,
              [&](Chunk& chunk, const LabelCodes& /*words*/) {
                const std::array codes = {LabelCodes().code(target), LabelCodes().code(guarded)};
                for (Index i = 0; i < chunk.count(); ++i) {
                  if (std::ranges::count(codes, chunk.cells(1, i)) == 0) continue;
                  const double step = chunk.cells(0, i);
+                 if (step >= 1 && step <= static_cast<double>(last_step))
+                   curve.trend.observe(static_cast<Index>(step), chunk.cells(2, i));
                  const double place =
                      std::clamp((step - 1) / static_cast<double>(last_step), 0.0, 0.999);
                  sums.col(static_cast<Index>(place * stretches)) +=
@@ -34,13 +39,37 @@ Curve read_history(const Path& path, const std::string& target, Index last_step,
                }
                return true;
              });
-  Curve curve;
   for (const auto& sum : sums.colwise()) {
     if (sum[0] == 0) continue;
     curve.steps.push_back(sum[1] / sum[0]);
     curve.objective.push_back(sum[2] / sum[0] / rows);
   }
   return curve;
+}
+
+// Returns a moving average, whose window narrows towards the ends so that it stays centred.
+plot::Values smoothed(const plot::Values& values) {
+  const Index count = std::ssize(values);
+  plot::Values result;
+  for (Index i = 0; i < count; ++i) {
+    const Index reach = std::min({count / 25, i / 3, count - 1 - i});
+    result.push_back(Vector::Map(&values[i - reach], 2 * reach + 1).mean());
+  }
+  return result;
+}
+
+// The trainer's own finding counts, if the model has one. It knows whether the optimiser came to
+// rest, which a curve may not show.
+plot::Sentence on_convergence(const SavedModel::Entry& entry, const Trend& trend, double rows) {
+  const auto found = entry.findings.find("converged");
+  const std::string steps = count_of(entry.steps, "step");
+  if (found == entry.findings.end() ? trend.is_rising(rows) : found->second == 0) {
+    return {fmt::format("Training had not converged after {}, so more of them may help. The "
+                        "objective of a run with --steps also flattens because its steps shrink.",
+                        steps),
+            plot::Tone::note};
+  }
+  return {fmt::format("The objective had levelled off after {}.", steps), plot::Tone::good};
 }
 
 }  // namespace
@@ -53,10 +82,10 @@ void add_training_curve(plot::Page& page, const ReportTarget& subject) {
     return page.paragraph(
         {"There is no training curve, because this model was not opened from a run's folder."});
   const Index steps = std::max<Index>(1, model.targets[subject.index].steps);
+  const double rows = model.usage.mean_weight * static_cast<double>(model.rows);
   Curve curve;
   try {
-    curve = read_history(folder / run_file::history, subject.target().name, steps,
-                         model.usage.mean_weight * static_cast<double>(model.rows));
+    curve = read_history(folder / run_file::history, subject.target().name, steps, rows);
   } catch (const Error& error) {
     return page.paragraph({fmt::format("There is no training curve: {}.", error.what())});
   }
@@ -64,25 +93,18 @@ void add_training_curve(plot::Page& page, const ReportTarget& subject) {
   if (count < 2)
     return page.paragraph({"There is no training curve, because training took too few steps."});
 
-  const Index tenth = std::max<Index>(1, count / 10);
-  const auto all = Vector::Map(curve.objective.data(), count);
-  const double gain = all.tail(tenth).mean() - all.segment(count - 2 * tenth, tenth).mean();
   // The low values of the first steps are hidden, because they would flatten the rest of the curve.
-  const double lowest = all.tail(count - count / 20).minCoeff();
-  for (double& value : curve.objective) value = value < lowest ? NAN : value;
+  const double lowest =
+      Vector::Map(curve.objective.data(), count).tail(count - count / 20).minCoeff();
+  plot::Values smooth = smoothed(curve.objective);
+  for (plot::Values* values : {&curve.objective, &smooth})
+    std::ranges::replace_if(
+        *values, [&](double value) { return value < lowest; }, NAN);
   plot::Chart chart({"step"}, {"objective, nats per row"});
-  chart.line(curve.steps, curve.objective);
-  page.figure(
-      "Training curve", chart,
-      gain > 0.03
-          ? plot::Sentence{fmt::format("The objective still rose by {:.2g} nats per row over "
-                                       "the last tenth of training; more steps may help.",
-                                       gain),
-                           plot::Tone::note}
-          : plot::Sentence{fmt::format("The objective changed by only {:.2g} nats per row over the "
-                                       "last tenth of the {} steps.",
-                                       gain, steps),
-                           plot::Tone::good});
+  chart.line(curve.steps, curve.objective, {plot::grey})
+      .line(curve.steps, smooth, {plot::blue, "smoothed"});
+  page.figure("Training curve", chart,
+              on_convergence(model.targets[subject.index], curve.trend, rows));
 }
 
 }  // namespace shardgp

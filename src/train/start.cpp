@@ -1,5 +1,7 @@
 #include "train/start.hpp"
+#include <deque>
 #include "methods/catalogue.hpp"
+#include "search/search.hpp"
 #include "train/warm_start.hpp"
 
 namespace shardgp {
@@ -26,6 +28,46 @@ bool deserves_second_chance(const ModelOptions& options, const Design& earlier,
   return team.any(is_worse);
 }
 
+// Returns the values that target `i` takes over from the model of `--init-from`. Collective.
+EarlierModel inherited(const ModelOptions& options, const SavedModel& earlier, std::size_t i,
+                       const StartRequest& request, const Notify& notice) {
+  const FittedGp& fitted = earlier.targets[i].fitted;
+  const Parameters& parameters = fitted.gp->parameters();
+  EarlierModel source{fitted, parameters.constrain(fitted.state.theta)};
+  const auto is_worse = [&] {
+    return fits_worse(earlier.targets[i],
+                      earlier.usage.mean_weight * static_cast<double>(earlier.rows), request.sample,
+                      request.columns);
+  };
+  if (deserves_second_chance(options, fitted.gp->spec().design, is_worse, request.context.team) &&
+      shorten_lost_lengthscales(parameters, source.values)) {
+    notice(
+        fmt::format("The earlier model of {} ignored some inputs. Their lengthscales start "
+                    "short again, so that this model can use them.",
+                    shown(request.spec.target.name)));
+  }
+  return source;
+}
+
+void refuse_other_transform(const std::string& asked, const Features& inherited) {
+  if (asked != "none" || inherited.knee.size() == 0) return;
+  fail(Fault::options,
+       "--input-transform is none, but the model of --init-from transforms its inputs; leave one "
+       "of the two options out");
+}
+
+void announce_transforms(const Features& features, const Target& target, const Notify& notice) {
+  Names transformed;
+  for (Index c = 0; c < features.knee.size(); ++c) {
+    if (features.is_transformed(c)) transformed.push_back(features.names[c]);
+  }
+  if (transformed.empty()) return;
+  notice(
+      fmt::format("To predict {}, the heavy tails of {} are compressed by an asinh transform, "
+                  "which is like a logarithm. --input-transform none turns this off.",
+                  shown(target.name), some_of(transformed)));
+}
+
 }  // namespace
 
 Matrix read_inducing_file(const ModelOptions& model, const TrainingData& data, Team& team) {
@@ -42,17 +84,14 @@ Matrix read_inducing_file(const ModelOptions& model, const TrainingData& data, T
   RowReader reader(table, match_inputs(table, data.blank_model()));
   Chunk chunk;
   team.each([&] { chunk = reader.read({0, table.rows()}); });
-  return (((*chunk.cells).colwise() - data.features.centre).array().colwise() /
-          data.features.scale.array())
-      .transpose();
+  return (*chunk.cells).transpose();
 }
 
 SavedModel starting_model(const ModelOptions& options, const TrainingData& data,
                           const SavedModel* earlier, const Matrix& given_z, const Context& context,
-                          const Notify& notice) {
-  const Method& method = find_method(options.design.method);
-  const Chunk sample =
-      subsample(*data.shard, method.sample_size(options, *data.shard), context.seed, context.team);
+                          const Notify& notice, const MethodRevision& revise) {
+  const Index sample_rows = find_method(options.design.method).sample_size(options, *data.shard);
+  const Chunk sample = subsample(*data.shard, sample_rows, context.seed, context.team);
   const Names far =
       earlier != nullptr ? features_far_from(earlier->spec().features, data.features) : Names();
   if (!far.empty()) {
@@ -62,7 +101,9 @@ SavedModel starting_model(const ModelOptions& options, const TrainingData& data,
         some_of(far)));
   }
 
-  SavedModel model = data.blank_model();
+  std::vector<StartRequest> requests;
+  std::deque<EarlierModel> sources;
+  double least_noise = NAN;
   for (std::size_t i = 0; i < data.targets.size(); ++i) {
     // Only the first target gives notices, since those about inducing points are the same for all.
     StartRequest request{options.start,
@@ -74,26 +115,24 @@ SavedModel starting_model(const ModelOptions& options, const TrainingData& data,
                          data.selection.placement(i),
                          context,
                          i == 0 ? notice : [](const std::string&) {}};
-    std::optional<EarlierModel> source;
     if (earlier != nullptr) {
-      const FittedGp& fitted = earlier->targets[i].fitted;
-      const Parameters& parameters = fitted.gp->parameters();
-      source.emplace(EarlierModel{fitted, parameters.constrain(fitted.state.theta)});
-      const auto is_worse = [&] {
-        return fits_worse(earlier->targets[i],
-                          earlier->usage.mean_weight * static_cast<double>(earlier->rows), sample,
-                          request.columns);
-      };
-      if (deserves_second_chance(options, fitted.gp->spec().design, is_worse, context.team) &&
-          shorten_lost_lengthscales(parameters, source->values)) {
-        notice(
-            fmt::format("The earlier model of {} ignored some inputs. Their lengthscales start "
-                        "short again, so that this model can use them.",
-                        shown(data.targets[i].name)));
-      }
-      request.spec = with_scaling_of(fitted.gp->spec(), request.spec);
-      request.earlier = &*source;
+      request.earlier = &sources.emplace_back(inherited(options, *earlier, i, request, notice));
+      request.spec = with_scaling_of(earlier->spec(i), request.spec);
+      refuse_other_transform(options.start.input_transform, request.spec.features);
+    } else {
+      FoundStart found = search_for_start(request, options.optimizer);
+      announce_transforms(found.features, data.targets[i], notice);
+      request.spec.features = std::move(found.features);
+      request.found = std::move(found.values);
+      least_noise = std::fmin(least_noise, found.noise_share);
     }
+    requests.push_back(std::move(request));
+  }
+
+  const Method& method = revise(least_noise);
+  SavedModel model = data.blank_model();
+  for (StartRequest& request : requests) {
+    request.spec.design.method = method.traits.name;
     model.targets.push_back({method.start(request), {}, 0});
   }
   return model;

@@ -10,6 +10,7 @@
 #include "methods/description.hpp"
 #include "options/saved_options.hpp"
 #include "train/closing_pass.hpp"
+#include "train/fit_check.hpp"
 #include "train/start.hpp"
 #include "train/validation.hpp"
 
@@ -109,7 +110,9 @@ class TableTask final : public TrainingTask {
     } else if (!init_from.empty()) {
       earlier_ = std::make_unique<SavedModel>(load_model(
           team_.from_leader([&] { return read_model(init_from, observer_.warn).entries; })));
+      auto sets_aside = std::move(options_.data.sets_aside);
       options_ = read_train_options(inherit_options(options_.given, *earlier_));
+      options_.data.sets_aside = std::move(sets_aside);
     }
     check_combination(options_);
     if (options_.data.files.paths.empty() && !source_)
@@ -154,6 +157,11 @@ class TableTask final : public TrainingTask {
           return validation_->score(fitted, i, ScoreSet::full, context_->threads);
         };
       FinalModel last = closing_pass(gp, problem, *engine, targets_[i], score);
+      if (last.entry.steps > 0) {
+        const double total_weight = problem.mean_weight * static_cast<double>(data_.rows());
+        last.entry.findings["converged"] = targets_[i].has_converged(total_weight) ? 1 : 0;
+        last.entry.findings.merge(check_fit(last.entry.fitted, problem));
+      }
       entries.push_back(std::move(last.entry));
       if (validation_) report(std::move(last.record));
     }
@@ -180,6 +188,9 @@ class TableTask final : public TrainingTask {
   }
 
   [[nodiscard]] bool has_model() const { return !targets_.empty(); }
+
+  /// Gives up the data. The task cannot be used afterwards.
+  TrainingData release_data() { return std::move(data_); }
 
   [[nodiscard]] SavedModel current() const {
     SavedModel model = data_.blank_model();
@@ -258,8 +269,20 @@ class TableTask final : public TrainingTask {
     if (given_z.rows() > 0) size_.inducing = given_z.rows();
     size_.classes = most_labels(earlier_ ? targets_of(*earlier_) : data_.targets);
     check_memory(data_.selection);
-    return starting_model(options_.model, data_, earlier_.get(), given_z, *context_,
-                          observer_.notice);
+    return starting_model(
+        options_.model, data_, earlier_.get(), given_z, *context_, observer_.notice,
+        [&](double noise_share) -> const Method& { return settle_method(noise_share); });
+  }
+
+  // Completes the choice of `--method auto`, now that the noise is known. Collective.
+  const Method& settle_method(double noise_share) {
+    if (!chooses_method_) return method();
+    const auto [chosen, reason] =
+        automatic_method(options_.model, most_rows_, earlier_.get(), noise_share);
+    observer_.notice(fmt::format("The method is {}, because {}.", chosen.traits.name, reason));
+    options_.model.design.method = chosen.traits.name;
+    check_memory(data_.selection);
+    return chosen;
   }
 
   void load_data() {
@@ -279,9 +302,9 @@ class TableTask final : public TrainingTask {
       refuse_other_data(fmt::format("{} has {} rows, but the run being resumed had {}",
                                     table.title(), table.rows(), earlier_->usage.table_rows));
     }
-    observer_.notice(fmt::format("Reading {} rows of {}, to predict {} from {}.", table.rows(),
-                                 table.title(), some_of(selection.targets),
-                                 some_of(names_of(selection.inputs))));
+    observer_.notice(fmt::format("Reading {} of {}, to predict {} from {}.",
+                                 count_of(table.rows(), "row"), table.title(),
+                                 some_of(selection.targets), some_of(names_of(selection.inputs))));
     if (earlier_) {
       selection.set_inputs(earlier_->inputs);
     } else {
@@ -295,14 +318,15 @@ class TableTask final : public TrainingTask {
     }
     announce_inputs(selection, observer_.notice);
     complete_design(design, selection.features());
-    const Index most_rows = table.rows() - held_out_rows(options_.data, table.rows());
+    most_rows_ = table.rows() - held_out_rows(options_.data, table.rows());
+    chooses_method_ = design.method == "auto";
     const Method& method =
-        choose_method(options_.model, most_rows, earlier_.get(), observer_.notice);
+        choose_method(options_.model, most_rows_, earlier_.get(), observer_.notice);
     design.method = method.traits.name;
     own_rows_ = table.share(team_).count;
     size_.inducing = is_resuming_
                          ? earlier_->spec().design.inducing
-                         : method.planned_inducing(options_.model, earlier_.get(), most_rows);
+                         : method.planned_inducing(options_.model, earlier_.get(), most_rows_);
     if (earlier_) size_.classes = most_labels(targets_of(*earlier_));
     check_memory(selection);
     data_ = load_training_data(table, selection, options_.data, design, storage(1), earlier_.get(),
@@ -318,7 +342,7 @@ class TableTask final : public TrainingTask {
   }
 
   void load_validation(const SavedModel& model) {
-    if (data_.held_out) {
+    if (options_.data.holdout) {
       validation_ =
           std::make_unique<ValidationData>(std::move(data_.held_out), data_.selection, team_);
     } else if (!options_.validation.file.empty()) {
@@ -347,6 +371,8 @@ class TableTask final : public TrainingTask {
   Fingerprints fingerprints_;
   std::unique_ptr<SavedModel> earlier_;  // the model in the checkpoint, or that of --init-from
   std::optional<Index> rows_;
+  Index most_rows_ = 0;  // the training rows, before any are dropped
+  bool chooses_method_ = false;
   Index own_rows_ = 0;  // this rank's training and validation rows
   ProblemSize size_;
   MemoryPlan memory_;
@@ -367,6 +393,14 @@ TrainingResult train_on_table(const TrainOptions& options, Team& team, const Obs
   TrainingResult result{run_job(task, options.job, options.resources.threads, team, observer), {}};
   if (task.has_model()) result.model = task.current();
   return result;
+}
+
+ModelWithData train_and_keep_data(const TrainOptions& options, Team& team,
+                                  const Observer& observer) {
+  TableTask task(options, nullptr, cpu_device(), team, observer);
+  if (!run_job(task, options.job, options.resources.threads, team, observer).finished)
+    throw Stopped();
+  return {task.current(), task.release_data()};
 }
 
 }  // namespace shardgp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/training_data.hpp"
 #include "engine/device.hpp"
 #include "job/job.hpp"
 #include "sources/source.hpp"
@@ -16,5 +17,15 @@ struct TrainingResult : JobResult {
 TrainingResult train_on_table(const TrainOptions& options, Team& team, const Observer& observer,
                               std::unique_ptr<Source> source = nullptr,
                               const Device& device = cpu_device());
+
+struct ModelWithData {
+  SavedModel model;
+  TrainingData data;
+};
+
+/// Trains a model to the end, and returns it with the rows that were loaded for it. Throws
+/// `Stopped` at a request to stop. Collective.
+ModelWithData train_and_keep_data(const TrainOptions& options, Team& team,
+                                  const Observer& observer);
 
 }  // namespace shardgp

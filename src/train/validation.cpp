@@ -24,9 +24,9 @@ Metrics ValidationData::score(const FittedGp& fitted, std::size_t target, ScoreS
                               int threads) const {
   std::unique_ptr<Predictor> predictor;
   team_.each([&] { predictor = make_predictor(fitted); });
-  const auto scores = Scores::of(*predictor, score_set);
+  const auto scores = Scores::of(predictor->spec().target, score_set);
   for_each_chunk(*shard_, team_, [&](const Chunk& rows) {
-    scores->add(rows, selection_.placement(target), threads);
+    scores->add(*predictor, rows, selection_.placement(target), threads);
   });
   scores->sum_over(team_);
   return scores->metrics();

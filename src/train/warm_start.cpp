@@ -6,9 +6,10 @@
 namespace shardgp {
 
 Specification with_scaling_of(const Specification& source, Specification fresh) {
-  fresh.features.centre = source.features.centre;
-  fresh.features.scale = source.features.scale;
-  fresh.features.spread = source.features.spread;
+  Features ranges = std::exchange(fresh.features, source.features);
+  fresh.features.names = std::move(ranges.names);
+  fresh.features.lowest = std::move(ranges.lowest);
+  fresh.features.highest = std::move(ranges.highest);
   const Target measured = std::exchange(fresh.target, source.target);
   fresh.target.mean = measured.mean;
   fresh.target.sd = measured.sd;

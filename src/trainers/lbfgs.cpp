@@ -14,8 +14,8 @@ constexpr double longest_stride = 3;  // the largest change of any element of θ
 
 struct Search {
   Index step = 0;
-  double value = 0;
-  Vector gradient;  // empty before the first evaluation
+  double value = 0;  // the objective minus the penalty of the priors
+  Vector gradient;   // empty before the first evaluation
   double window_start = 0;
   bool levelled_off = false;
   bool stalled = false;  // the line search found no step that raises the objective
@@ -86,8 +86,14 @@ class LbfgsTrainer final : public Trainer {
     const auto steps = setup_.options.steps;
     const bool finished = search.stalled || search.step >= steps.value_or(most_steps) ||
                           (search.levelled_off && !steps);
-    return {search.step, search.value, passes_ * setup_.rows,
-            finished,    steps,        (search.step / window + 1) * window};
+    return {
+        .step = search.step,
+        .value = search.value + (search.step > 0 ? setup_.prior.penalty(current_.theta) : 0),
+        .rows = passes_ * setup_.rows,
+        .finished = finished,
+        .last_step = steps,
+        .earliest_end = (search.step / window + 1) * window,
+        .converged = search.stalled || search.levelled_off ? std::optional(true) : std::nullopt};
   }
 
   [[nodiscard]] const ModelState& state() const override { return state_; }
@@ -124,9 +130,24 @@ class LbfgsTrainer final : public Trainer {
     jitter = engine_.jitter();
     setup_.team.share({&jitter, 1});  // a factorisation may fail on only some of the ranks
     engine_.set_jitter(jitter);
-    if (std::isfinite(found.value)) found.gradient.array() *= setup_.mask.array();
+    if (std::isfinite(found.value)) {
+      found.value -= setup_.prior.penalty(theta, &found.gradient);
+      found.gradient.array() *= setup_.mask.array();
+      share_hyperparameter_terms(found);
+    }
     if (!found.gradient.allFinite()) found.value = NAN;
     return {std::move(theta), jitter, found.value, std::move(found.gradient)};
+  }
+
+  // The line search branches on the value and the gradient, and processors may round the penalty
+  // differently. So all ranks take the numbers of rank 0.
+  void share_hyperparameter_terms(Evaluated& found) const {
+    const Index count = setup_.inducing.offset;
+    Vector numbers(count + 1);
+    numbers << found.gradient.head(count), found.value;
+    setup_.team.share(elements(numbers));
+    found.gradient.head(count) = numbers.head(count);
+    found.value = numbers[count];
   }
 
   // Accepts `trial`, which must be the point in the engine's snapshot.

@@ -83,7 +83,8 @@ class MinibatchTrainer final : public Trainer {
             last && counters_.step >= *last,
             last,
             schedule_.earliest_end(counters_.step),
-            is_noisy()};
+            is_noisy(),
+            has_converged()};
   }
   [[nodiscard]] const ModelState& state() const override { return engine_.export_state(); }
 
@@ -109,6 +110,19 @@ class MinibatchTrainer final : public Trainer {
  private:
   [[nodiscard]] bool is_noisy() const {
     return !setup_.batches.sampler().takes_all() || setup_.inner_latents > 0;
+  }
+
+  // With a set number of steps, the objective levels off because the step sizes decay, whether or
+  // not it is near its maximum. What still shows a run that was cut short is a hyperparameter whose
+  // recent gradients are large and agree with each other.
+  [[nodiscard]] std::optional<bool> has_converged() const {
+    constexpr double steep = 0.1;  // nats per row, for a change of 1 in θ
+    if (!options_.steps) return schedule_.has_levelled_off() ? std::optional(true) : std::nullopt;
+    for (Index k = 0; k < std::min(setup_.inducing.offset, adam_.first.size()); ++k) {
+      const double mean = std::abs(adam_.first[k]) * setup_.mask[k];
+      if (mean > steep * setup_.total_weight() && mean * mean > adam_.second[k] / 2) return false;
+    }
+    return std::nullopt;
   }
 
   // Returns whether this step updates θ. The first natural gradient step takes q far from the
@@ -208,6 +222,7 @@ class MinibatchTrainer final : public Trainer {
     // θ's learning rate decays faster than q's step size, so that q ends up fitted to the final θ.
     const double rate =
         adam_rate() * (options_.natural ? schedule_.factor(counters_.step, options_.steps) : 1);
+    setup_.prior.penalty(engine_.theta(), &found_.gradient);
     adam_.ascend(elements(move), elements(found_.gradient), rate);
     setup_.inducing.of(move) *= inducing_rate_factor;
     engine_.set_theta(engine_.theta() + move.cwiseProduct(setup_.mask));

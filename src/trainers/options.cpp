@@ -9,7 +9,10 @@ OptionTable optimizer_options() {
       {"steps", "N", "auto", kept, value,
        "Train up to step N. With auto, train until the objective has converged."},
       {"fix", "GROUPS", "", model, list,
-       "Hold these at their starting values: any of kernel, likelihood, inducing and mean."}};
+       "Hold these at their starting values: any of kernel, likelihood, inducing and mean."},
+      {"priors", "weak|none", "weak", model, value,
+       "Weak priors stop few rows from overfitting the lengthscales of many inputs, and keep the "
+       "noise large enough for float64. With none, training maximises the plain objective."}};
   const OptionTable minibatch = {
       {"batch-size", "B", "auto", model, value,
        "Rows per step, over all ranks together. With auto it starts at 1024 rows, or 4 per "
@@ -33,6 +36,7 @@ OptionTable optimizer_options() {
 OptimizerOptions read_optimizer_options(const OptionReader& given) {
   return {.steps = given("steps").integer_or_auto(0),
           .fix = given("fix").choices({"kernel", "likelihood", "inducing", "mean"}),
+          .has_priors = given("priors").choice({"weak", "none"}) == "weak",
           .batch_size = given("batch-size").integer_or_auto(1),
           .natural = given("optimizer").choice({"natural", "adam"}) == "natural",
           .learning_rate = given("learning-rate").number_or_auto(1e6),

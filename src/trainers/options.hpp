@@ -7,7 +7,8 @@ namespace shardgp {
 /// How a model is optimised. An empty value means that the trainer chooses.
 struct OptimizerOptions {
   std::optional<Index> steps;
-  Names fix;  ///< The groups of parameters that stay at their starting values.
+  Names fix;               ///< The groups of parameters that stay at their starting values.
+  bool has_priors = true;  ///< Whether the hyperparameters have the weak priors of `Hyperprior`.
 
   // Only minibatch training uses the rest.
   std::optional<Index> batch_size;

@@ -36,6 +36,8 @@ std::optional<Index> Schedule::last_step(std::optional<Index> steps) const {
   return end_of_decay(decay_from);
 }
 
+bool Schedule::has_levelled_off() const { return stalled_windows == patience; }
+
 Index Schedule::earliest_end(Index step) const {
   return end_of_decay((step / window + patience - stalled_windows) * window);
 }

@@ -29,6 +29,7 @@ struct Schedule {
   void skip() { window_sum = 0; }
 
   [[nodiscard]] std::optional<Index> last_step(std::optional<Index> steps) const;
+  [[nodiscard]] bool has_levelled_off() const;
   [[nodiscard]] Index earliest_end(Index step) const;
   /// Returns the factor, between 0 and 1, that multiplies the step sizes at step `step`.
   [[nodiscard]] double factor(Index step, std::optional<Index> steps) const;

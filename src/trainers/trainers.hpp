@@ -4,6 +4,7 @@
 #include "data/batches.hpp"
 #include "engine/engine.hpp"
 #include "job/trainer.hpp"
+#include "objectives/hyperprior.hpp"
 #include "trainers/options.hpp"
 
 namespace shardgp {
@@ -24,6 +25,7 @@ struct TrainerSetup {
   /// Returns the noise variance at a given θ. It is empty unless the likelihood is Gaussian.
   std::function<double(const Vector&)> noise = {};
   double mean_weight = 1;  ///< The mean of the rows' weights.
+  Hyperprior prior = {};
 
   /// Returns the number of observations, each counted as often as its weight says.
   [[nodiscard]] double total_weight() const { return mean_weight * static_cast<double>(rows); }

@@ -8,10 +8,11 @@ folder=$(realpath "$(dirname "$0")")/$("$shardgp" --version | sed -n 's/file for
 mkdir "$folder"
 cd "$(mktemp -d)" # a checkpoint records the path of its data
 
-awk 'BEGIN { print "x,site,day,y,count,class,w"
+awk 'BEGIN { print "x,site,day,y,count,class,w,far"
   for (i = 0; i < 40; i++)
-    printf "%.2f,%s,2024-03-%02d,%.3f,%d,%s,%d\n", i / 10, i % 3 ? "north" : "south", 1 + i * 7 % 31,
-      3 + sin(i / 4) + sin(i * i) / 9, i / 8 + i % 2, i < 13 ? "ash" : i < 27 ? "elm" : "oak", 1 + i % 4 }' >table.csv
+    printf "%.2f,%s,2024-03-%02d,%.3f,%d,%s,%d,%.4g\n", i / 10, i % 3 ? "north" : "south", 1 + i * 7 % 31,
+      3 + sin(i / 4) + sin(i * i) / 9, i / 8 + i % 2, i < 13 ? "ash" : i < 27 ? "elm" : "oak", 1 + i % 4,
+      exp(i * 11 % 40 / 4) }' >table.csv
 head -n 6 table.csv >new.csv
 awk 'BEGIN { print "level"
   for (i = 0; i < 120; i++) print (i > 50 && i < 58 ? "NA" : sin(i / 2) + sin(i * i) / 9) }' >series.csv
@@ -23,8 +24,9 @@ keep() {
   rm -r run
 }
 while read -r name options; do
+  [[ $options == *--features* ]] || options+=" --features x,site,day"
   # shellcheck disable=SC2086
-  "$shardgp" train --data table.csv --features x,site,day --inducing 4 --steps 6 --out run $options
+  "$shardgp" train --data table.csv --inducing 4 --steps 6 --out run $options
   "$shardgp" predict --model run --data new.csv --out "$name.expected.csv"
   keep "$name"
 done <<'TEXT'
@@ -38,6 +40,7 @@ counts --likelihood negative-binomial --target count --optimizer adam
 classes --likelihood softmax --target class
 deep --method deep --layers 3 --width 2 --target y
 columns --likelihood poisson --target count --offset y --weights w --impute --missing 0.2
+transformed --method sgpr --target y --features x,far --input-transform asinh
 TEXT
 "$shardgp" series fit --data series.csv --block 16 --components 3 --steps 6 --out run
 "$shardgp" series impute --model run --data series.csv --refit false --out series.expected.csv

@@ -36,8 +36,8 @@ TEST_F(ColumnRoles, AWholeWeightTrainsTheModelOfRepeatedRows) {
   write_csv("z.csv", "x", Vector::LinSpaced(6, 0, 1));
   for (const char* options : {"--method exact --transform log", "--method sgpr", "--method fitc",
                               "--method svgp", "--likelihood gamma"}) {
-    const std::string train =
-        fmt::format("train {} --inducing-file z.csv --steps 4 --overwrite --data ", options);
+    const std::string train = fmt::format(
+        "train {} --inducing-file z.csv --restarts 1 --steps 4 --overwrite --data ", options);
     succeed(train + "repeated.csv --out plain");
     for (const int ranks : {0, 3}) {
       SCOPED_TRACE(fmt::format("{} on {} ranks", options, ranks));

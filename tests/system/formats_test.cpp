@@ -42,8 +42,9 @@ TEST_F(Formats, EveryModelPredictsAsItDidAndEveryCheckpointResumes) {
   for (int version = 1; version <= format_version; ++version) {
     for (const std::string& name : fixtures)
       check_fixture(fmt::format("{}/tests/formats/{}/", SHARDGP_SOURCE, version), name);
-    if (version >= 2)
-      check_fixture(fmt::format("{}/tests/formats/{}/", SHARDGP_SOURCE, version), "columns");
+    if (version < 2) continue;
+    for (const char* name : {"columns", "transformed"})
+      check_fixture(fmt::format("{}/tests/formats/{}/", SHARDGP_SOURCE, version), name);
   }
 }
 

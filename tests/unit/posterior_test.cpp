@@ -14,10 +14,12 @@ Design deep(Index layers, const std::string& likelihood = "gaussian") {
           .samples = 1};
 }
 
-// The toy's model, for data in other units.
+// The toy's model, for data in other units. With `log`, the second input is transformed too.
 FittedGp rescaled(const Toy& toy, bool log) {
   Specification spec = toy.gp->spec();
   spec.features.scale << 2, 0.5;
+  spec.features.origin = Vector{{0, 0.3}};
+  spec.features.knee = Vector{{0, log ? 0.7 : 0}};
   if (toy.gp->support() == Support::real)
     std::tie(spec.target.centre, spec.target.scale) = std::pair(1, 0.4);
   spec.target.log = log;

@@ -1,0 +1,69 @@
+#include "search/handover.hpp"
+
+#include <cmath>
+
+#include "methods/catalogue.hpp"
+
+namespace shardgp {
+namespace {
+
+bool has_inducing_points(const StartRequest& request) {
+  return find_method(request.spec.design.method).traits.has_inducing_points;
+}
+
+// The pilot may have discarded an input whose effect only shows in more rows, and the gradient of
+// a very long lengthscale vanishes. So lengthscales are cut back until all discarded inputs
+// together account for a tenth of the noise variance.
+void revive_lengthscales(const Gp& gp, double noise, Vector& point) {
+  double signal = gp.spec().target.variance;
+  for (const Parameters::Entry& entry : gp.parameters().entries()) {
+    if (entry.role == Parameters::Role::variance)
+      signal = std::max(signal, point[entry.slice.offset]);
+  }
+  for (const Parameters::Entry& entry : gp.parameters().entries()) {
+    if (entry.role != Parameters::Role::lengthscale || !entry.is_per_feature()) continue;
+    const double longest = std::sqrt(10 * static_cast<double>(entry.slice.size) * signal / noise);
+    entry.slice.of(point) =
+        entry.slice.of(point).cwiseMin(longest * gp.spec().features.spread(entry.features));
+  }
+}
+
+}  // namespace
+
+bool is_safe_from_defaults(const Pilot& pilot, const StartRequest& request) {
+  if (!has_inducing_points(request) || pilot.rows().count() == request.table_rows) return false;
+  const Eigen::ArrayXd start = pilot.shortest_lengthscales(pilot.default_point());
+  const Eigen::ArrayXd growth =
+      start.isFinite().select(pilot.shortest_lengthscales(pilot.point()).array() / start, 1);
+  const Index kept = (growth < 10 * growth.minCoeff()).count();
+  return growth.minCoeff() > 0.5 && (growth.size() <= 15 || 2 * kept >= growth.size());
+}
+
+void hand_over(Pilot& pilot, const StartRequest& request, FoundStart& found) {
+  const Gp& gp = pilot.gp();
+  Vector point = pilot.point();
+  const bool is_sparse = has_inducing_points(request);
+  const Slice learned = gp.gaussian()->learned();
+  double noise = gp.typical_noise(point);
+  if (is_sparse) {
+    // Inducing points are about as many as the pilot's rows, so they leave about as much
+    // unexplained.
+    noise = std::max(noise, pilot.errors().array().square().mean());
+    learned.of(point).array() += noise - gp.typical_noise(point);
+  }
+  if (pilot.rows().count() < request.table_rows) revive_lengthscales(gp, noise, point);
+
+  // Without a real-valued target, the pilot's variances and mean are not those of the latent
+  // function.
+  const Expression likelihood = Expression::parse("--likelihood", request.spec.design.likelihood);
+  const bool has_same_units = likelihood_kind(likelihood).support == Support::real;
+  for (const Parameters::Entry& entry : gp.parameters().entries()) {
+    if (pilot.may_move(entry) && (has_same_units || !entry.features.empty()))
+      found.values.set(entry.name, Vector(entry.slice.of(point)));
+  }
+  const Vector shortest = pilot.shortest_lengthscales(point);
+  if (is_sparse)
+    found.features.resolution = shortest.array().isFinite().select(shortest, found.features.spread);
+}
+
+}  // namespace shardgp

@@ -1,0 +1,75 @@
+#include "train/fit_check.hpp"
+
+#include "data/column_statistics.hpp"
+#include "methods/catalogue.hpp"
+#include "metrics/residuals.hpp"
+#include "metrics/scores.hpp"
+#include "predict/leave_one_out.hpp"
+#include "search/screening.hpp"
+
+namespace shardgp {
+namespace {
+
+constexpr Index checked_rows = 2000;
+
+// Returns the share of the variance of the standardised errors `z` that is a function of the
+// inputs `x`, as far as two simple tests can be sure of it. One looks along each input, and the
+// other compares each row with its nearest neighbour.
+double pattern_in(const Vector& z, const Matrix& x, std::uint64_t seed) {
+  const Vector limited = z.cwiseMax(-4).cwiseMin(4);
+  const Vector centred = limited.array() - limited.mean();
+  if (!(centred.squaredNorm() > 0)) return 0;
+  double along_inputs = 0;
+  for (const Effect& effect : screen_features(x, centred, {seed, Stream::search}))
+    along_inputs = std::max(along_inputs, effect.share);
+
+  const std::vector<Index> nearest = nearest_neighbours(x);
+  double shared = 0;
+  for (Index i = 0; i < z.size(); ++i)
+    shared += nearest[i] == i ? 0 : centred[i] * centred[nearest[i]];
+  shared /= centred.squaredNorm();
+  return std::clamp(std::max(along_inputs, shared > 5 / std::sqrt(z.size()) ? shared : 0), 0.0,
+                    1.0);
+}
+
+StateDict measure_fit(const FittedGp& fitted, const Chunk& rows, const TargetProblem& problem) {
+  const Specification& spec = fitted.gp->spec();
+  const bool leaves_one_out = !find_method(spec.design.method).traits.takes_batches;
+  const std::unique_ptr<MarginalPredictor> predictor =
+      leaves_one_out ? leave_one_out(fitted) : make_predictor(fitted);
+  const int threads = problem.context.threads;
+  const auto scores = Scores::of(spec.target, ScoreSet::full);
+  const Vector z = scores->add(*predictor, rows, problem.columns, threads);
+
+  StateDict found;
+  found.set("rows", static_cast<double>(rows.count()));
+  found.set("leaves_one_out", leaves_one_out ? 1.0 : 0.0);
+  for (const auto& [name, value] : scores->metrics()) {
+    if (std::ranges::count(Names{"rmse", "r2", "msll", "accuracy"}, name) > 0 && !std::isnan(value))
+      found.set(name, value);
+  }
+  if (z.size() == 0) return found;
+  Matrix x(spec.features.scale.size(), rows.count());
+  spec.features.encode((*rows.cells).topRows(x.rows()), view(x));
+  x = spec.features.spread.cwiseInverse().asDiagonal() * x;
+  found.set("pattern", pattern_in(z, x, problem.context.seed));
+  return found;
+}
+
+}  // namespace
+
+Findings check_fit(const FittedGp& fitted, const TargetProblem& problem) {
+  Team& team = problem.context.team;
+  // A model without inducing points knows its rows by their positions, so it needs all of them.
+  const bool is_sparse = find_method(fitted.gp->spec().design.method).traits.has_inducing_points;
+  const Index affordable = std::min(checked_rows, (Index{1} << 20) / problem.shard.width());
+  const Chunk rows = subsample(problem.shard, is_sparse ? affordable : problem.shard.table_rows(),
+                               problem.context.seed, team);
+  const StateDict found = team.from_leader([&] { return measure_fit(fitted, rows, problem); });
+  Findings findings;
+  for (const auto& [name, value] : found.values())
+    findings["fit_" + name] = found.get<double>(name);
+  return findings;
+}
+
+}  // namespace shardgp

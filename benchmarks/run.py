@@ -13,6 +13,8 @@ from pathlib import Path
 
 import accuracy
 import deep
+import defaults
+import hard_cases
 import large
 import library
 import memory
@@ -27,6 +29,8 @@ WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
     "race": speed.races,
     "own": speed.own,
     "accuracy": accuracy.run,
+    "hard-cases": hard_cases.run,
+    "methods": defaults.method_costs,
     "library": library.run,
     "series-quality": series.quality,
     "series-speed": series.speed,
@@ -34,6 +38,8 @@ WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
     "deep-speed": deep.speed,
 }
 WITHOUT_DATA: dict[str, Callable[[Path], None]] = {
+    "generated": defaults.generated,
+    "noise-free": defaults.noise_free,
     "estimate": memory.estimate,
     "footprint": large.footprint,
     "streaming": large.streaming,

@@ -15,8 +15,8 @@ from statistics import mean, median
 from harness import ONE_CORE, PROGRAM, Words, generate, output, publish, table, train
 from problems import FAMILIES, Problem, write_tables
 
-# The defaults were developed on the seeds below 1000.
-SEEDS = range(1000, 1020)
+# The defaults were developed on the seeds below 2000.
+SEEDS = range(2000, 2020)
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -79,7 +79,7 @@ def family_row(name: str, outcomes: list[Outcome]) -> Words:
     return [
         name.replace("_", " "),
         f"{min(rows)} to {max(rows):,}",
-        f"{min(inputs)} to {max(inputs)}",
+        f"{min(inputs)} to {max(inputs)}" if max(inputs) > 1 else 1,
         f"{sum(one.is_found for one in outcomes)} of {len(outcomes)}",
         f"{median(one.error / one.informed_error for one in outcomes):.2f}",
         sum(not one.is_found and not one.is_warned for one in outcomes),

@@ -150,6 +150,7 @@ std::string count_of(std::int64_t count, std::string_view noun) {
 std::string percent(double share) {
   if (std::isnan(share)) return "an undefined share";
   const double margin = 100 * std::min(std::abs(share), std::abs(1 - share));
+  if (share > 0 && share < 1e-8) return "less than 0.000001%";
   const double decimals = margin > 0 ? std::clamp(std::ceil(-std::log10(margin)), 1.0, 6.0) : 1;
   return fmt::format("{:.{}f}%", 100 * share, static_cast<int>(decimals));
 }

@@ -100,6 +100,14 @@ std::vector<Concern> concerns_about(const SavedModel& model, std::size_t target)
                                  name, remedy_for_poor_fit(model, target)),
                      is_final});
   }
+  if (found.empty() && finding(entry, "unexplained_to_noise") > 0.5 && has_spare_rows(model)) {
+    found.push_back(
+        {fmt::format(
+             "The inducing points limit the accuracy of the model of {}, and much of what it "
+             "calls noise may be their error. Try --inducing {}.",
+             name, std::min(4 * model.spec(target).design.inducing, model.rows)),
+         false});
+  }
   if (const std::string text = few_rows_warning(model, entry); !text.empty())
     found.push_back({text, false});
   return found;

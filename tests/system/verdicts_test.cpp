@@ -67,6 +67,14 @@ TEST_F(Verdicts, NameStructureThatTooFewInducingPointsMiss) {
   EXPECT_LT(score("rmse"), 1.5 * 0.1);
 }
 
+TEST_F(Verdicts, SayWhenTheNoiseOfASimulatorIsTheErrorOfItsInducingPoints) {
+  succeed("generate friedman --rows 400 --noise 0 --out t.csv");
+  EXPECT_TRUE(mentions(train("--inducing 60 --steps 150").out, {"Warning", "--inducing 240"}));
+  const double coarse = score("rmse");
+  train("--inducing 240 --steps 20");
+  EXPECT_LT(score("rmse"), coarse / 2);
+}
+
 TEST_F(Verdicts, RecogniseTheTrainingTableInAnyOrder) {
   train_on_sine();
   write_csv("reversed.csv", "x,y", read_table({"t.csv"}).colwise().reverse());

@@ -14,7 +14,7 @@ endfunction()
 # Everything but MPI and the command line.
 add_library(shardgp_library STATIC)
 shardgp_sources(shardgp_library
-  core linalg kernels likelihoods model optim objectives predict engine metrics
+  core linalg kernels likelihoods spatial model optim objectives predict engine metrics
   files archives sources csv binary writers tables sound
   options data job trainers methods search train plot analysis report validation sweep tools series api)
 target_include_directories(shardgp_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
@@ -50,8 +50,9 @@ target_compile_features(shardgp_shared INTERFACE cxx_std_20)
 target_link_libraries(shardgp_shared PUBLIC Eigen3::Eigen PRIVATE shardgp_library)
 target_link_options(shardgp_shared PRIVATE LINKER:--version-script=${exports})
 
-# Highway includes these two again for each instruction set.
-set_source_files_properties(linalg/packed.cpp linalg/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway includes these again for each instruction set.
+set_source_files_properties(linalg/elimination.cpp linalg/packed.cpp linalg/simd.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 shardgp_configure(shardgp_library)
 if(NOT SHARDGP_PROGRAM)
   return()

@@ -2,7 +2,7 @@
 # A folder of src/ includes only folders before it, and each library stays in its one folder.
 set -euo pipefail
 cd "$(dirname "$0")/../src"
-rows=(core linalg "kernels likelihoods" model "optim objectives predict" "engine metrics"
+rows=(core linalg "kernels likelihoods spatial" model "optim objectives predict" "engine metrics"
   files "archives sources" "csv binary writers" tables sound options data job trainers methods
   search train plot analysis "report sweep tools series" validation mpi api cli)
 
@@ -31,5 +31,5 @@ done
 [[ -z $later ]] || { echo "not placed in any row: $later"; status=1; }
 refuse ../include "($(echo */ | tr -d / | tr ' ' '|'))/"
 # Only src/methods knows the methods by name.
-! grep -rnE '"(svgp|sgpr|fitc|dtc|pep|exact|deep)"' . --exclude-dir=methods | grep -v 'method = "svgp"' || status=1
+! grep -rnE '"(svgp|sgpr|fitc|dtc|pep|exact|deep|neighbors)"' . --exclude-dir=methods | grep -v 'method = "svgp"' || status=1
 exit $status

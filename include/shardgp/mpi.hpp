@@ -67,6 +67,28 @@ class MpiReducer : public Reducer {
     return all;
   }
 
+  std::vector<std::string> exchange(std::vector<std::string> parts) override {
+    std::vector<std::uint64_t> sent(size_);
+    std::vector<std::uint64_t> expected(size_);
+    for (int to = 0; to < size_; ++to) sent[to] = parts[to].size();
+    MPI_Alltoall(sent.data(), 1, MPI_UINT64_T, expected.data(), 1, MPI_UINT64_T, comm_);
+    std::vector<std::string> received(size_);
+    received[rank_] = std::move(parts[rank_]);
+    std::vector<MPI_Request> requests;
+    for (int other = 0; other < size_; ++other) {
+      if (other == rank_) continue;
+      received[other].resize(expected[other]);
+      in_parts(received[other], [&](char* part, int count) {
+        MPI_Irecv(part, count, MPI_BYTE, other, 1, comm_, &requests.emplace_back());
+      });
+      in_parts(parts[other], [&](char* part, int count) {
+        MPI_Isend(part, count, MPI_BYTE, other, 1, comm_, &requests.emplace_back());
+      });
+    }
+    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+    return received;
+  }
+
  private:
   // Calls send(first, count) on consecutive parts of an array, since MPI's counts are ints.
   template <class Array, class Send>

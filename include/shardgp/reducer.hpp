@@ -25,6 +25,20 @@ class Reducer {
   virtual void broadcast(std::string& /*bytes*/, int /*from*/) {}
   /// On rank 0, returns every rank's `bytes` in rank order. On the others, returns an empty vector.
   virtual std::vector<std::string> gather(std::string bytes) { return {std::move(bytes)}; }
+  /// Sends `parts[r]` to each rank r, and returns what each rank sent to this one. By default
+  /// everything passes through rank 0, which is slow for many ranks.
+  virtual std::vector<std::string> exchange(std::vector<std::string> parts) {
+    std::vector<std::string> received(parts.size());
+    for (int to = 0; to < size(); ++to) {
+      std::vector<std::string> all = gather(std::move(parts[to]));
+      all.resize(parts.size());
+      for (std::string& part : all) {
+        if (to > 0) broadcast(part, 0);
+      }
+      if (to == rank()) received = std::move(all);
+    }
+    return received;
+  }
 
   /// Returns the time in seconds since a fixed moment. On a simulated cluster this is the simulated
   /// time.

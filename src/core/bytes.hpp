@@ -9,6 +9,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "core/matrix.hpp"
+
 namespace shardgp {
 
 /// Views an array of plain values as bytes, for a hash or a message between ranks.
@@ -25,6 +27,13 @@ std::vector<Value> from_bytes(std::string_view bytes) {
   std::vector<Value> values(bytes.size() / sizeof(Value));
   if (!values.empty()) std::memcpy(values.data(), bytes.data(), values.size() * sizeof(Value));
   return values;
+}
+
+/// Returns the matrix of `height` rows that has these bytes.
+inline Matrix matrix_from_bytes(std::string_view bytes, Index height) {
+  Matrix result(height, std::ssize(bytes) / Index{sizeof(double)} / height);
+  if (result.size() > 0) std::memcpy(result.data(), bytes.data(), bytes.size());
+  return result;
 }
 
 /// Returns the XXH64 hash of `bytes`.

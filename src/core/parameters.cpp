@@ -1,6 +1,7 @@
 #include "core/parameters.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include "core/errors.hpp"
 
 namespace shardgp {
@@ -34,6 +35,7 @@ void Parameters::constrain(const Vector& theta, Vector& values) const {
       e.slice.of(values) = e.slice.of(theta).cwiseProduct(e.typical);
     }
   }
+  for (const auto& [a, b] : ties_) values[a] = values[b] = std::exp((theta[a] + theta[b]) / 2);
 }
 
 Vector Parameters::constrain(const Vector& theta) const {
@@ -56,6 +58,9 @@ Vector Parameters::unconstrain(const Vector& values) const {
 }
 
 void Parameters::pull_back(const Vector& theta, Vector& gradient) const {
+  std::vector<double> tied;
+  for (const auto& [a, b] : ties_)
+    tied.push_back((gradient[a] + gradient[b]) / 2 * std::exp((theta[a] + theta[b]) / 2));
   for (const Entry& e : entries_) {
     if (e.typical.size() == 0) {
       e.slice.of(gradient).array() *= e.slice.of(theta).array().exp();
@@ -63,6 +68,8 @@ void Parameters::pull_back(const Vector& theta, Vector& gradient) const {
       e.slice.of(gradient).array() *= e.typical.array();
     }
   }
+  for (std::size_t k = 0; k < ties_.size(); ++k)
+    gradient[ties_[k].first] = gradient[ties_[k].second] = tied[k];
 }
 
 void Parameters::reconcile(Vector& theta, Slice slice, const Vector& implied, const Vector& saved,

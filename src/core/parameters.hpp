@@ -49,6 +49,10 @@ class Parameters {
   Slice add_positive(std::string name, double start, double unit = 1, double floor = 0);
   Slice add_free(std::string name, const Vector& start, Vector unit, Vector typical);
 
+  /// Makes the elements at these two positions equal. They must be positive, with no floor, and
+  /// both take the value of the mean of their θ.
+  void tie(Index a, Index b) { ties_.emplace_back(a, b); }
+
   /// Returns the entries from number `first` on, so that their roles can be filled in.
   std::span<Entry> entries_from(std::size_t first) { return std::span(entries_).subspan(first); }
 
@@ -80,6 +84,7 @@ class Parameters {
 
   std::vector<Entry> entries_;
   Vector start_;
+  std::vector<std::pair<Index, Index>> ties_;
 };
 
 }  // namespace shardgp

@@ -22,7 +22,8 @@ enum class Stream : std::uint8_t {
   series,
   synthesis,
   search,
-  folds
+  folds,
+  ordering
 };
 
 /// A counter-based generator: its numbers are a pure function of the seed, the stream and two

@@ -7,10 +7,20 @@
 #include <variant>
 
 #include "core/errors.hpp"
-#include "core/matrix.hpp"
+#include "core/rows.hpp"
 #include "core/text.hpp"
 
 namespace shardgp {
+
+/// A table of numbers that may be too large for one rank, and is read a piece at a time.
+struct LargeTable {
+  Index rows = 0;
+  Index width = 0;
+  std::function<Matrix(RowRange)> read;  ///< Returns those rows, as width × count.
+
+  /// Returns how many rows make a piece of a few megabytes.
+  [[nodiscard]] Index piece_rows() const { return 1 + (Index{1} << 19) / width; }
+};
 
 /// A dictionary of plain data, in which models and training state are written to files and sent
 /// between ranks. Names are paths, such as `targets/0/q/0/mean`. Values are immutable, so copies of
@@ -35,7 +45,10 @@ class StateDict {
 
   /// Adds all of `part` under `folder/`.
   void nest(const std::string& folder, const StateDict& part);
-  void merge(StateDict other) { values_.merge(other.values_); }
+  void merge(StateDict other) {
+    values_.merge(other.values_);
+    if (!training_rows) training_rows = std::move(other.training_rows);
+  }
   /// Returns the entries under `folder/`, with that prefix removed from their names.
   [[nodiscard]] StateDict part(const std::string& folder) const;
   /// Returns the parts `folder/0`, `folder/1` and so on, up to the first that is missing.
@@ -48,6 +61,10 @@ class StateDict {
   static StateDict from_bytes(std::string_view bytes);
   /// Returns a hash of all names, types, shapes and values.
   [[nodiscard]] std::uint64_t checksum() const;
+
+  /// The rows that some models keep. They go into files with the values, but are not part of
+  /// `to_bytes` or `checksum`, and need a check of their own.
+  std::shared_ptr<const LargeTable> training_rows;
 
  private:
   Values values_;

@@ -86,6 +86,35 @@ void Team::leader(const std::function<void()>& action) {
   });
 }
 
+// A message has one byte more than it needs, so that an empty one can end the errands.
+void Team::leader(const std::function<void(const Errand&)>& action, const Errand& errand) {
+  const auto announce = [&](std::string message) {
+    reducer_.broadcast(message, 0);
+    return message;
+  };
+  std::exception_ptr error;
+  if (leads()) {
+    bool is_on_errand = false;
+    try {
+      action([&](const std::string& message) {
+        announce(message + '.');
+        is_on_errand = true;
+        std::string result = errand(message);
+        is_on_errand = false;
+        return result;
+      });
+    } catch (const std::exception&) {
+      if (is_on_errand) throw;  // the other ranks are throwing the same
+      error = std::current_exception();
+    }
+  }
+  for (std::string message = announce(""); !message.empty(); message = announce(""))
+    errand(message.substr(0, message.size() - 1));
+  each([&] {
+    if (error) std::rethrow_exception(error);
+  });
+}
+
 StateDict Team::from_leader(const std::function<StateDict()>& make) {
   StateDict entries;
   leader([&] { entries = make(); });
@@ -117,6 +146,11 @@ std::string Team::combine(std::string bytes,
   std::string result = leads() ? fold(all) : "";
   reducer_.broadcast(result, 0);
   return result;
+}
+
+std::vector<std::string> Team::exchange(std::vector<std::string> parts) {
+  const Profile::Scope scope(profile_, Phase::allreduce);
+  return reducer_.exchange(std::move(parts));
 }
 
 std::string Team::concatenate(std::string bytes) {

@@ -31,6 +31,9 @@ class Team {
   /// A callback that does a small piece of this rank's work and returns whether any is left.
   using Work = std::function<bool()>;
 
+  /// A collective operation. It takes a message from rank 0, and returns its result there.
+  using Errand = std::function<std::string(const std::string&)>;
+
   /// The number of elements that `sum_after` needs at the end of its buffer for the control word.
   static constexpr Index control_size = 4;
 
@@ -49,6 +52,9 @@ class Team {
   void each(const std::function<void()>& action);
   /// Runs `action` on rank 0 alone. If it throws, the error is thrown on all ranks.
   void leader(const std::function<void()>& action);
+  /// The same, for an `action` that needs the other ranks now and then. Each time that it calls its
+  /// argument, all ranks run `errand` with that message.
+  void leader(const std::function<void(const Errand&)>& action, const Errand& errand);
   /// Runs `make` on rank 0 alone, and returns its result or throws its error on all ranks.
   StateDict from_leader(const std::function<StateDict()>& make);
 
@@ -76,6 +82,8 @@ class Team {
   void share(std::span<double> values);
   /// Collects every rank's bytes on rank 0.
   std::vector<std::string> gather(std::string bytes) { return reducer_.gather(std::move(bytes)); }
+  /// Sends `parts[r]` to each rank r, and returns what each rank sent to this one.
+  std::vector<std::string> exchange(std::vector<std::string> parts);
   /// Returns, on all ranks, the bytes of every rank joined in rank order.
   std::string concatenate(std::string bytes);
   /// Applies `fold` on rank 0 to the bytes of all ranks, and returns the result on every rank.

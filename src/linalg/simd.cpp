@@ -255,6 +255,23 @@ void column_offsets(const double* z, Index m, Index dims, const double* x, const
   for (; k < dims; ++k) offsets_of<1>(z + k * m, m, x + k, a, b, out + k);
 }
 
+void metric_distances(const double* z, Index count, Index stride, const double* x,
+                      const double* metric, Index dims, double* out) {
+  sweep_by<4>(count, [=](auto d, auto vectors, Index j) HWY_ATTR {
+    const auto lanes = static_cast<Index>(hn::Lanes(d));
+    hn::Vec<decltype(d)> sums[decltype(vectors)::value];
+    for (auto& sum : sums) sum = hn::Zero(d);
+    for (Index k = 0; k < dims; ++k) {
+      for (Index v = 0; v < vectors; ++v) {
+        const auto offset = hn::Sub(hn::LoadU(d, z + k * stride + j + v * lanes), hn::Set(d, x[k]));
+        const auto scaled = hn::Mul(offset, hn::Set(d, metric[k]));
+        sums[v] = hn::MulAdd(scaled, scaled, sums[v]);
+      }
+    }
+    for (Index v = 0; v < vectors; ++v) hn::StoreU(sums[v], d, out + j + v * lanes);
+  });
+}
+
 const char* target() { return hwy::TargetName(HWY_TARGET); }
 
 }  // namespace shardgp::simd::HWY_NAMESPACE
@@ -272,6 +289,7 @@ HWY_EXPORT(column_offsets);
 HWY_EXPORT(dot);
 HWY_EXPORT(combine);
 HWY_EXPORT(squared_distances);
+HWY_EXPORT(metric_distances);
 HWY_EXPORT(distance_moments);
 HWY_EXPORT(target);
 
@@ -311,6 +329,11 @@ void outer_plus_scaled(const ConstView& u, const ConstView& g, const ConstView& 
 void squared_distances(const ConstView& z, const ConstView& x, View out) {
   const auto run = HWY_DYNAMIC_DISPATCH(squared_distances);
   run(z.data(), z.rows(), z.cols(), x.data(), x.cols(), out.data());
+}
+
+void metric_distances(const double* z, Index count, Index stride, const double* x,
+                      const Vector& metric, double* out) {
+  HWY_DYNAMIC_DISPATCH(metric_distances)(z, count, stride, x, metric.data(), metric.size(), out);
 }
 
 void distance_moments(const ConstView& z, const ConstView& x, const ConstView& a,

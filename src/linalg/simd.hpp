@@ -32,6 +32,11 @@ void outer_plus_scaled(const ConstView& u, const ConstView& g, const ConstView& 
 /// would lose precision to cancellation, and coincident points would not be at distance 0.
 void squared_distances(const ConstView& z, const ConstView& x, View out);
 
+/// out[j] = Σₖ (metric[k] · (z[j + k · stride] − x[k]))², for j below `count`. Each element is
+/// rounded alike, whatever its position.
+void metric_distances(const double* z, Index count, Index stride, const double* x,
+                      const Vector& metric, double* out);
+
 /// Accumulates the sums that gradients with respect to z and the lengthscales need. With δₖ = z(j,
 /// k) − x(k, i) and w = a ∘ b, dz(j, k) += Σᵢ w δₖ and moment(k) += Σᵢⱼ w δₖ².
 void distance_moments(const ConstView& z, const ConstView& x, const ConstView& a,

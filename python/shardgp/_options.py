@@ -36,12 +36,14 @@ class Options:
     allow_unseen: bool | None = None
     weights: str | None = None
     offset: str | None = None
+    sphere: Names | None = None
     standardize: bool | None = None
 
     method: str | None = None
     layers: int | None = None
     width: int | None = None
     samples: int | None = None
+    neighbours: int | None = None
     kernel: str | None = None
     likelihood: str | None = None
     mean: str | None = None

@@ -37,6 +37,14 @@ def unequal_and_empty_shards_agree_with_one_process():
     assert_allclose(model.predict(X), alone[0], atol=1e-6)
 
 
+def each_rank_gets_a_nearest_neighbour_model_with_all_rows():
+    options = {"method": "neighbours", "neighbours": 10, "steps": 10}
+    alone = Regressor(**options).fit(X, y).predict(X, return_std=True)
+    for cut in (37, 0):
+        model = Regressor(**options).fit(mine(X, cut), mine(y, cut), comm=comm)
+        assert_array_equal(model.predict(X, return_std=True), alone)
+
+
 def ranks_may_see_different_classes_and_levels():
     frame = pd.DataFrame({"a": X[:, 0], "site": np.where(X[:, 0] > 0.2, "east", "west")})
     labels = np.array(["c", "a", "b"])[np.digitize(X[:, 0], [-0.5, 0.5])]
@@ -144,6 +152,7 @@ def a_callback_that_fails_on_one_rank_fails_both():
 
 try:
     unequal_and_empty_shards_agree_with_one_process()
+    each_rank_gets_a_nearest_neighbour_model_with_all_rows()
     ranks_may_see_different_classes_and_levels()
     text_means_the_same_on_every_rank()
     an_estimator_is_a_start_and_rank_0_draws_the_seed()

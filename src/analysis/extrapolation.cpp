@@ -10,9 +10,9 @@ void ExtrapolationCheck::add(const Chunk& rows) {
       if (model_.inputs[k].is_category()) continue;
       const Index c = model_.inputs[k].first;
       const double margin = (features_.highest[c] - features_.lowest[c]) / 4;
-      const double x = rows.cells(c, i);
+      const double x = features_.as_in_training(c, rows.cells(c, i));
       if (x >= features_.lowest[c] - margin && x <= features_.highest[c] + margin) continue;
-      if (tally_.rows++ == 0) tally_ = {1, rows.number[i], k, x};
+      if (tally_.rows++ == 0) tally_ = {1, rows.number[i], k, rows.cells(c, i)};
       break;
     }
   }

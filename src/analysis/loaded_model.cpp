@@ -2,6 +2,7 @@
 #include "job/run_files.hpp"
 #include "linalg/blas_threads.hpp"
 #include "methods/catalogue.hpp"
+#include "methods/neighbours.hpp"
 
 namespace shardgp {
 
@@ -13,9 +14,23 @@ LoadedModel::LoadedModel(SavedModel saved, Path path)
 
 LoadedModel LoadedModel::open(const Path& path, Team& team, const Notify& warn) {
   SavedModel saved = load_model(team.from_leader([&] { return read_model(path, warn).entries; }));
+  load_kept_rows(saved, team);
+  saved.training_rows = nullptr;
   std::unique_ptr<LoadedModel> model;
   team.each([&] { model = std::make_unique<LoadedModel>(std::move(saved), path); });
   return std::move(*model);
+}
+
+LoadedModel LoadedModel::with_neighbours(const OptionValue& count) const {
+  const std::optional<Index> wanted = read_neighbours(count);
+  if (!wanted) return *this;
+  SavedModel saved = *this;
+  set_prediction_neighbours(saved, *wanted);
+  return LoadedModel(std::move(saved), source);
+}
+
+void LoadedModel::fetch_for(const Chunk& wanted, const Context& context) const {
+  for (const auto& one : predictors) one->fetch_for(wanted, context);
 }
 
 LoadedModel LoadedModel::only(const Names& names) const {

@@ -3,6 +3,7 @@
 #include "core/team.hpp"
 #include "files/file.hpp"
 #include "model/saved_model.hpp"
+#include "options/option_value.hpp"
 #include "predict/predictor.hpp"
 
 namespace shardgp {
@@ -21,6 +22,11 @@ struct LoadedModel : SavedModel {
     return targets.size() > 1 ? spec(target).target.name + '_' : "";
   }
 
+  /// Readies all predictors for the rows `wanted` on this rank. Collective.
+  void fetch_for(const Chunk& wanted, const Context& context) const;
+
+  /// Returns a copy of the model that follows the option `--neighbours`.
+  [[nodiscard]] LoadedModel with_neighbours(const OptionValue& count) const;
   /// Returns a copy of the model with only the named targets, in that order.
   [[nodiscard]] LoadedModel only(const Names& names) const;
 

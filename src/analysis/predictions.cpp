@@ -1,6 +1,7 @@
 #include "analysis/predictions.hpp"
 
 #include "analysis/extrapolation.hpp"
+#include "analysis/grid.hpp"
 #include "analysis/kept_columns.hpp"
 #include "job/run_files.hpp"
 #include "methods/verdict.hpp"
@@ -18,19 +19,29 @@ struct OutputGroup {
 };
 
 Index write_groups(const LoadedModel& model, TableFiles files, const OutputFile& output,
-                   const std::vector<OutputGroup>& groups, Team& team, const Notify& warn) {
+                   const std::vector<OutputGroup>& groups, const Context& context,
+                   const Notify& warn) {
+  Team& team = context.team;
   team.leader([&] { check_output(output.path, files.all()); });
   files.reading.keeps_empty_rows = true;
-  ModelTable table(files, model, false, team, warn);
+  ModelTable table(files, model, false, team, warn,
+                   output.grid.empty() ? nullptr : grid_source(output.grid));
   std::vector<OutputColumn> results;
   for (const OutputGroup& group : groups)
     results.insert(results.end(), group.columns.begin(), group.columns.end());
-  KeptColumns kept(table.table(), output.kept, TableWriter::is_text(output.path));
+  // In a table, a grid's points need their coordinates beside them.
+  const bool is_gridded = !output.grid.empty() && TableWriter::is_netcdf(output.path);
+  const Names copied = output.grid.empty() || is_gridded ? output.kept : table.table().names();
+  KeptColumns kept(table.table(), copied, TableWriter::is_text(output.path));
   const std::vector<OutputColumn> columns = kept.before(results);
 
   ExtrapolationCheck extrapolation(model);
+  Chunk rows;
+  const auto prepare = [&](RowRange range) {
+    team.each([&] { rows = range.count > 0 ? table.reader().read(range) : Chunk(); });
+    model.fetch_for(rows, context);
+  };
   const auto produce = [&](RowRange range) {
-    const Chunk& rows = table.reader().read(range);
     extrapolation.add(rows);
     Matrix cells = Matrix::Constant(std::ssize(columns), range.count, NAN);
     Index at = kept.count();
@@ -43,9 +54,11 @@ Index write_groups(const LoadedModel& model, TableFiles files, const OutputFile&
     }
     return cells;
   };
+  const auto writer = is_gridded ? TableWriter::on_grid(output.path, columns, output.grid)
+                                 : TableWriter::to(output.path, columns, warn);
   write_in_rounds(table.table().rows(),
-                  rows_per_chunk(table.selection().width() + std::ssize(columns)), team,
-                  *TableWriter::to(output.path, columns, warn), produce);
+                  rows_per_chunk(table.selection().width() + std::ssize(columns)), team, *writer,
+                  produce, prepare);
   table.count_dropped(team, warn);
   for (const Target& target : targets_of(model)) {
     if (const std::string finding = constant_target_warning(target); !finding.empty())
@@ -145,7 +158,7 @@ Index write_predictions(const LoadedModel& model, const TableFiles& files, const
                                    : numbers_of(model, t, context.threads));
     if (gradient) groups.push_back(gradients_of(model, t, context.threads));
   }
-  return write_groups(model, files, output, groups, context.team, warn);
+  return write_groups(model, files, output, groups, context, warn);
 }
 
 Index write_draws(const LoadedModel& model, const TableFiles& files, const OutputFile& output,
@@ -155,7 +168,7 @@ Index write_draws(const LoadedModel& model, const TableFiles& files, const Outpu
     for (std::size_t t = 0; t < model.targets.size(); ++t)
       groups.push_back(draws_of(model, t, sampling, context));
   });
-  return write_groups(model, files, output, groups, context.team, warn);
+  return write_groups(model, files, output, groups, context, warn);
 }
 
 }  // namespace shardgp

@@ -3,6 +3,7 @@
 #include "analysis/loaded_model.hpp"
 #include "core/context.hpp"
 #include "data/model_table.hpp"
+#include "writers/table_writer.hpp"
 
 namespace shardgp {
 
@@ -10,6 +11,8 @@ namespace shardgp {
 struct OutputFile {
   Path path;
   Names kept = {};
+  /// If there is a grid, its points take the place of the input's rows.
+  std::vector<GridAxis> grid = {};
 };
 
 /// Both functions below write one row for each row of `files`, in order, and return the number of

@@ -5,6 +5,7 @@
 
 #include "analysis/extrapolation.hpp"
 #include "options/job_options.hpp"
+#include "predict/rounds.hpp"
 
 namespace shardgp {
 namespace {
@@ -46,14 +47,26 @@ std::array<Chunk, 2> make_block(const std::vector<Input>& inputs, const Box& box
 // classifier, the variances are summed over the class probabilities.
 class BlockSums {
  public:
-  BlockSums(std::array<Chunk, 2> sets, const FunctionDraws& draws, int threads, View out)
-      : sets_(std::move(sets)),
-        draws_(draws),
-        threads_(threads),
-        out_(out),
-        a_(draws.response(sets_[0], threads)),
-        b_(draws.response(sets_[1], threads)) {
-    for (std::size_t c = 0; c < a_.size(); ++c) {
+  BlockSums(const std::vector<Input>& inputs, std::array<Chunk, 2> sets, View out)
+      : inputs_(inputs), sets_(std::move(sets)), out_(out) {}
+
+  // Returns the next points at which the functions are needed, or null at the end. They are the
+  // sets A and B, and then for each input the set A with that input taken from B.
+  const Chunk* next() {
+    const Index k = ++stage_ - 2;
+    if (k < 0) return &sets_[stage_];
+    if (k == std::ssize(inputs_)) return nullptr;
+    mixed_ = sets_[0];
+    (*mixed_.cells).middleRows(inputs_[k].first, inputs_[k].width()) =
+        (*sets_[1].cells).middleRows(inputs_[k].first, inputs_[k].width());
+    return &mixed_;
+  }
+
+  // Takes the functions' values at those points.
+  void add(std::vector<Matrix> f) {
+    if (stage_ >= 2) return add_input(f, stage_ - 2);
+    (stage_ == 0 ? a_ : b_) = std::move(f);
+    for (std::size_t c = 0; c < b_.size(); ++c) {
       const Eigen::RowVectorXd& centre =
           centres_.emplace_back((a_[c] + b_[c]).colwise().mean() / 2);
       a_[c].rowwise() -= centre;
@@ -62,11 +75,8 @@ class BlockSums {
     }
   }
 
-  void add_input(const Input& input, Index k) {
-    Chunk mixed = sets_[0];
-    (*mixed.cells).middleRows(input.first, input.width()) =
-        (*sets_[1].cells).middleRows(input.first, input.width());
-    const std::vector<Matrix> f = draws_.response(mixed, threads_);
+ private:
+  void add_input(const std::vector<Matrix>& f, Index k) {
     for (std::size_t c = 0; c < f.size(); ++c) {
       const Matrix change = (f[c].rowwise() - centres_[c]) - a_[c];
       out_.col(1 + 2 * k) += b_[c].cwiseProduct(change).colwise().mean();
@@ -74,10 +84,10 @@ class BlockSums {
     }
   }
 
- private:
+  const std::vector<Input>& inputs_;
   std::array<Chunk, 2> sets_;
-  const FunctionDraws& draws_;
-  int threads_;
+  Chunk mixed_;
+  Index stage_ = -1;
   View out_;
   std::vector<Matrix> a_;
   std::vector<Matrix> b_;
@@ -241,16 +251,18 @@ Sensitivity sobol_indices(const LoadedModel& model, std::size_t target, const Bo
   std::unique_ptr<FunctionDraws> draws;
   std::optional<BlockSums> block;
   const RowRange mine = share_of(blocks, team.size(), team.rank());
-  work_in_parts({mine.first * count, mine.count * count}, 1, team, [&](RowRange task) {
-    const Index b = task.first / count;
-    const Index k = task.first % count;
+  Index b = mine.first;
+  const auto next = [&]() -> const Chunk* {
+    const Chunk* points = block ? block->next() : nullptr;
+    if (points != nullptr || b == mine.end()) return points;
+    block.emplace(inputs, make_block(inputs, box, options.points / blocks, random, b),
+                  columns(view(sums), b * stride, stride));
+    ++b;
+    return block->next();
+  };
+  for_each_to_predict({model.predictors[target]}, context, next, [&](const Chunk& points) {
     if (!draws) draws = model.predictor(target).draw({0, options.draws}, context.seed, target);
-    if (k == 0) {
-      block.emplace(make_block(inputs, box, options.points / blocks, random, b), *draws,
-                    context.threads, columns(view(sums), b * stride, stride));
-    }
-    block->add_input(inputs[k], k);
-    return true;
+    block->add(draws->response(points, context.threads));
   });
   team.sum(elements(sums));
 

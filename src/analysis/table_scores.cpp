@@ -30,8 +30,7 @@ void check_holdout(const LoadedModel& model, const Table& table, bool held_out,
 
 // Joins the columns, of `height` numbers each, that the ranks hold as bytes. Collective.
 Matrix columns_of_all(const std::string& mine, Index height, Team& team) {
-  const auto all = from_bytes<double>(team.concatenate(mine));
-  return Matrix::Map(all.data(), height, std::ssize(all) / height);
+  return matrix_from_bytes(team.concatenate(mine), height);
 }
 
 }  // namespace
@@ -93,16 +92,23 @@ TableScores score_table(const LoadedModel& model, ModelTable& table, bool held_o
   const bool may_be_training = !held_out && (usage.held_out == 0 || rows == usage.table_rows) &&
                                rows >= model.rows && rows <= usage.table_rows;
 
-  const TableScorer::Predictors predictors(model.predictors.begin(), model.predictors.end());
+  const Predictors predictors(model.predictors.begin(), model.predictors.end());
   TableScorer scorer(model, table.selection(), context.threads);
   ExtrapolationCheck extrapolation(model);
   TrainingRowsCheck training(model, table.selection());
-  table.reader().read_share(team, [&](Chunk& chunk) {
+  const RowRange share = table.table().share(team);
+  Index done = 0;
+  const auto next = [&]() -> const Chunk* {
+    const Index count = std::min(rows_per_chunk(table.selection().width()), share.count - done);
+    if (count == 0) return nullptr;
+    Chunk& chunk = table.reader().read({share.first + std::exchange(done, done + count), count});
     if (held_out) keep_sample(chunk, holdout_sampler(usage));
+    return &chunk;
+  };
+  for_each_to_predict(predictors, context, next, [&](const Chunk& chunk) {
     if (may_be_training) training.add(chunk);
     extrapolation.add(chunk);
     scorer.add(predictors, chunk, sampler);
-    return true;
   });
 
   TableScores result = scorer.conclude(team);

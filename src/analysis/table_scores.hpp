@@ -5,6 +5,7 @@
 #include "data/model_table.hpp"
 #include "data/sampler.hpp"
 #include "metrics/scores.hpp"
+#include "predict/rounds.hpp"
 
 namespace shardgp {
 
@@ -30,8 +31,6 @@ struct TableScores {
 /// Accumulates `TableScores` over chunks of rows, which different models may predict.
 class TableScorer {
  public:
-  using Predictors = std::vector<std::shared_ptr<const MarginalPredictor>>;
-
   TableScorer(const SavedModel& model, const ColumnSelection& selection, int threads);
 
   /// Scores `rows` with one predictor for each target. Any `sampler` picks rows for the sample.

@@ -38,7 +38,7 @@ Evaluation evaluate_call(const Model& model, const MatrixRef* x, const MatrixRef
   const OptionReader given(table, options);
   const EvaluationOptions parsed = read_evaluation_options(given);
   const Names chosen = given("target").list();
-  const LoadedModel& whole = model.parts();
+  const LoadedModel whole = model.parts().with_neighbours(given("neighbours"));
   const LoadedModel scored = chosen.empty() ? whole : whole.only(chosen);
 
   Evaluation result;

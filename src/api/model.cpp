@@ -3,10 +3,12 @@
 #include <numeric>
 
 #include "api/parts.hpp"
+#include "data/stored_rows.hpp"
 #include "job/run_files.hpp"
 #include "linalg/simd.hpp"
 #include "methods/catalogue.hpp"
 #include "methods/description.hpp"
+#include "methods/neighbours.hpp"
 #include "sources/cells.hpp"
 
 namespace shardgp {
@@ -23,6 +25,7 @@ double input_value(const Model::Parts& parts, const MatrixRef& x, Index row, Ind
   const double cell = x(row, k);
   if (std::isnan(cell) && parts.usage.imputes) return cell;
   if (!std::isfinite(cell)) refuse_cell(row, k, cell, "finite");
+  if (input.is_beyond_pole(cell)) refuse_cell(row, k, cell, "between -90 and 90, as a latitude");
   if (!input.is_category()) return input.kind == Input::Kind::date ? cell / seconds_a_day : cell;
   if (cell == Model::unseen_level) return Input::unseen;
   if (cell < 0 || cell >= static_cast<double>(input.width()) || cell != std::floor(cell))
@@ -98,10 +101,25 @@ Chunk& Model::Parts::encode(const MatrixRef& x, RowRange range) const {
   return chunk;
 }
 
+void keep_whole_table(SavedModel& model, const Shard& shard, Team& team) {
+  for (SavedModel::Entry& entry : model.targets) entry.fitted.rows = nullptr;
+  model.training_rows = copy_of(shard, team);
+  team.each([&] {
+    Reducer alone;
+    Team own(alone);
+    load_kept_rows(model, own);
+  });
+}
+
 Model Model::load(const std::filesystem::path& path) {
   simd::limit_target_from_environment();
-  return Model(std::make_shared<const Parts>(
-      load_model(read_model(path, [](const std::string&) {}).entries), path));
+  SavedModel saved = load_model(read_model(path, [](const std::string&) {}).entries);
+  if (saved.fingerprint) {
+    Reducer alone;
+    Team team(alone);
+    keep_whole_table(saved, *shard_of(saved, team), team);
+  }
+  return Model(std::make_shared<const Parts>(std::move(saved), path));
 }
 
 void Model::save(const std::filesystem::path& path) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/loaded_model.hpp"
+#include "data/shard.hpp"
 #include "shardgp/model.hpp"
 
 namespace shardgp {
@@ -20,5 +21,9 @@ struct Model::Parts : LoadedModel {
   std::vector<Column> input_columns;
   std::vector<Column> target_columns;
 };
+
+/// Gives every rank all the training rows of a model that keeps them, so that each can predict and
+/// save it without the others. Collective.
+void keep_whole_table(SavedModel& model, const Shard& shard, Team& team);
 
 }  // namespace shardgp

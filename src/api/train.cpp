@@ -25,6 +25,8 @@ Run run_training(MonitoredCall& call, const TrainOptions& options, std::unique_p
   auto parts = std::make_shared<Run::Parts>();
   call.run([&] {
     *parts = {train_on_table(options, call.team(), call.observer(), std::move(source))};
+    if (const auto shard = std::move(parts->shard))
+      keep_whole_table(*parts->model, *shard, call.team());
     if (parts->finished && parts->model) warn_of_poor_fits(*parts->model, call.observer().warn);
   });
   return Run(parts);

@@ -14,6 +14,8 @@ using h5::check;
 using h5::Handle;
 using RowMajor = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
+constexpr const char* rows_name = "training_rows";
+
 std::string checksum_of(const StateDict& entries) {
   return fmt::format("{:016x}", entries.checksum());
 }
@@ -67,6 +69,46 @@ void write_entries(hid_t file, const StateDict& entries) {
   }
 }
 
+// Selects whole rows of a dataset of `width` columns.
+Handle select_rows(hid_t dataset, RowRange rows, Index width) {
+  Handle space(H5Dget_space(dataset));
+  const h5::Shape start = {static_cast<hsize_t>(rows.first), 0};
+  const h5::Shape count = {static_cast<hsize_t>(rows.count), static_cast<hsize_t>(width)};
+  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+  return space;
+}
+
+void write_rows(hid_t file, const LargeTable& table) {
+  const h5::Shape shape = {static_cast<hsize_t>(table.rows), static_cast<hsize_t>(table.width)};
+  Handle dataset(H5Dcreate2(file, rows_name, H5T_NATIVE_DOUBLE, h5::space(shape), H5P_DEFAULT,
+                            h5::dataset_properties({}), H5P_DEFAULT));
+  for (Index first = 0; first < table.rows; first += table.piece_rows()) {
+    const RowRange rows{first, std::min(table.piece_rows(), table.rows - first)};
+    const Matrix piece = table.read(rows);
+    check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, h5::space({static_cast<hsize_t>(piece.size())}),
+                   select_rows(dataset, rows, table.width), H5P_DEFAULT, piece.data()));
+  }
+  dataset.close();
+}
+
+// The dataset stays open, so the rows are still those of this file if another one replaces it.
+std::shared_ptr<const LargeTable> open_rows(hid_t file, const Path& path, Index file_size) {
+  const auto dataset = std::make_shared<const Handle>(H5Dopen2(file, rows_name, H5P_DEFAULT));
+  const h5::Shape shape = h5::shape_of(*dataset);
+  if (shape.size() != 2 || shape[1] == 0 || shape[0] > file_size / sizeof(double) / shape[1])
+    throw h5::Failure();
+  const auto width = static_cast<Index>(shape[1]);
+  const auto read = [dataset, width, path](RowRange rows) {
+    const auto lock = h5::lock();
+    Matrix piece(width, rows.count);
+    if (H5Dread(*dataset, H5T_NATIVE_DOUBLE, h5::space({static_cast<hsize_t>(piece.size())}),
+                select_rows(*dataset, rows, width), H5P_DEFAULT, piece.data()) < 0)
+      throw Damaged(path.string() + " is damaged (HDF5 cannot read its training rows)");
+    return piece;
+  };
+  return std::make_shared<const LargeTable>(LargeTable{static_cast<Index>(shape[0]), width, read});
+}
+
 StateDict::Value read_value(hid_t dataset, Index file_size) {
   const Handle type(H5Dget_type(dataset));
   const h5::Shape shape = h5::shape_of(dataset);
@@ -107,6 +149,7 @@ void write_archive(const Path& path, const std::string& kind, const StateDict& e
     h5::write_attribute(file, "written_by", version());
     h5::write_attribute(file, "checksum", checksum_of(entries));
     write_entries(file, entries);
+    if (entries.training_rows) write_rows(file, *entries.training_rows);
     file.close();
   } catch (const h5::Failure& failure) {
     errno = failure.cause;
@@ -162,6 +205,10 @@ Archive read_archive(const Path& path, const Format& format) {
            path.string(), *found_version, version(), format.version());
     }
     for (const std::string& name : h5::datasets_in(file)) {
+      if (name == rows_name) {
+        archive.entries.training_rows = open_rows(file, path, file_size);
+        continue;
+      }
       archive.entries.set(name,
                           read_value(Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), file_size));
     }

@@ -27,9 +27,16 @@ void add_search_and_priors(StateDict& entries) {
   entries.set("settings/priors", std::string("none"));
 }
 
+void add_neighbours_and_sphere(StateDict& entries) {
+  add_to_each_target(entries, "design/neighbours", Index{0});
+  for (const char* name : {"features/longitude", "features/latitude"})
+    add_to_each_target(entries, name, Index{-1});
+}
+
 void upgrade_to_version_2(StateDict& entries) {
   add_weights_offsets_and_imputation(entries);
   add_search_and_priors(entries);
+  add_neighbours_and_sphere(entries);
 }
 
 }  // namespace

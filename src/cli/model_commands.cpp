@@ -1,31 +1,52 @@
+#include "analysis/grid.hpp"
 #include "analysis/predictions.hpp"
 #include "analysis/sensitivity.hpp"
 #include "cli/shared_options.hpp"
 #include "core/json.hpp"
+#include "methods/neighbours.hpp"
 #include "options/job_options.hpp"
 #include "options/table_options.hpp"
 
 namespace shardgp {
 namespace {
 
+// Returns the table of `--data`. It has no files if `--grid` takes its place.
+TableFiles files_to_predict(const Invocation& call) {
+  TableFiles files = read_table_files(call.value);
+  const bool has_grid = !call.value("grid").text().empty();
+  if (!has_grid && files.paths.empty())
+    fail(Fault::options, "--data is missing; name a table of inputs, or give --grid");
+  if (has_grid && (!files.paths.empty() || !call.value("keep").text().empty()))
+    fail(Fault::options, "--grid takes the place of a table, so leave out --data and --keep");
+  return files;
+}
+
+OutputFile output_file(const Invocation& call, const SavedModel& model) {
+  OutputFile output{call.value("out").text(), call.value("keep").list()};
+  if (const OptionValue grid = call.value("grid"); !grid.text().empty())
+    output.grid = parse_grid(grid.list(), model);
+  return output;
+}
+
 int run_predict(const Invocation& call) {
-  const TableFiles files = read_table_files(call.value);
+  const TableFiles files = files_to_predict(call);
   const Context context = context_of(call);
-  const Index rows = write_predictions(
-      open_model(call), files, {call.value("out").text(), call.value("keep").list()},
-      call.value("gradient").flag(), context, call.console.warnings());
+  const LoadedModel model = open_model(call);
+  const Index rows =
+      write_predictions(model, files, output_file(call, model), call.value("gradient").flag(),
+                        context, call.console.warnings());
   say_written(call, rows, "prediction");
   return 0;
 }
 
 int run_sample(const Invocation& call) {
-  const TableFiles files = read_table_files(call.value);
+  const TableFiles files = files_to_predict(call);
   const Sampling sampling{call.value("draws").integer(1, Sampling::most_draws),
                           call.value("latent").flag()};
   const Context context = context_of(call);
-  const Index rows =
-      write_draws(open_model(call), files, {call.value("out").text(), call.value("keep").list()},
-                  sampling, context, call.console.warnings());
+  const LoadedModel model = open_model(call);
+  const Index rows = write_draws(model, files, output_file(call, model), sampling, context,
+                                 call.console.warnings());
   say_written(call, rows, "row", " of draws");
   return 0;
 }
@@ -82,7 +103,15 @@ int run_sensitivity(const Invocation& call) {
 
 std::vector<Command> model_commands() {
   const Option model = required(model_option());
-  const Option data = required(data_option("Files with the inputs. Columns are matched by name."));
+  const Option data = data_option("Files with the inputs. Columns are matched by name.");
+  const Option grid = {.name = "grid",
+                       .placeholder = "AXES",
+                       .fallback = "",
+                       .form = Option::Form::list,
+                       .help =
+                           "A regular grid to use in place of --data, such as "
+                           "'lon=-96:-91:500,lat=34:37:300'. Each input takes FIRST:LAST:COUNT "
+                           "or one value. With --out FILE.nc the result is a map."};
   const Option keep = {.name = "keep",
                        .placeholder = "A,B",
                        .fallback = "",
@@ -99,25 +128,29 @@ std::vector<Command> model_commands() {
       "latent",
       "Write the latent function itself, before any link function or transform is applied.");
   return {{"predict", "Write a prediction for each row of a table",
-           "--model DIR --data FILE... --out FILE [--gradient]",
+           "--model DIR --data FILE...|--grid AXES --out FILE [--gradient]",
            "Example:\n  shardgp predict --model run --data new.csv --out predictions.csv",
-           concatenate({{model, data, out_option(), keep, gradient, threads_option()},
+           concatenate({{model, data, grid, out_option(), keep, gradient,
+                         prediction_neighbours_option(), threads_option()},
                         reading_options(),
                         {allow_unseen_option()}}),
            "", run_predict},
           {"sample", "Sample whole functions from a model, at the rows of a table",
-           "--model DIR --data FILE... --draws N --out FILE",
+           "--model DIR --data FILE...|--grid AXES --draws N --out FILE",
            "Each draw is one function sampled from the posterior, in the target's units,\nwithout "
            "observation noise.\n\n"
            "Example:\n  shardgp sample --model run --data new.csv --draws 100 --out draws.csv",
-           concatenate({{model, data, draws, out_option(), keep, seed_option("Seed for the draws."),
-                         latent, threads_option()},
-                        reading_options(),
-                        {allow_unseen_option()}}),
+           concatenate(
+               {{model, data, grid, draws, out_option(), keep, seed_option("Seed for the draws."),
+                 latent, prediction_neighbours_option(), threads_option()},
+                reading_options(),
+                {allow_unseen_option()}}),
            "", run_sample},
           {"sensitivity", "Find which inputs matter, as Sobol indices",
            "--model DIR [--bounds FILE] [--json]", "Example:\n  shardgp sensitivity --model run",
-           concatenate({{model}, sensitivity_options(), {json_option()}}), "", run_sensitivity}};
+           concatenate(
+               {{model}, sensitivity_options(), {prediction_neighbours_option(), json_option()}}),
+           "", run_sensitivity}};
 }
 
 }  // namespace shardgp

@@ -38,6 +38,7 @@ std::string hyperparameter_text(const Json& target, const std::string& name, con
   std::string text = fmt::format("  {}\n", name);
   Index lines = 0;
   for (std::size_t k = 0; k < features.size(); ++k) {
+    if (features[k].ends_with("=(sphere)")) continue;  // it equals that of the longitude
     if (std::ranges::count(ignored, features[k]) > 0 || ++lines > most_lines) continue;
     const bool is_transformed = !entry_of(target, "input_transforms", features[k]).empty();
     text += line("  " + shown(features[k]),
@@ -71,7 +72,8 @@ std::string target_text(const Json& target) {
   for (const auto& [name, value] : target.items()) {
     if (name.starts_with("validation_")) text += line(name, value_text(value));
   }
-  for (const char* name : {"transform", "classes", "jitter", "steps", "best_step"}) {
+  for (const char* name : {"kernel", "prediction_neighbours", "transform", "classes", "jitter",
+                           "steps", "best_step"}) {
     if (target.contains(name)) text += line(name, value_text(target[name]));
   }
   if (!target["objective"].is_null()) text += line("objective", nats("objective"));
@@ -81,6 +83,8 @@ std::string target_text(const Json& target) {
     text += "  " + value_text(target["advice"]) + '\n';
   }
   if (target.contains("fit")) text += "  " + fit_text(target["fit"]) + '\n';
+  if (target.contains("neighbours_advice"))
+    text += "  " + value_text(target["neighbours_advice"]) + '\n';
   for (const Json& warning : target["warnings"]) text += "  Warning: " + value_text(warning) + '\n';
   return text;
 }
@@ -91,10 +95,13 @@ std::string model_text(const Json& model) {
   std::string text = "Model\n";
   // The entries from "method" up to "rows" are the model's design, including the options that are
   // specific to its method.
-  for (auto entry = model.find("method"); entry.key() != "rows"; ++entry)
-    text += line(entry.key(), value_text(*entry));
-  for (const char* name : {"rows", "dropped_rows", "held_out_rows", "features", "dates", "imputed",
-                           "weights", "offset"}) {
+  const bool has_own_kernels = model["targets"].front().contains("kernel");
+  for (auto entry = model.find("method"); entry.key() != "rows"; ++entry) {
+    if (!has_own_kernels || (entry.key() != "kernel" && entry.key() != "inducing"))
+      text += line(entry.key(), value_text(*entry));
+  }
+  for (const char* name : {"rows", "dropped_rows", "held_out_rows", "features", "sphere", "dates",
+                           "imputed", "weights", "offset"}) {
     if (model.contains(name)) text += line(name, value_text(model[name]));
   }
   for (const auto& [name, target] : model["targets"].items()) {

@@ -75,7 +75,9 @@ Context context_of(const Invocation& call) {
 }
 
 LoadedModel open_model(const Invocation& call) {
-  return LoadedModel::open(call.value("model").text(), call.team, call.console.warnings());
+  const LoadedModel model =
+      LoadedModel::open(call.value("model").text(), call.team, call.console.warnings());
+  return call.value.offers("neighbours") ? model.with_neighbours(call.value("neighbours")) : model;
 }
 
 void say_written(const Invocation& call, Index count, const char* noun, const char* of_what) {

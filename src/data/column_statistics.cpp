@@ -90,20 +90,31 @@ ColumnStatistics column_statistics(const ValueScan& scan, Index width, std::opti
   return moments;
 }
 
-Chunk subsample(const Shard& shard, Index count, std::uint64_t seed, Team& team) {
-  const Sampler sampler(shard.table_rows(), count, {seed, Stream::subsample});
+Chunk own_sample(const Shard& shard, Index count, const KeyedRandom& random) {
   std::vector<WeightedRow> picks;
-  sampler.draw(0, shard.range(), picks);
-  Matrix mine(shard.width(), std::ssize(picks));
-  team.each([&] {
-    for (Index i = 0; i < mine.cols(); ++i) shard.read(picks[i].row, columns(view(mine), i, 1));
-  });
-  const auto cells = from_bytes<double>(team.concatenate(std::string(bytes_of(mine))));
+  Sampler(shard.table_rows(), count, random).draw(0, shard.range(), picks);
+  Chunk mine;
+  mine.shape(shard.width(), std::ssize(picks));
+  (*mine.weight).setOnes();
+  for (Index i = 0; i < mine.count(); ++i)
+    shard.read(mine.number[i] = picks[i].row, columns(*mine.cells, i, 1));
+  return mine;
+}
 
+Chunk whole_sample(const Shard& shard, Index count, const KeyedRandom& random, Team& team) {
+  Chunk mine;
+  team.each([&] { mine = own_sample(shard, count, random); });
+  const auto cells = from_bytes<double>(team.concatenate(std::string(bytes_of(*mine.cells))));
   Chunk sample;
-  sample.shape(shard.width(), sampler.batch_size(0));
+  sample.shape(shard.width(), std::ssize(cells) / shard.width());
   std::ranges::copy(cells, (*sample.cells).data());
   (*sample.weight).setOnes();
+  sample.number = from_bytes<Index>(team.concatenate(std::string(bytes_of(mine.number))));
+  return sample;
+}
+
+Chunk subsample(const Shard& shard, Index count, std::uint64_t seed, Team& team) {
+  Chunk sample = whole_sample(shard, count, {seed, Stream::subsample}, team);
   std::iota(sample.number.begin(), sample.number.end(), 0);
   return sample;
 }

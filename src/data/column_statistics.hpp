@@ -24,7 +24,14 @@ using ValueScan = std::function<void(const std::function<void(const ConstView&)>
 ColumnStatistics column_statistics(const ValueScan& scan, Index width, std::optional<Index> weights,
                                    Team& team);
 
-/// Returns up to `count` rows from all over the table, the same on every rank. Collective.
+/// Returns this rank's part of a sample of up to `count` rows from all over the table. They keep
+/// their numbers.
+Chunk own_sample(const Shard& shard, Index count, const KeyedRandom& random);
+
+/// Returns such a sample whole, on every rank. Collective.
+Chunk whole_sample(const Shard& shard, Index count, const KeyedRandom& random, Team& team);
+
+/// Returns a whole sample whose rows are numbered from 0. Collective.
 Chunk subsample(const Shard& shard, Index count, std::uint64_t seed, Team& team);
 
 }  // namespace shardgp

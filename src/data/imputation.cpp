@@ -29,6 +29,13 @@ void plan_imputation(Table& table, ColumnSelection& selection, Team& team) {
            table.title(), shown(input.column));
     }
     input.marks_missing = present.weight[k] < present.weight[last];
+    if (input.marks_missing &&
+        (input.kind == Input::Kind::longitude || input.kind == Input::Kind::latitude)) {
+      fail(Fault::data,
+           "{}: some values of {} are missing, and --impute cannot guess a place; leave those rows "
+           "out of the table",
+           table.title(), shown(input.column));
+    }
     if (!input.is_category()) {
       input.fill = present.mean[k];
     } else if (input.marks_missing) {

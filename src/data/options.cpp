@@ -17,6 +17,9 @@ OptionTable data_options() {
       {"ignore", "A,B", "", kept, list, "Columns to leave out."},
       {"categorical", "A,B", "", model, list,
        "Columns to treat as categories, even if they hold numbers."},
+      {"sphere", "LON,LAT", "", model, list,
+       "These two inputs are a longitude and a latitude in degrees. Distances are then those on a "
+       "globe, with no seam at the date line."},
       {"weights", "COLUMN", "", model, value,
        "How much each row counts in training. A weight of 3 is the same as three copies of the "
        "row."},
@@ -53,7 +56,8 @@ DataOptions read_data_options(const OptionReader& given) {
           .holdout = given("holdout").number_or_auto(0.9),
           .weights = given("weights").text(),
           .offset = given("offset").text(),
-          .imputes = given("impute").flag()};
+          .imputes = given("impute").flag(),
+          .sphere = given("sphere").list()};
 }
 
 }  // namespace shardgp

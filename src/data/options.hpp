@@ -18,6 +18,7 @@ struct DataOptions {
   std::string weights = {};
   std::string offset = {};
   bool imputes = false;
+  Names sphere = {};  ///< The longitude and the latitude, or nothing.
   /// If it is set, it takes the place of `holdout`, and says which of this rank's rows, by their
   /// numbers in the table, are kept out of training. They are not used for early stopping.
   std::function<bool(Index)> sets_aside = {};

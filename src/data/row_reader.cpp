@@ -49,7 +49,8 @@ Chunk& RowReader::read(RowRange range) {
   if (selection_.has_weights || (*raw_.cells).hasNaN())
     raw_.keep([&](Index i) { return keeps_row(i); });
   dropped_ += range.count - raw_.count();
-  const bool is_plain = levels_.empty() && !selection_.imputes;
+  const bool is_plain = levels_.empty() && !selection_.imputes &&
+                        selection_.feature_count() == std::ssize(selection_.inputs);
   if (!is_plain) encode();
   Chunk& rows = is_plain ? raw_ : encoded_;
   check_targets(rows);
@@ -105,6 +106,11 @@ void RowReader::encode() {
       const double value = inputs[k].is_category() ? level_of(k, i) : raw_.cells(k, i);
       is_unseen |= inputs[k].is_category() && value == Input::unseen;
       is_unmarked |= !inputs[k].is_category() && std::isnan(value) && !inputs[k].marks_missing;
+      if (inputs[k].is_beyond_pole(value)) {
+        refuse(
+            selection_.fields[k], raw_.number[i], value,
+            "is not a latitude, which lies between -90 and 90; --sphere takes the longitude first");
+      }
       inputs[k].encode(value, out.col(i).data());
     }
     unseen_ += is_unseen ? 1 : 0;

@@ -1,5 +1,7 @@
 #include "data/scaling.hpp"
 
+#include "model/sphere.hpp"
+
 namespace shardgp {
 namespace {
 
@@ -23,6 +25,29 @@ Features scale_features(const ColumnSelection& selection, const ColumnStatistics
   return {selection.features(),    centre,
           standardize ? sd : ones, standardize ? ones : sd,
           moments.lowest.head(d),  moments.highest.head(d)};
+}
+
+// The three coordinates of a place share one scale, which is their spread in a plane. Collective.
+void scale_sphere(TrainingData& data, bool standardize, Team& team) {
+  Features& features = data.features;
+  for (const Input& input : data.selection.inputs) {
+    if (input.kind == Input::Kind::longitude) features.longitude = input.first;
+    if (input.kind == Input::Kind::latitude) features.latitude = input.first;
+  }
+  const std::vector<Index> place = features.sphere();
+  if (place.empty()) return;
+  const ValueScan scan = [&](const auto& visit) {
+    for_each_chunk(*data.shard, team, [&](const Chunk& rows) {
+      Matrix points = (*rows.cells)(place, Eigen::indexing::all);
+      for (auto point : points.colwise()) point = on_sphere(point);
+      visit(points);
+    });
+  };
+  const ColumnStatistics moments = column_statistics(scan, 3, std::nullopt, team);
+  const double sd = moments.sd.isZero(0) ? 1 : moments.sd.norm() / std::sqrt(2);
+  features.centre(place) = (standardize ? 1 : 0) * moments.mean;
+  features.scale(place).setConstant(standardize ? sd : 1);
+  features.spread(place).setConstant(standardize ? 1 : sd);
 }
 
 // `mean` and `sd` are those of the target without its offset.
@@ -119,6 +144,7 @@ void choose_scaling(TrainingData& data, const DataOptions& options, const Design
         std::hypot(moments.mean[at.noise], target.noise_is_sd ? moments.sd[at.noise] : 0);
   }
   data.features = scale_features(selection, moments, options.standardize, notice);
+  scale_sphere(data, options.standardize, team);
 }
 
 }  // namespace shardgp

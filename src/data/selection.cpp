@@ -86,6 +86,26 @@ void refuse_double_roles(const Table& table,
   }
 }
 
+// Marks the inputs that `--sphere` names. `features` are the inputs' columns.
+void mark_sphere(const Table& table, const Names& items, const Columns& features,
+                 std::vector<Input>& inputs) {
+  const Columns pair = find_columns(table, items, "--sphere");
+  if (pair.empty()) return;
+  if (pair.size() != 2)
+    fail(Fault::options, "--sphere takes two columns, the longitude and then the latitude");
+  if (lowercase(table.names()[pair[0]]).starts_with("lat") &&
+      lowercase(table.names()[pair[1]]).starts_with("lon"))
+    fail(Fault::options, "--sphere takes the longitude first, and then the latitude; swap them");
+  for (const std::size_t column : pair) {
+    const auto place = std::ranges::find(features, column) - features.begin();
+    if (place == std::ssize(features) || inputs[place].kind != Input::Kind::number) {
+      fail(Fault::options, "--sphere needs two inputs that hold numbers, and {} is not one",
+           shown(table.names()[column]));
+    }
+    inputs[place].kind = column == pair[0] ? Input::Kind::longitude : Input::Kind::latitude;
+  }
+}
+
 void add_targets(const Table& table, const Columns& targets, ColumnSelection& selection) {
   for (const std::size_t c : targets) {
     if (table.content(c) == Content::words && !is_categorical(selection.support)) {
@@ -134,6 +154,7 @@ Names ColumnSelection::features() const {
   Names names;
   for (const Input& input : inputs) {
     if (!input.is_category()) names.push_back(input.column);
+    if (input.kind == Input::Kind::longitude) names.push_back(input.column + "=(sphere)");
     if (!input.is_category() && input.marks_missing)
       names.push_back(input.column + '=' + Input::missing_level);
     for (const std::string& level : input.levels) names.push_back(input.column + '=' + level);
@@ -211,6 +232,7 @@ ColumnSelection choose_columns(const Table& table, const DataOptions& options, c
         {table.names()[c], has(categorical, c) ? Input::Kind::category : kind_of(table, c), {}, 0});
     selection.fields.push_back({c});
   }
+  mark_sphere(table, options.sphere, features, inputs);
   selection.set_inputs(std::move(inputs));
   for (const std::size_t c : targets) {
     if (has(features, c) || has(ignored, c) || has(noise, c)) {

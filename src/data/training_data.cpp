@@ -18,7 +18,8 @@ void warn_of_extremes(const TrainingData& data, Team& team, const Notify& warn) 
   const ColumnSelection& selection = data.selection;
   std::vector<std::pair<Index, std::string>> columns;
   for (const Input& input : selection.inputs) {
-    if (input.kind == Input::Kind::number) columns.emplace_back(input.first, input.column);
+    if (!input.is_category() && input.kind != Input::Kind::date)
+      columns.emplace_back(input.first, input.column);
   }
   for (std::size_t t = 0; t < selection.targets.size() && !is_categorical(selection.support); ++t)
     columns.emplace_back(selection.placement(t).target, selection.targets[t]);

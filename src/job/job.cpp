@@ -52,18 +52,19 @@ class Job {
     result_.total_seconds += result_.seconds;
     result_.estimated_memory = task_.memory_estimate();
     result_.summarise(task_.describe());
-    in_folder([&] {
+    in_folder([&](const Team::Errand& ask) {
       if (!targets_.empty()) folder_->flush_history();
       if (!targets_.empty() && (result_.finished || result_.steps > 0))
-        folder_->write_model(task_.model(), result_.finished);
+        folder_->write_model(task_.model(ask), result_.finished);
       folder_->write_summary(result_.summary);
     });
     return result_;
   }
 
  private:
-  void in_folder(const std::function<void()>& action) {
-    if (!options_.out.empty()) team_.leader(action);
+  void in_folder(const std::function<void(const Team::Errand&)>& action) {
+    if (options_.out.empty()) return;
+    team_.leader(action, [&](const std::string& request) { return task_.answer(request); });
   }
 
   void open_folder() {
@@ -105,7 +106,7 @@ class Job {
   }
 
   void begin_folder() {
-    in_folder([&] {
+    in_folder([&](const Team::Errand& /*ask*/) {
       folder_->begin(config_text(task_.option_values(), task_.option_table()),
                      state_.history_bytes);
     });
@@ -152,15 +153,16 @@ class Job {
   void write_checkpoint() {
     if (checkpointed_steps_ == steps_of_all()) return;
     const Profile::Scope scope(team_.profile(), Phase::checkpoint);
-    in_folder([&] {
+    in_folder([&](const Team::Errand& ask) {
       StateDict entries;
       entries.nest("settings", save_options(task_.option_values(), task_.option_table()));
       entries.nest("data", task_.fingerprints());
       RunState state = state_;
       state.prepared = !targets_.empty();
       if (state.prepared) {
-        entries.merge(task_.model());
+        entries.merge(task_.model(ask));
         state.step = std::ranges::max(steps_of_all());
+        if (state.step == 0) entries.training_rows = nullptr;  // nothing predicts from step 0
       }
       for (std::size_t i = 0; i < targets_.size(); ++i)
         entries.nest(fmt::format("state/{}", i), save_progress(targets_[i]));

@@ -36,8 +36,10 @@ class TrainingTask {
   /// Returns the hashes that a checkpoint stores under `data/`. On resuming, `prepare` uses them to
   /// check that the data has not changed.
   [[nodiscard]] virtual StateDict fingerprints() const = 0;
-  /// Returns the entries of the model file. It may be called only after `prepare`.
-  [[nodiscard]] virtual StateDict model() const = 0;
+  /// Returns the entries of the model file. It may be called only after `prepare`, and on rank 0.
+  /// Whatever the other ranks hold is read through `ask`, which runs `answer` on all ranks.
+  [[nodiscard]] virtual StateDict model(const Team::Errand& ask) const = 0;
+  [[nodiscard]] virtual std::string answer(const std::string& /*request*/) const { return {}; }
   /// Returns the task's fields of summary.json. It may be called at any time.
   [[nodiscard]] virtual Json describe() const = 0;
 

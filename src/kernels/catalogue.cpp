@@ -42,7 +42,8 @@ std::vector<Index> features_called(const std::string& word, const Names& feature
   const std::string prefix = folded(exact ? features[*exact] : word) + '=';
   std::vector<Index> found;
   for (std::size_t c = 0; c < features.size(); ++c) {
-    const bool is_indicator = exact ? folded(features[c]) == prefix + "(missing)"
+    const bool is_indicator = exact ? folded(features[c]) == prefix + "(missing)" ||
+                                          folded(features[c]) == prefix + "(sphere)"
                                     : folded(features[c]).starts_with(prefix);
     if (c == exact || is_indicator) found.push_back(static_cast<Index>(c));
   }

@@ -60,7 +60,7 @@ class Kernel {
   /// coincide, so white noise adds nothing here.
   virtual void cross(const KernelInputs& in, View k, KernelScratch& scratch) const = 0;
   /// Adds the gradient of Σ dk ∘ k to `out`, where `dk` is the objective's gradient with respect to
-  /// k. `k` and `scratch` must be as `cross` left them.
+  /// k. `k` and `scratch` must be as `cross` left them, and `scratch` is used up.
   virtual void cross_backward(const KernelInputs& in, const ConstView& k, const ConstView& dk,
                               KernelScratch& scratch, KernelGradient out) const = 0;
 

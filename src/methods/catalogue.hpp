@@ -9,6 +9,9 @@ const std::vector<const Method*>& all_methods();
 /// Returns `auto`, followed by the name of each method.
 Names method_names();
 
+/// Returns the options with any American spelling of a method's name replaced.
+OptionMap with_usual_spelling(OptionMap given);
+
 /// Returns the method called `name`. Refuses an unknown name, which can only come from a file that
 /// a later release wrote.
 const Method& find_method(const std::string& name);

@@ -59,8 +59,9 @@ const Method& choose_method(const ModelOptions& options, Index rows, const Saved
   }
   if (!traits.has_inducing_points &&
       (options.start.inducing || !options.start.inducing_file.empty()))
-    notice(fmt::format("The {} GP has no inducing points, so the options for them have no effect.",
-                       traits.name));
+    notice(
+        fmt::format("--method {} has no inducing points, so the options for them have no effect.",
+                    traits.name));
   if (!traits.takes_batches && options.optimizer.asks_for_minibatches()) {
     notice(fmt::format(
         "{} uses L-BFGS on all rows, so the options for minibatch training have no effect.",

@@ -64,8 +64,8 @@ class PowerEpMethod final : public CollapsedMethod {
     return {Penalty::power_ep, design.pep_alpha};
   }
 
-  void describe(const Design& design, Json& json) const override {
-    json["pep_alpha"] = design.pep_alpha;
+  void describe(const Specification& spec, Json& json) const override {
+    json["pep_alpha"] = spec.design.pep_alpha;
   }
 };
 

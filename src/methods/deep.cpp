@@ -44,7 +44,8 @@ class DeepMethod final : public SvgpMethod {
     if (design.samples == 0) design.samples = 2;
   }
 
-  void describe(const Design& design, Json& json) const override {
+  void describe(const Specification& spec, Json& json) const override {
+    const Design& design = spec.design;
     json.update({{"layers", design.layers}, {"width", design.width}, {"samples", design.samples}});
   }
 

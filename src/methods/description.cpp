@@ -50,9 +50,11 @@ void describe_findings(const Findings& findings, Json& json) {
 
 Json describe(const SavedModel& model, std::size_t index) {
   const SavedModel::Entry& entry = model.targets[index];
-  const auto& [gp, state] = entry.fitted;
+  const auto& [gp, state, rows] = entry.fitted;
   const auto& [features, target, design] = gp->spec();
   Json json = {{"steps", entry.steps}, {"objective", nullptr}, {"jitter", state.jitter}};
+  if (state.neighbours > 0)
+    json.update({{"kernel", design.kernel}, {"prediction_neighbours", state.neighbours}});
   if (target.log) json["transform"] = "log";
   if (!target.labels.empty()) json["classes"] = target.labels;
   for (const auto& [name, value] : gp->hyperparameters(state)) {
@@ -66,6 +68,8 @@ Json describe(const SavedModel& model, std::size_t index) {
   describe_findings(entry.findings, json);
   if (const std::string advice = advice_on_inducing_points(model, index); !advice.empty())
     json["advice"] = advice;
+  if (const std::string advice = advice_on_neighbours(entry); !advice.empty())
+    json["neighbours_advice"] = advice;
   json["warnings"] = Json::array();
   for (const Concern& concern : concerns_about(model, index))
     json["warnings"].push_back(concern.text);
@@ -79,7 +83,7 @@ Json describe(const SavedModel& model) {
   Json json = {{"method", design.method}};
   const Method& method = find_method(design.method);
   if (method.traits.has_tight_bound) json["bound"] = design.bound;
-  method.describe(design, json);
+  method.describe(model.spec(), json);
   json.update({{"kernel", design.kernel},
                {"likelihood", design.likelihood},
                {"mean", design.mean},
@@ -91,6 +95,7 @@ Json describe(const SavedModel& model) {
     if (input.kind == Input::Kind::date) json["dates"].push_back(input.column);
     if (input.marks_missing) json["imputed"].push_back(input.column);
   }
+  if (const Names sphere = sphere_of(model.inputs); !sphere.empty()) json["sphere"] = sphere;
   if (!model.usage.weight_column.empty()) json["weights"] = model.usage.weight_column;
   if (const std::string& offset = model.spec().target.offset_column; !offset.empty())
     json["offset"] = offset;

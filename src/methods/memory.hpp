@@ -7,6 +7,7 @@ namespace shardgp {
 /// The sizes that determine a model's memory, in addition to its options.
 struct ProblemSize {
   Index inducing = 0;  ///< m, or the number of rows of an exact GP
+  Index rows = 0;      ///< the training rows of one rank
   Index features = 0;
   Index targets = 0;
   Index classes = 0;  ///< 0 if there are none, or if they are not known yet

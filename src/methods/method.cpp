@@ -1,5 +1,7 @@
 #include "methods/method.hpp"
 
+#include "predict/leave_one_out.hpp"
+
 namespace shardgp {
 namespace {
 
@@ -37,6 +39,10 @@ double TargetProblem::value_on_all_rows(Engine& engine, ModelState& state) const
 
 Approximation Method::approximation(const Design& design) const {
   return {design.bound == "tight" ? Approximation::Penalty::tight : Approximation::Penalty::trace};
+}
+
+std::unique_ptr<MarginalPredictor> Method::make_leave_one_out(const FittedGp& fitted) const {
+  return leave_one_out(fitted);
 }
 
 Vector starting_values(const Gp& gp, const StartRequest& request) {

@@ -15,6 +15,8 @@ struct MethodTraits {
   bool takes_any_likelihood = false;  ///< If false, it needs Gaussian noise.
   bool has_tight_bound = false;
   bool has_inducing_points = true;
+  bool keeps_rows = false;   ///< Whether it predicts from the training rows, which its files hold.
+  Index least_batch = 1024;  ///< The default size of its first batches, with few inducing points.
   Index most_rows = OptionValue::unlimited;
   /// The advice that is given when a run does not fit into memory.
   const char* memory_remedy = "fewer inducing points or targets";
@@ -35,6 +37,8 @@ struct StartRequest {
   const Matrix& given_z;        ///< From `--inducing-file`, in the data's units, or else empty.
   const Chunk& sample;          ///< Rows from all over the table, the same on every rank.
   Index table_rows;
+  const Shard& shard;
+  const OptimizerOptions& optimizer;
   TargetColumns columns;
   const Context& context;
   Notify notice;
@@ -54,6 +58,7 @@ struct TargetProblem {
   Notify notice;
   double log_jacobian;  ///< Adding this to an objective converts it to the data's units.
   double mean_weight;   ///< The mean of the rows' weights.
+  std::shared_ptr<KeptRows> kept = {};  ///< Null unless the method keeps the rows.
 
   /// Returns the usual setup of a trainer, which holds the parameter groups in `--fix` and in
   /// `also_fixed` at their starting values.
@@ -110,16 +115,20 @@ class Method {
   [[nodiscard]] virtual EngineRequest objective(const TargetProblem& problem) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Trainer> make_trainer(const TargetProblem& problem,
                                                               Engine& engine) const = 0;
-  /// Measures the final `state` in a pass over all rows. With `may_polish`, it may also set q to
-  /// its optimum for the final θ. Collective.
+  /// Measures the final `state` in a pass over all rows. With `may_polish`, it may first improve
+  /// the state, for example by setting q to its optimum for the final θ. Collective.
   [[nodiscard]] virtual Findings measure(const TargetProblem& problem, Engine& engine,
                                          ModelState& state, bool may_polish) const = 0;
 
   // After training.
 
   [[nodiscard]] virtual std::unique_ptr<Predictor> make_predictor(FittedGp fitted) const = 0;
+  /// Makes a predictor that leaves each training row out of its own prediction. The model must be
+  /// as `leave_one_out` requires, and must outlive the result.
+  [[nodiscard]] virtual std::unique_ptr<MarginalPredictor> make_leave_one_out(
+      const FittedGp& fitted) const;
   /// Adds this method's own options to the JSON that `inspect --json` shows.
-  virtual void describe(const Design& /*design*/, Json& /*json*/) const {}
+  virtual void describe(const Specification& /*spec*/, Json& /*json*/) const {}
   /// Returns a phrase that describes the model, such as "an exact GP on 150 rows".
   [[nodiscard]] virtual std::string title(const Design& design) const = 0;
 

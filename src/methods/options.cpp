@@ -8,6 +8,7 @@ namespace {
 constexpr Index most_restarts = 1000;
 
 std::string kernel_of(const OptionValue& value) {
+  if (lowercase(value.text()) == "auto") return "matern52";
   check_kernel(Expression::parse("--kernel", value.text()));
   return value.text();
 }
@@ -30,9 +31,9 @@ OptionTable model_options() {
        "One of " + join(method_names()) +
            ". With auto, the cheapest suitable one of exact, sgpr and svgp is chosen.",
        method_names()},
-      {"kernel", "EXPR", "matern52", model, value,
+      {"kernel", "EXPR", "auto", model, value,
        "The covariance function, such as 'rbf(lengthscale=[1,3])' or 'rbf * periodic(period=1) + "
-       "linear'.",
+       "linear'. With auto it is matern52, but --method neighbours chooses the smoothness.",
        kernel_names()},
       {"likelihood", "EXPR", "gaussian", model, value,
        "The distribution of an observation, such as 'student-t(df=4)', bernoulli or poisson.",
@@ -76,7 +77,8 @@ ModelOptions read_model_options(const OptionReader& given) {
       .init_from = given("init-from").text(),
       .jitter = given("jitter").number_or_auto(1e6, true),
       .restarts = given("restarts").integer_or_auto(0, most_restarts),
-      .input_transform = given("input-transform").choice({"auto", "none", "asinh"})};
+      .input_transform = given("input-transform").choice({"auto", "none", "asinh"}),
+      .is_kernel_open = lowercase(given("kernel").text()) == "auto"};
   return {design, start, read_optimizer_options(given)};
 }
 

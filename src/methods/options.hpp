@@ -16,6 +16,7 @@ struct StartOptions {
   std::optional<double> jitter;
   std::optional<Index> restarts;
   std::string input_transform;
+  bool is_kernel_open = false;  ///< whether the user left the kernel to the method
 };
 
 /// The options that a method receives.

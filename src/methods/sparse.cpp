@@ -59,7 +59,7 @@ ModelState starting_state(const StartRequest& request, const Gp& gp, const Matri
   const Vector start = starting_values(gp, request);
   ModelState state = gp.start(start, z, jitter.value_or(starting_jitter(gp, start)));
   if (!inherits_inducing(request)) return state;
-  const auto& [from, earlier] = request.earlier->fitted;
+  const auto& [from, earlier, rows] = request.earlier->fitted;
   if (from->layers().size() != gp.layers().size() || from->last().d != gp.last().d) return state;
 
   // The Cholesky factor of the old points is the top left corner of the new factor. So the whitened

@@ -21,7 +21,11 @@ bool misses_structure(const SavedModel::Entry& entry) {
   return pattern > 0.2 && pattern * (1 - finding(entry, "fit_r2")) > 1e-4;
 }
 
-bool has_spare_rows(const SavedModel& model) { return model.rows > model.spec().design.inducing; }
+// Returns whether there could be more inducing points.
+bool has_spare_rows(const SavedModel& model) {
+  const Design& design = model.spec().design;
+  return find_method(design.method).traits.has_inducing_points && model.rows > design.inducing;
+}
 
 // Returns a warning if there are too few rows to learn a lengthscale for each feature, or "".
 std::string few_rows_warning(const SavedModel& model, const SavedModel::Entry& entry) {
@@ -113,6 +117,17 @@ std::vector<Concern> concerns_about(const SavedModel& model, std::size_t target)
   return found;
 }
 
+// Among 400 rows with independent errors, chance gives a gain of at most a few percent.
+std::string advice_on_neighbours(const SavedModel::Entry& entry) {
+  const double gain = finding(entry, "neighbours_gain");
+  if (!(gain > 0.1)) return "";
+  return fmt::format(
+      "Nearby rows have similar errors, so the table has detail that the inducing points blur. "
+      "Correcting each row by its neighbours lowers the RMSE by about {:.0f}%. Try --method "
+      "neighbours, whose model is larger because it holds the training rows.",
+      100 * gain);
+}
+
 // It is judged by the mean of d/σ², the unexplained prior variance over the noise variance. The
 // ELBO's trace term costs half of that, in nats per row.
 std::string advice_on_inducing_points(const SavedModel& model, std::size_t target) {
@@ -128,7 +143,8 @@ std::string advice_on_inducing_points(const SavedModel& model, std::size_t targe
     return fmt::format("With one inducing point per row, --method exact is the better choice: {}.",
                        facts);
   if (ratio > noticeable) return fmt::format("More inducing points would help: {}.", facts);
-  if (misses_structure(entry) || fit_explains_nothing(entry)) {
+  if (misses_structure(entry) || fit_explains_nothing(entry) ||
+      !advice_on_neighbours(entry).empty()) {
     return "The inducing points suffice for this fit, but the fit may be too smooth because they "
            "are too few.";
   }

@@ -28,4 +28,7 @@ std::string constant_target_warning(const Target& target);
 /// Returns a sentence on whether more inducing points would help, or "" if that is not known.
 std::string advice_on_inducing_points(const SavedModel& model, std::size_t target);
 
+/// Returns a recommendation of the nearest-neighbour GP if that would clearly help, or else "".
+std::string advice_on_neighbours(const SavedModel::Entry& entry);
+
 }  // namespace shardgp

@@ -34,12 +34,12 @@ void restore_named_values(const Gp& gp, const StateDict& entries, ModelState& st
     return row.transpose().replicate(gp.first().m, 1).eval().reshaped();
   };
   const Features& features = gp.spec().features;
-  const auto transformed = [&](Matrix z) -> Vector {
+  const auto transformed = [&](const Matrix& z) -> Vector {
     if (z.cols() != gp.first().d)
       fail(Fault::data, "the saved inducing inputs have the wrong size");
-    for (Index c = 0; c < z.cols(); ++c)
-      z.col(c) = z.col(c).unaryExpr([&](double x) { return features.transformed(c, x); });
-    return z.reshaped();
+    Matrix points = z.transpose();
+    features.transform(view(points));
+    return points.transpose().eval().reshaped();
   };
   parameters.reconcile(state.theta, gp.first().inducing, transformed(gp.inducing_inputs(state)),
                        transformed(entries.get<Matrix>("inducing_inputs")),
@@ -68,7 +68,7 @@ FittedGp FittedGp::load(const StateDict& entries, GpMaker make_gp) {
   const Prior& prior = fitted.gp->last();
   const auto fits = [&](const WhitenedGaussian& q) { return q.mean.size() == prior.m; };
   if (fitted.state.theta.size() != fitted.gp->parameters().size() ||
-      std::ssize(fitted.state.q) != prior.first_latent + prior.latents ||
+      std::ssize(fitted.state.q) != (prior.m > 0 ? prior.first_latent + prior.latents : 0) ||
       !std::ranges::all_of(fitted.state.q, fits)) {
     fail(Fault::data, "the saved parameters do not match the saved kernel and likelihood");
   }

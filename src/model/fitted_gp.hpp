@@ -5,6 +5,8 @@
 
 namespace shardgp {
 
+class KeptRows;
+
 /// A function that builds the `Gp` for a specification, as the specified method requires.
 using GpMaker = std::shared_ptr<const Gp> (*)(Specification spec, const Tile* sample);
 
@@ -12,6 +14,8 @@ using GpMaker = std::shared_ptr<const Gp> (*)(Specification spec, const Tile* sa
 struct FittedGp {
   std::shared_ptr<const Gp> gp;
   ModelState state;
+  /// The rows that a nearest-neighbour GP predicts from. `save` and `load` leave them out.
+  std::shared_ptr<KeptRows> rows = {};
 
   /// Returns the model's entries, in the layout that docs/files.md describes.
   [[nodiscard]] StateDict save() const;

@@ -34,6 +34,22 @@ Features hidden_inputs(const Features& features, Index width) {
   return {names, {}, ones, ones, {}, {}};
 }
 
+// Ties the lengthscales of the two axes in the plane of the equator, so that no meridian is
+// special.
+void tie_around_the_axis(const Features& features, const std::string& prefix,
+                         Parameters& parameters) {
+  for (const Parameters::Entry& entry : parameters.entries()) {
+    if (entry.role != Parameters::Role::lengthscale || !entry.name.starts_with(prefix) ||
+        !entry.is_per_feature())
+      continue;
+    for (Index k = 0; k + 1 < entry.slice.size; ++k) {
+      if (entry.features[k] == features.longitude &&
+          entry.features[k + 1] == features.longitude + 1)
+        parameters.tie(entry.slice.offset + k, entry.slice.offset + k + 1);
+    }
+  }
+}
+
 }  // namespace
 
 double starting_reach(Index m, Index d) {
@@ -81,6 +97,8 @@ Gp::Gp(Specification spec, Approximation approximation, const Tile* sample)
     layer.latents = design.width;
     layer.mean = Mean(name("mean", l), inputs_of(l), design.width, context.sample_x, parameters_);
   }
+
+  tie_around_the_axis(features, name("kernel", 0) + '.', parameters_);
 
   const Expression call = Expression::parse("--likelihood", design.likelihood);
   const LikelihoodKind& kind = likelihood_kind(call);

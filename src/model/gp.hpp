@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+#include <limits>
 #include <memory>
 
 #include "likelihoods/gaussian.hpp"
@@ -20,8 +22,10 @@ struct Prior {
 
   /// Returns the m × d view of Z in a vector of parameter values, or of its gradient in a vector of
   /// gradients.
-  [[nodiscard]] ConstView z(const Vector& values) const { return {&values[inducing.offset], m, d}; }
-  [[nodiscard]] View z(Vector& values) const { return {&values[inducing.offset], m, d}; }
+  [[nodiscard]] ConstView z(const Vector& values) const {
+    return {values.data() + inducing.offset, m, d};
+  }
+  [[nodiscard]] View z(Vector& values) const { return {values.data() + inducing.offset, m, d}; }
   [[nodiscard]] std::span<const WhitenedGaussian> q(const ModelState& at) const {
     return std::span(at.q).subspan(first_latent, latents);
   }
@@ -31,6 +35,13 @@ struct Prior {
 /// about the spacing of m points that fill the space of d features. With a longer one, training
 /// would first have to move away from a function that is too smooth.
 double starting_reach(Index m, Index d);
+
+/// Returns the least posterior variance that float64 can resolve, as a share of the prior variance.
+/// The posterior variance is the prior's minus a sum of m squares, so anything smaller is rounding
+/// error. Predictions never report less, since that would claim a certainty that was not computed.
+inline double least_variance_share(Index m) {
+  return 4 * std::numeric_limits<double>::epsilon() * std::sqrt(static_cast<double>(m));
+}
 
 /// The kernels, mean functions and likelihood that a specification describes. A `Gp` never changes;
 /// the values of its parameters are in a `ModelState`.

@@ -11,7 +11,9 @@ namespace shardgp {
 
 /// One of the user's input columns, and the model's features that it becomes.
 struct Input {
-  enum class Kind { number, date, category };
+  /// A longitude and a latitude, in degrees, together become a point in space. That needs three
+  /// features, so a longitude has a second one, the height above the sphere, which is 0.
+  enum class Kind { number, date, category, longitude, latitude };
 
   std::string column;
   Kind kind = Kind::number;
@@ -29,7 +31,12 @@ struct Input {
 
   [[nodiscard]] bool is_category() const { return kind == Kind::category; }
   [[nodiscard]] Index width() const {
-    return is_category() ? std::ssize(levels) : marks_missing ? 2 : 1;
+    return is_category() ? std::ssize(levels) : marks_missing || kind == Kind::longitude ? 2 : 1;
+  }
+
+  /// Returns whether `value` is a latitude that no place has.
+  [[nodiscard]] bool is_beyond_pole(double value) const {
+    return kind == Kind::latitude && std::abs(value) > 90;
   }
 
   /// Writes one row's value of this input into that row's `features`, which start as zeros. The
@@ -63,6 +70,16 @@ struct Input {
 inline Names names_of(const std::vector<Input>& inputs) {
   Names names;
   for (const Input& input : inputs) names.push_back(input.column);
+  return names;
+}
+
+/// Returns the columns of the longitude and the latitude, or nothing.
+inline Names sphere_of(const std::vector<Input>& inputs) {
+  Names names;
+  for (const Input::Kind kind : {Input::Kind::longitude, Input::Kind::latitude}) {
+    const auto found = std::ranges::find(inputs, kind, &Input::kind);
+    if (found != inputs.end()) names.push_back(found->column);
+  }
   return names;
 }
 

@@ -7,6 +7,8 @@ StateDict SavedModel::save() const {
   entries.set("columns", columns);
   entries.set("rows", rows);
   entries.nest("intake", save_fields(usage));
+  entries.training_rows = training_rows;
+  if (fingerprint) entries.set("training_rows_hash", *fingerprint);
   for (std::size_t i = 0; i < inputs.size(); ++i)
     entries.nest(fmt::format("inputs/{}", i), save_fields(inputs[i]));
   for (std::size_t i = 0; i < targets.size(); ++i) {
@@ -28,6 +30,9 @@ SavedModel SavedModel::load(const StateDict& entries, GpMaker make_gp) {
                    entries.get<Index>("rows"),
                    {},
                    load_fields<RowUsage>(entries.part("intake"))};
+  model.training_rows = entries.training_rows;
+  if (entries.has("training_rows_hash"))
+    model.fingerprint = entries.get<Index>("training_rows_hash");
   for (const StateDict& input : entries.numbered("inputs"))
     model.inputs.push_back(load_fields<Input>(input));
   for (const StateDict& target : entries.numbered("targets")) {

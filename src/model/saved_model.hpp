@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "core/state_dict.hpp"
 #include "model/fitted_gp.hpp"
@@ -24,6 +25,10 @@ struct SavedModel {
   Index rows = 0;
   std::vector<Input> inputs;
   RowUsage usage;
+  /// For a method that keeps the training rows: the rows as they were read, and a hash of them. The
+  /// rows are null unless the model is about to be written, or has just been read.
+  std::shared_ptr<const LargeTable> training_rows = {};
+  std::optional<Index> fingerprint = {};
 
   [[nodiscard]] const Specification& spec(std::size_t target = 0) const {
     return targets[target].fitted.gp->spec();

@@ -3,14 +3,36 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/sphere.hpp"
+
 namespace shardgp {
 
-void Features::encode(const Eigen::Ref<const Matrix>& points, View out) const {
-  out = (points.colwise() - centre).array().colwise() / scale.array();
+void Features::transform(View points) const {
   for (Index c = 0; c < knee.size(); ++c) {
     if (!is_transformed(c)) continue;
-    for (Index i = 0; i < out.cols(); ++i)
-      out(c, i) = (transformed(c, points(c, i)) - centre[c]) / scale[c];
+    for (double& x : points.row(c)) x = std::asinh((x - origin[c]) / knee[c]);
+  }
+  const std::vector<Index> place = sphere();
+  for (Index i = 0; !place.empty() && i < points.cols(); ++i)
+    points(place, i) = on_sphere(points(place, i));
+}
+
+void Features::encode(const Eigen::Ref<const Matrix>& points, View out) const {
+  out = points;
+  transform(out);
+  out = (out.colwise() - centre).array().colwise() / scale.array();
+}
+
+void Features::pull_back(const Eigen::Ref<const Matrix>& points, Matrix& gradients) const {
+  gradients.array().colwise() /= scale.array();
+  const std::vector<Index> place = sphere();
+  for (Index i = 0; i < points.cols(); ++i) {
+    for (Index c = 0; c < knee.size(); ++c) {
+      if (is_transformed(c)) gradients(c, i) /= std::hypot(points(c, i) - origin[c], knee[c]);
+    }
+    if (place.empty()) continue;
+    const Eigen::Vector3d by_point = gradients(place, i);
+    gradients(place, i) = sphere_jacobian(points(place, i)).transpose() * by_point;
   }
 }
 
@@ -19,6 +41,9 @@ Matrix Features::decode(const ConstView& points) const {
   for (Index c = 0; c < knee.size(); ++c) {
     if (is_transformed(c)) result.col(c) = origin[c] + knee[c] * result.col(c).array().sinh();
   }
+  const std::vector<Index> place = sphere();
+  for (Index i = 0; !place.empty() && i < result.rows(); ++i)
+    result(i, place) = place_of(result(i, place).transpose()).transpose();
   return result;
 }
 

@@ -12,7 +12,8 @@ namespace shardgp {
 
 /// The inputs, and how they map to the model's units: (x − centre)/scale. A feature with heavy
 /// tails may first be replaced by asinh((x − origin)/knee), which is linear within a `knee` of
-/// `origin` and logarithmic far from it.
+/// `origin` and logarithmic far from it. With `--sphere`, a longitude, a height and a latitude are
+/// first replaced by the Cartesian coordinates of their point, as `on_sphere` gives them.
 struct Features {
   Names names;
   Vector centre;
@@ -25,21 +26,28 @@ struct Features {
   /// For each feature, the distance in the model's units over which the function is expected to
   /// change. It guides the placing and the steps of the inducing points. If empty, it is `spread`.
   Vector resolution = {};
+  Index longitude = -1;  ///< the feature that is a longitude, or −1; the height follows it
+  Index latitude = -1;
 
   [[nodiscard]] bool is_transformed(Index c) const { return knee.size() > 0 && knee[c] > 0; }
-  /// Applies feature c's transform, if it has one, to a value in the data's units.
-  [[nodiscard]] double transformed(Index c, double x) const {
-    return is_transformed(c) ? std::asinh((x - origin[c]) / knee[c]) : x;
+  /// Returns the three features that make a point on the sphere, or none.
+  [[nodiscard]] std::vector<Index> sphere() const {
+    return longitude < 0 ? std::vector<Index>() : std::vector{longitude, longitude + 1, latitude};
   }
+  /// Returns x or, for a longitude, the same meridian as the training rows would have written it.
+  [[nodiscard]] double as_in_training(Index c, double x) const {
+    const double middle = (lowest[c] + highest[c]) / 2;
+    return c == longitude ? middle + std::remainder(x - middle, 360) : x;
+  }
+  /// Applies any transforms to points (d × count) in the data's units, but does not scale them.
+  void transform(View points) const;
   /// Converts points (d × count) from the data's units to the model's.
   void encode(const Eigen::Ref<const Matrix>& points, View out) const;
   /// Converts points (count × d) from the model's units to the data's.
   [[nodiscard]] Matrix decode(const ConstView& points) const;
-  /// Returns the derivative of feature c in the model's units with respect to x, its value in the
-  /// data's units.
-  [[nodiscard]] double slope(Index c, double x) const {
-    return 1 / (scale[c] * (is_transformed(c) ? std::hypot(x - origin[c], knee[c]) : 1));
-  }
+  /// Converts gradients with respect to the inputs (d × count) from the model's units to the
+  /// data's, in which `points` are given.
+  void pull_back(const Eigen::Ref<const Matrix>& points, Matrix& gradients) const;
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -52,6 +60,8 @@ struct Features {
     field("origin", self.origin);
     field("knee", self.knee);
     field("resolution", self.resolution);
+    field("longitude", self.longitude);
+    field("latitude", self.latitude);
   }
 };
 
@@ -108,6 +118,8 @@ struct Design {
   Index layers = 0;
   Index width = 0;    ///< latent functions in each inner layer
   Index samples = 0;  ///< Monte Carlo samples through the layers for each row of a batch
+  /// The number of neighbours that a nearest-neighbour GP was given. It is 0 for `auto`.
+  Index neighbours = 0;
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -121,6 +133,7 @@ struct Design {
     field("layers", self.layers);
     field("width", self.width);
     field("samples", self.samples);
+    field("neighbours", self.neighbours);
   }
 };
 

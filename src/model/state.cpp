@@ -24,6 +24,7 @@ StateDict ModelState::save() const {
   entries.set("theta", theta);
   entries.set("jitter", jitter);
   entries.set("nugget", nugget);
+  if (neighbours > 0) entries.set("neighbours", neighbours);
   for (std::size_t k = 0; k < q.size(); ++k)
     entries.nest(fmt::format("q/{}", k), save_fields(q[k]));
   return entries;
@@ -34,6 +35,7 @@ ModelState ModelState::load(const StateDict& entries) {
                    {},
                    entries.get<double>("jitter"),
                    entries.get<Vector>("nugget")};
+  if (entries.has("neighbours")) state.neighbours = entries.get<Index>("neighbours");
   for (const StateDict& latent : entries.numbered("q"))
     state.q.push_back(load_fields<WhitenedGaussian>(latent));
   return state;

@@ -28,7 +28,8 @@ struct ModelState {
   Vector theta;
   std::vector<WhitenedGaussian> q;
   double jitter = 0;
-  Vector nugget;  ///< exact GP only: each row's noise variance, added to the diagonal of Kmm
+  Vector nugget;         ///< exact GP only: each row's noise variance, added to the diagonal of Kmm
+  Index neighbours = 0;  ///< nearest-neighbour GP only: how many rows a prediction uses
 
   [[nodiscard]] std::uint64_t checksum() const;
   [[nodiscard]] StateDict save() const;

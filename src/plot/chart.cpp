@@ -18,6 +18,7 @@ constexpr int line_height = 17;
 const char* colour_of(const Style& style) {
   constexpr std::array palette = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                   "#e69f00", "#56b4e9", "#000000", "#b8a900"};
+  if (style.rgb != nullptr) return style.rgb;
   return style.colour < 0 ? "#7a828c" : palette[style.colour % palette.size()];
 }
 
@@ -127,6 +128,11 @@ class Chart::Canvas {
 
   static std::string paint(const Marks& m) {
     const char* colour = colour_of(m.style);
+    if (m.style.rgb != nullptr) {
+      return m.shape == Shape::boxes
+                 ? fmt::format(R"(fill="{}" shape-rendering="crispEdges")", colour)
+                 : fmt::format(R"(stroke="{}" stroke-width="5")", colour);
+    }
     if (m.shape == Shape::band || m.shape == Shape::boxes) {
       return fmt::format(R"(fill="{}" fill-opacity="{}")", colour,
                          m.shape == Shape::band ? 0.2 : 0.75);
@@ -211,6 +217,11 @@ Chart& Chart::bars(const Values& x, Values height, double width, Style style) {
 Chart& Chart::sideways_bars(const Values& y, Values length, double width, Style style) {
   return add({Shape::boxes, std::move(length), shifted(y, -width / 2), Values(y.size()),
               shifted(y, width / 2), std::move(style)});
+}
+
+Chart& Chart::boxes(Values x0, Values y0, Values x1, Values y1, Style style) {
+  return add(
+      {Shape::boxes, std::move(x0), std::move(y0), std::move(x1), std::move(y1), std::move(style)});
 }
 
 void Chart::share_y_axis(std::vector<Chart>& charts) {

@@ -23,6 +23,7 @@ struct Style {
   int colour = blue;
   std::string label = {};  ///< The text in the legend, or empty for no entry.
   bool dashed = false;
+  const char* rgb = nullptr;  ///< An opaque colour such as "#440154", in place of `colour`.
 };
 
 /// Marks on two axes, drawn in the order in which they are added. Values that an axis cannot show
@@ -46,6 +47,9 @@ class Chart {
   Chart& bars(const Values& x, Values height, double width, Style style = {});
   /// Draws horizontal bars that start at 0. `width` is in the units of y.
   Chart& sideways_bars(const Values& y, Values length, double width, Style style = {});
+
+  /// Fills rectangles that run from (x0, y0) to (x1, y1).
+  Chart& boxes(Values x0, Values y0, Values x1, Values y1, Style style = {});
 
   /// Extends the y axis of each chart to cover the marks of all.
   static void share_y_axis(std::vector<Chart>& charts);

@@ -3,9 +3,8 @@
 #include <numeric>
 
 #include "linalg/blas.hpp"
-#include "model/tiles.hpp"
-#include "predict/layer_stack.hpp"
-#include "predict/mixture.hpp"
+#include "linalg/simd.hpp"
+#include "predict/tile_draws.hpp"
 
 namespace shardgp {
 
@@ -34,8 +33,8 @@ class LayerPaths {
       RandomSequence sequence(random,
                               (numbers.first + j / prior.latents) * std::ssize(at.q) + latent);
       features_.push_back(prior.kernel->draw_features(values_, prior.d, sequence));
-      weights_.col(j) =
-          prior_draw(j, z, keys) + noise.cwiseSqrt().cwiseProduct(sequence.normals(prior.m));
+      weights_.col(j) = prior_draw(features_[j], z, keys) +
+                        noise.cwiseSqrt().cwiseProduct(sequence.normals(prior.m));
       const WhitenedGaussian& q = at.q[latent];
       v.col(j).setZero();
       if (q.factor.size() > 0) {
@@ -59,81 +58,40 @@ class LayerPaths {
     blas::gemm(1, k, Op::transposed, columns(ConstView(weights_), draws.first * latents, f.cols()),
                Op::plain, 0, view(f));
     for (Index j = 0; j < f.cols(); ++j) {
-      f.col(j) += prior_draw(draws.first * latents + j, x, keys);
+      f.col(j) += prior_draw(features_[draws.first * latents + j], x, keys);
       if (j % latents == 0) prior_.mean.add(values_, x, columns(view(f), j, latents));
     }
     return f;
   }
 
  private:
-  [[nodiscard]] Vector prior_draw(Index j, const ConstView& x, std::span<const Index> keys) const {
-    return features_[j](x, keys).colwise().sum().transpose() / std::sqrt(feature_count);
-  }
-
   const Prior& prior_;
   const Vector& values_;
   std::vector<RandomFeatures> features_;
   Matrix weights_;  // L⁻ᵀ(v − L⁻¹g(Z))
 };
 
-class PathwiseDraws final : public FunctionDraws {
+class PathwiseDraws final : public TileDraws {
  public:
   PathwiseDraws(const LayerStack& stack, RowRange numbers, const KeyedRandom& random)
-      : stack_(stack), count_(numbers.count) {
+      : TileDraws(stack.gp(), stack.values(), numbers.count), width_(stack.gp().first().latents) {
     const simd::FlushSubnormals flush;
     for (const Prior& prior : stack.gp().layers())
       layers_.emplace_back(prior, stack, numbers, random);
   }
 
-  [[nodiscard]] Matrix latent(const Chunk& rows, int threads,
-                              TargetColumns columns) const override {
-    const Target& target = stack_.gp().spec().target;
-    Matrix out(rows.count(), count_);
-    for_each_draw(
-        rows, columns, threads, [&](Index first, const Tile& tile, Index j, const Matrix& f) {
-          out.col(j).segment(first, tile.count()) = target.centre + target.scale * f.col(0).array();
-        });
-    return out;
-  }
-
-  [[nodiscard]] std::vector<Matrix> response(const Chunk& rows, int threads,
-                                             TargetColumns columns) const override {
-    const Index classes = std::ssize(stack_.gp().spec().target.labels);
-    std::vector out(std::max<Index>(classes, 1), Matrix(rows.count(), count_));
-    for_each_draw(
-        rows, columns, threads, [&](Index first, const Tile& tile, Index j, const Matrix& f) {
-          Marginals certain;
-          certain.clear(f.rows(), f.cols());
-          *certain.mean = f;
-          Matrix numbers(f.rows(), classes > 0 ? classes : Index{Predictions::column_count});
-          PredictiveMixture(stack_.gp(), stack_.values(), tile, {&certain, 1})
-              .describe(false, numbers);
-          for (Index c = 0; c < std::ssize(out); ++c)
-            out[c].col(j).segment(first, f.rows()) = numbers.col(c);
-        });
-    return out;
-  }
-
  private:
-  // Calls visit(first row, tile, draw, the last layer's values there).
-  void for_each_draw(
-      const Chunk& rows, TargetColumns columns, int threads,
-      const std::function<void(Index, const Tile&, Index, const Matrix&)>& visit) const {
-    const Index width = stack_.gp().first().latents;
-    for_each_tile(stack_.gp().spec(), rows, columns, threads, [&](Index first, const Tile& tile) {
-      const Matrix all = layers_[0].at(*tile.x, tile.number, {0, count_});
-      for (Index j = 0; j < count_; ++j) {
-        Matrix f = all.middleCols(j * width, width);
-        for (const LayerPaths& layer : std::span(layers_).subspan(1))
-          f = layer.at(Matrix(f.transpose()), tile.number, {j, 1});
-        f.col(0) += *tile.offset;
-        visit(first, tile, j, f);
-      }
-    });
+  void draw_at(const Tile& tile, const Visit& visit) const override {
+    const Matrix all = layers_[0].at(*tile.x, tile.number, {0, count()});
+    for (Index j = 0; j < count(); ++j) {
+      Matrix f = all.middleCols(j * width_, width_);
+      for (const LayerPaths& layer : std::span(layers_).subspan(1))
+        f = layer.at(Matrix(f.transpose()), tile.number, {j, 1});
+      visit(j, f);
+    }
   }
 
-  const LayerStack& stack_;
-  Index count_;
+  Index width_;  // the number of latent functions in the first layer
   std::vector<LayerPaths> layers_;
 };
 

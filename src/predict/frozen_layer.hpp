@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cmath>
-#include <limits>
-
 #include "linalg/packed.hpp"
 #include "model/gp.hpp"
 
@@ -52,13 +49,6 @@ class FrozenLayer {
   Vector prior_share_;  // the coefficient of k(x, x) in each latent function's variance
   std::vector<Term> terms_;
 };
-
-/// Returns the least posterior variance that float64 can resolve, as a share of the prior variance.
-/// The posterior variance is the prior's minus a sum of m squares, so anything smaller is rounding
-/// error. Predictions never report less, since that would claim a certainty that was not computed.
-inline double least_variance_share(Index m) {
-  return 4 * std::numeric_limits<double>::epsilon() * std::sqrt(static_cast<double>(m));
-}
 
 /// Returns the Cholesky factor L of a trained layer's Kmm. Throws if Kmm cannot be factorised.
 Matrix inducing_factor(const Prior& prior, const Vector& values, const Vector& nugget,

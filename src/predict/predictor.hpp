@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include "core/errors.hpp"
+#include "core/context.hpp"
 #include "likelihoods/catalogue.hpp"
 #include "model/specification.hpp"
 
@@ -56,6 +56,12 @@ class MarginalPredictor {
   [[nodiscard]] virtual Support support() const = 0;
   /// Returns whether the predictive distribution is normal, in which case scores have closed forms.
   [[nodiscard]] virtual bool is_normal() const = 0;
+
+  /// Returns whether predictions need rows that other ranks hold. If so, call `fetch_for` first.
+  [[nodiscard]] virtual bool is_spread() const { return false; }
+  /// Fetches what this rank needs in order to predict any of `rows`, or to draw at them, until the
+  /// next call. Collective.
+  virtual void fetch_for(const Chunk& /*rows*/, const Context& /*context*/) const {}
 
   /// Predicts the rows. Without `intervals`, the columns `lower` and `upper` may be left unset.
   [[nodiscard]] virtual Predictions predict(const Chunk& rows, TargetColumns columns,

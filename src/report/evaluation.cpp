@@ -1,6 +1,7 @@
 #include "report/evaluation.hpp"
 #include "files/replacement.hpp"
 #include "job/run_files.hpp"
+#include "methods/neighbours.hpp"
 #include "options/job_options.hpp"
 #include "options/table_options.hpp"
 #include "report/parts.hpp"
@@ -43,6 +44,7 @@ OptionTable evaluation_options() {
       report_option(),
       {"held-out", "", "false", launch, flag,
        "The data is the training table: score only the rows that --holdout kept out of training."},
+      prediction_neighbours_option(),
       threads_option()};
   return concatenate({own, reading_options(), {allow_unseen_option()}});
 }
@@ -70,8 +72,18 @@ Evaluation present_scores(const LoadedModel& model, const TableScores& scored,
                           const std::string& report_path, const std::string& method,
                           const Context& context) {
   if (!report_path.empty()) {
-    context.team.leader(
-        [&] { replace_text(report_path, report(model, scored, method, context.threads)); });
+    Chunk wanted;  // stays empty on the other ranks
+    const auto write = [&](const Team::Errand& ask) {
+      const auto fetch = [&](std::size_t target, const Chunk& rows) {
+        wanted = rows;
+        ask(std::to_string(target));
+      };
+      replace_text(report_path, report(model, scored, method, context.threads, fetch));
+    };
+    context.team.leader(write, [&](const std::string& target) {
+      model.predictor(std::stoul(target)).fetch_for(wanted, context);
+      return "";
+    });
   }
   Evaluation result{scored.rows, scored.dropped, {}};
   for (std::size_t t = 0; t < scored.scores.size(); ++t)

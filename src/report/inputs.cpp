@@ -22,7 +22,7 @@ struct Relevance {
 
 // Returns the predictive means or, for a classifier, the class probabilities.
 Matrix expected(const ReportTarget& subject, const Chunk& rows) {
-  const Matrix numbers = subject.predictor().predict(rows, {}, false, subject.threads).numbers;
+  const Matrix numbers = subject.predict(rows, false);
   return subject.target().labels.empty() ? Matrix(numbers.col(Predictions::mean)) : numbers;
 }
 
@@ -78,21 +78,6 @@ void add_relevance(plot::Page& page, const std::vector<Relevance>& ranked) {
   page.figure("Relevance of the inputs", chart, {text});
 }
 
-// Returns a row with each input at its median or, for a category, at its most common level.
-Vector typical_row(const ReportTarget& subject) {
-  const ConstView cells = *subject.scored.sample.cells;
-  Vector row = Vector::Zero(cells.rows());
-  for (const Input& input : subject.model.inputs) {
-    Vector all = cells.row(input.first);
-    std::ranges::sort(all);
-    Index level = 0;
-    if (input.is_category())
-      cells.middleRows(input.first, input.width()).rowwise().sum().maxCoeff(&level);
-    row[input.first + level] = input.is_category() ? 1 : all[all.size() / 2];
-  }
-  return row;
-}
-
 Chart slice(const ReportTarget& subject, const Input& input, const Vector& typical) {
   const Features& features = subject.predictor().spec().features;
   const double low = features.lowest[input.first];
@@ -118,7 +103,7 @@ Chart slice(const ReportTarget& subject, const Input& input, const Vector& typic
       axis.ticks.push_back({day, time_text(high - low > 10 ? std::round(day) : day)});
   }
 
-  const Matrix found = subject.predictor().predict(rows, {}).numbers;
+  const Matrix found = subject.predict(rows, true);
   const auto column = [&](Index which) { return values(found.col(which)); };
   const Names& labels = subject.target().labels;
   const auto draw = input.is_category() ? &Chart::points : &Chart::line;
@@ -135,6 +120,20 @@ Chart slice(const ReportTarget& subject, const Input& input, const Vector& typic
 }
 
 }  // namespace
+
+Vector typical_row(const ReportTarget& subject) {
+  const ConstView cells = *subject.scored.sample.cells;
+  Vector row = Vector::Zero(cells.rows());
+  for (const Input& input : subject.model.inputs) {
+    Vector all = cells.row(input.first);
+    std::ranges::sort(all);
+    Index level = 0;
+    if (input.is_category())
+      cells.middleRows(input.first, input.width()).rowwise().sum().maxCoeff(&level);
+    row[input.first + level] = input.is_category() ? 1 : all[all.size() / 2];
+  }
+  return row;
+}
 
 void add_input_figures(plot::Page& page, const ReportTarget& subject) {
   const std::vector<Relevance> ranked = rank_inputs(subject);

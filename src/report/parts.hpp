@@ -13,6 +13,8 @@ struct ReportTarget {
   const TableScores& scored;
   std::size_t index;
   int threads;
+  /// Predicts rows that have only inputs. It is empty unless a page is being written.
+  std::function<Matrix(const Chunk&, bool intervals)> predict = {};
 
   [[nodiscard]] const Predictor& predictor() const { return model.predictor(index); }
   [[nodiscard]] const Target& target() const { return predictor().spec().target; }
@@ -35,5 +37,10 @@ void add_class_figures(plot::Page& page, const ReportTarget& subject, const Clas
 void add_training_curve(plot::Page& page, const ReportTarget& subject);
 /// Adds a chart of each input's relevance, and slices through the fit.
 void add_input_figures(plot::Page& page, const ReportTarget& subject);
+/// Adds maps of the mean, the standard deviation and the residuals, if two inputs make a map.
+void add_maps(plot::Page& page, const ReportTarget& subject);
+
+/// Returns a row with each input at its median or, for a category, at its most common level.
+Vector typical_row(const ReportTarget& subject);
 
 }  // namespace shardgp

@@ -39,13 +39,18 @@ plot::Sentence definitions(const Scores& scores) {
 }  // namespace
 
 std::string report(const LoadedModel& model, const TableScores& scored, const std::string& method,
-                   int threads) {
+                   int threads, const Fetch& fetch) {
   const Design& design = model.spec().design;
+  Names kernels;
+  for (std::size_t t = 0; t < model.targets.size(); ++t) {
+    const std::string& kernel = model.spec(t).design.kernel;
+    if (std::ranges::count(kernels, kernel) == 0) kernels.push_back(kernel);
+  }
   plot::Page page("Evaluation of the model on " + Path(scored.title).filename().string());
   page.paragraph(
       {fmt::format("ShardGP {} wrote this report. The model is {}. Its kernel is {} and its "
                    "likelihood is {}. {}",
-                   version(), find_method(design.method).title(design), design.kernel,
+                   version(), find_method(design.method).title(design), join(kernels, " or "),
                    design.likelihood, method)});
   if (const std::string& offset = model.spec().target.offset_column; !offset.empty())
     page.paragraph({fmt::format(
@@ -59,15 +64,22 @@ std::string report(const LoadedModel& model, const TableScores& scored, const st
   page.paragraph(definitions(*scored.scores[0]));
 
   for (std::size_t t = 0; t < model.targets.size(); ++t) {
-    const ReportTarget subject{model, scored, t, threads};
+    const auto predict = [&](const Chunk& rows, bool intervals) {
+      fetch(t, rows);
+      return model.predictor(t).predict(rows, {}, intervals, threads).numbers;
+    };
+    const ReportTarget subject{model, scored, t, threads, predict};
     const Scores& scores = *scored.scores[t];
     page.section(subject.target().name);
     for (const plot::Sentence& sentence : verdict(subject)) page.paragraph(sentence);
-    if (const std::string advice = advice_on_inducing_points(model, t); !advice.empty())
-      page.paragraph({advice});
+    for (const std::string& advice :
+         {advice_on_inducing_points(model, t), advice_on_neighbours(model.targets[t])}) {
+      if (!advice.empty()) page.paragraph({advice});
+    }
     if (scored.sample.count() == 0) continue;
     if (const auto* numbers = dynamic_cast<const NumberScores*>(&scores)) {
       add_number_figures(page, subject, *numbers);
+      add_maps(page, subject);
     } else {
       add_class_figures(page, subject, dynamic_cast<const ClassScores&>(scores));
     }

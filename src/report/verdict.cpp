@@ -49,7 +49,7 @@ Sentence on_bias(const NumberScores& scores) {
   const double shift = metric(metrics, "z_mean");
   return {
       fmt::format("The predictions are biased: they are too {} by {} on average, which is {} "
-                  "predictive standard deviations, so the 95% intervals contain {} of the "
+                  "predictive standard deviations, and the 95% intervals contain {} of the "
                   "observations. These rows differ from the training rows, as happens in a gap or "
                   "after a drift. Add training rows like them, or an input that tells them apart.",
                   shift > 0 ? "low" : "high", number_text(std::abs(scores.bias()), 3),

@@ -83,55 +83,33 @@ Pilot::Pilot(Specification spec, const Chunk& rows, TargetColumns columns, const
   state_.q = {{Vector::Zero(rows.count()), {}}};
 }
 
-Pilot::Position Pilot::evaluate(Vector theta) {
+Ascent::Position Pilot::evaluate(const Vector& theta) {
   state_.theta.head(size_) = theta;
   state_.jitter = 0;
   NoRows none;
   ObjectiveValue found;
   objective_->evaluate(state_, none, {0, Derivatives::all}, found);
-  if (std::isfinite(found.value)) found.value -= prior_.penalty(state_.theta, &found.gradient);
-  if (!std::isfinite(found.value) || !found.gradient.head(size_).allFinite())
-    return {std::move(theta), -INFINITY, Vector::Zero(size_)};
-  return {std::move(theta), found.value, found.gradient.cwiseProduct(mask_).head(size_)};
+  if (!std::isfinite(found.value)) return {theta, NAN, {}};
+  found.value -= prior_.penalty(state_.theta, &found.gradient);
+  return {theta, found.value, found.gradient.cwiseProduct(mask_).head(size_)};
 }
 
 void Pilot::begin(const Vector& point) {
   Vector values = gp_->parameters().starting_values();
   values.head(size_) = point;
-  current_ = evaluate(gp_->parameters().unconstrain(values).head(size_));
-  memory_ = {};
-  idle_steps_ = 0;
-}
-
-bool Pilot::step() {
-  constexpr double longest_stride = 2;  // the largest change of any element of θ in one step
-  constexpr double small_gain = 0.05;   // nats
-  const Vector direction = memory_.direction(current_.gradient);
-  const double slope = direction.dot(current_.gradient);
-  Position trial;
-  Position best;
-  const auto probe = [&](double length) -> Probe {
-    trial = evaluate(current_.theta + length * direction);
-    return {length, trial.score, direction.dot(trial.gradient)};
-  };
-  if (!(slope > 1e-6) ||
-      !line_search({0, current_.score, slope}, 1, longest_stride / direction.cwiseAbs().maxCoeff(),
-                   probe, [&] { best = trial; }))
-    return false;
-  memory_.remember(best.theta - current_.theta, current_.gradient - best.gradient);
-  idle_steps_ = best.score - current_.score < small_gain ? idle_steps_ + 1 : 0;
-  current_ = std::move(best);
-  return idle_steps_ < 3;
+  constexpr double small_gain = 0.05;  // nats
+  ascent_.emplace([this](const Vector& theta) { return evaluate(theta); },
+                  gp_->parameters().unconstrain(values).head(size_), small_gain);
 }
 
 Vector Pilot::point() const {
   Vector theta = state_.theta;
-  theta.head(size_) = current_.theta;
+  theta.head(size_) = ascent_->position().theta;
   return gp_->parameters().constrain(theta).head(size_);
 }
 
 Vector Pilot::errors() {
-  evaluate(current_.theta);
+  evaluate(ascent_->position().theta);
   const Target& target = gp_->spec().target;
   const Matrix predicted = leave_one_out({gp_, state_})->predict(cells_, columns_, false).numbers;
   const Vector latent =

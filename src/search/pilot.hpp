@@ -1,11 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "model/fitted_gp.hpp"
 #include "objectives/hyperprior.hpp"
 #include "objectives/objective.hpp"
-#include "optim/lbfgs.hpp"
+#include "optim/ascent.hpp"
 
 namespace shardgp {
 
@@ -33,10 +34,10 @@ class Pilot {
   /// Starts to climb from `point`.
   void begin(const Vector& point);
   /// Takes one step of L-BFGS. Returns false if further steps would gain little.
-  bool step();
+  bool step() { return ascent_->step(); }
   [[nodiscard]] Vector point() const;
   /// Returns the log marginal likelihood at `point()` minus the priors' penalty, or −∞.
-  [[nodiscard]] double score() const { return current_.score; }
+  [[nodiscard]] double score() const { return ascent_->position().score; }
 
   /// Returns each row's error at `point()` when it is predicted from the others, in the model's
   /// units.
@@ -46,13 +47,7 @@ class Pilot {
   [[nodiscard]] Vector shortest_lengthscales(const Vector& point) const;
 
  private:
-  struct Position {
-    Vector theta;
-    double score = 0;
-    Vector gradient;
-  };
-
-  Position evaluate(Vector theta);
+  Ascent::Position evaluate(const Vector& theta);
 
   Reducer alone_;
   Team team_{alone_};
@@ -65,9 +60,7 @@ class Pilot {
   Hyperprior prior_;
   std::unique_ptr<Objective> objective_;
   ModelState state_;
-  Position current_;
-  Lbfgs memory_;
-  int idle_steps_ = 0;
+  std::optional<Ascent> ascent_;
 };
 
 }  // namespace shardgp

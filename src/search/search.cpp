@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "data/sampler.hpp"
+#include "methods/catalogue.hpp"
 #include "search/handover.hpp"
 #include "search/heavy_tails.hpp"
 #include "search/starting_points.hpp"
@@ -15,6 +16,7 @@ namespace {
 constexpr Index screened_rows = 8192;
 constexpr Index usual_pilot_rows = 256;
 constexpr Index most_pilot_rows = 768;
+constexpr Index most_features_without_search = 30;
 constexpr Index first_steps = 10;    // for every starting point
 constexpr Index further_steps = 40;  // for the best few
 constexpr int most_additions = 3;    // rounds in which features are added to the best point
@@ -57,9 +59,9 @@ bool depends_on_input_units(const Gp& gp) {
 
 class Search {
  public:
-  Search(const StartRequest& request, const OptimizerOptions& optimizer)
+  explicit Search(const StartRequest& request)
       : request_(request),
-        optimizer_(optimizer),
+        optimizer_(request.optimizer),
         spec_(request.spec),
         team_(request.context.team) {}
 
@@ -98,7 +100,8 @@ class Search {
     if (choice == "none" ||
         (choice == "auto" && (!searches || !is_standardised || depends_on_input_units(gp))))
       return {spec_.features};
-    const std::vector<Index> heavy = heavy_tailed_features(screened_, spec_.features.scale.size());
+    std::vector<Index> heavy = heavy_tailed_features(screened_, spec_.features.scale.size());
+    for (const Index c : spec_.features.sphere()) std::erase(heavy, c);
     const Features transformed = with_transforms(spec_.features, heavy, screened_);
     if (choice != "auto" || heavy.empty()) return {transformed};
     std::vector forms = {spec_.features, transformed};
@@ -133,6 +136,11 @@ class Search {
       return pilot.may_move(entry) && !entry.features.empty();
     };
     constexpr Index fewest_rows = 8;
+    // A nearest-neighbour GP tunes its own start, on detail that a pilot's few rows cannot show.
+    // It needs the search only for a kernel of the user's, or to pick among many features.
+    if (find_method(spec_.design.method).traits.keeps_rows && request_.options.is_kernel_open &&
+        spec_.features.scale.size() <= most_features_without_search)
+      return false;
     const auto y = *pilot.rows().y;
     return request_.options.restarts.value_or(2) > 1 && spec_.design.layers <= 1 &&
            y.size() >= fewest_rows && y.maxCoeff() > y.minCoeff() &&
@@ -301,8 +309,6 @@ class Search {
 
 }  // namespace
 
-FoundStart search_for_start(const StartRequest& request, const OptimizerOptions& optimizer) {
-  return Search(request, optimizer).run();
-}
+FoundStart search_for_start(const StartRequest& request) { return Search(request).run(); }
 
 }  // namespace shardgp

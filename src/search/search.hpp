@@ -16,6 +16,6 @@ struct FoundStart {
 /// Tries several starting points, and transforms of inputs with heavy tails, with an exact GP on a
 /// few hundred rows of the request's sample. The ranks share the starting points among them, and
 /// the result does not depend on their number. Collective.
-FoundStart search_for_start(const StartRequest& request, const OptimizerOptions& optimizer);
+FoundStart search_for_start(const StartRequest& request);
 
 }  // namespace shardgp

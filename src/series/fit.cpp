@@ -85,7 +85,9 @@ class SeriesTask final : public TrainingTask {
     return entries;
   }
 
-  [[nodiscard]] StateDict model() const override { return current().save(); }
+  [[nodiscard]] StateDict model(const Team::Errand& /*ask*/) const override {
+    return current().save();
+  }
 
   [[nodiscard]] Json describe() const override {
     return has_model() ? series::describe(current())

@@ -39,7 +39,7 @@ std::vector<TrainOptions> plan(const OptionMap& given) {
 
   std::vector<TrainOptions> runs;
   for (const std::string& method :
-       OptionValue("method", given.at("method")).choices(method_names())) {
+       OptionValue("method", with_usual_spelling(given).at("method")).choices(method_names())) {
     OptionMap run = options_for(method, given);
     if (!has_sizes(method)) {
       run.erase("inducing");

@@ -18,7 +18,7 @@ FinalModel closing_pass(const std::shared_ptr<const Gp>& gp, const TargetProblem
            "starting values",
            shown(target.name));
     }
-    return {{gp, std::move(state)}, std::move(findings), status.step};
+    return {{gp, std::move(state), problem.kept}, std::move(findings), status.step};
   };
 
   SavedModel::Entry entry = measure(target.trainer->state(), status.step > 0);

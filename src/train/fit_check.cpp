@@ -4,7 +4,6 @@
 #include "methods/catalogue.hpp"
 #include "metrics/residuals.hpp"
 #include "metrics/scores.hpp"
-#include "predict/leave_one_out.hpp"
 #include "search/screening.hpp"
 
 namespace shardgp {
@@ -32,14 +31,12 @@ double pattern_in(const Vector& z, const Matrix& x, std::uint64_t seed) {
                     1.0);
 }
 
-StateDict measure_fit(const FittedGp& fitted, const Chunk& rows, const TargetProblem& problem) {
-  const Specification& spec = fitted.gp->spec();
-  const bool leaves_one_out = !find_method(spec.design.method).traits.takes_batches;
-  const std::unique_ptr<MarginalPredictor> predictor =
-      leaves_one_out ? leave_one_out(fitted) : make_predictor(fitted);
+StateDict measure_fit(const MarginalPredictor& predictor, bool leaves_one_out, const Chunk& rows,
+                      const TargetProblem& problem) {
+  const Specification& spec = predictor.spec();
   const int threads = problem.context.threads;
   const auto scores = Scores::of(spec.target, ScoreSet::full);
-  const Vector z = scores->add(*predictor, rows, problem.columns, threads);
+  const Vector z = scores->add(predictor, rows, problem.columns, threads);
 
   StateDict found;
   found.set("rows", static_cast<double>(rows.count()));
@@ -60,12 +57,23 @@ StateDict measure_fit(const FittedGp& fitted, const Chunk& rows, const TargetPro
 
 Findings check_fit(const FittedGp& fitted, const TargetProblem& problem) {
   Team& team = problem.context.team;
-  // A model without inducing points knows its rows by their positions, so it needs all of them.
-  const bool is_sparse = find_method(fitted.gp->spec().design.method).traits.has_inducing_points;
-  const Index affordable = std::min(checked_rows, (Index{1} << 20) / problem.shard.width());
-  const Chunk rows = subsample(problem.shard, is_sparse ? affordable : problem.shard.table_rows(),
-                               problem.context.seed, team);
-  const StateDict found = team.from_leader([&] { return measure_fit(fitted, rows, problem); });
+  const Method& method = find_method(fitted.gp->spec().design.method);
+  const MethodTraits& traits = method.traits;
+  // An exact GP has few rows, and its closed form gives them all at once.
+  const Index count = traits.has_inducing_points || traits.keeps_rows
+                          ? std::min(checked_rows, (Index{1} << 20) / problem.shard.width())
+                          : problem.shard.table_rows();
+  const Chunk rows =
+      whole_sample(problem.shard, count, {problem.context.seed, Stream::subsample}, team);
+  const bool leaves_one_out = !traits.takes_batches || traits.keeps_rows;
+  std::unique_ptr<MarginalPredictor> predictor;
+  team.each([&] {
+    if (team.leads() || traits.keeps_rows)
+      predictor = leaves_one_out ? method.make_leave_one_out(fitted) : make_predictor(fitted);
+  });
+  if (traits.keeps_rows) predictor->fetch_for(team.leads() ? rows : Chunk(), problem.context);
+  const StateDict found =
+      team.from_leader([&] { return measure_fit(*predictor, leaves_one_out, rows, problem); });
   Findings findings;
   for (const auto& [name, value] : found.values())
     findings["fit_" + name] = found.get<double>(name);

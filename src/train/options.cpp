@@ -28,7 +28,8 @@ const OptionTable& train_options() {
   return table;
 }
 
-TrainOptions read_train_options(const OptionMap& given) {
+TrainOptions read_train_options(const OptionMap& as_given) {
+  const OptionMap given = with_usual_spelling(as_given);
   const OptionReader reader(train_options(), given);
   return {.given = given,
           .data = read_data_options(reader),
@@ -64,6 +65,7 @@ OptionMap inherit_options(OptionMap given, const SavedModel& earlier) {
                            {"mean", design.mean},
                            {"transform", join_list(transforms)},
                            {"offset", earlier.spec().target.offset_column},
+                           {"sphere", join_list(sphere_of(earlier.inputs))},
                            {"impute", earlier.usage.imputes ? "true" : "false"}};
   for (const auto& [key, value] : fixed) {
     keep_earlier_value(given, find_option(train_options(), key), value, "the model of --init-from",

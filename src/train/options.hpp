@@ -30,7 +30,7 @@ const OptionTable& train_options();
 
 /// Parses the options, and checks each value by itself. Options that are not given take their
 /// defaults.
-TrainOptions read_train_options(const OptionMap& given);
+TrainOptions read_train_options(const OptionMap& as_given);
 
 /// Refuses options that make no sense together.
 void check_combination(const TrainOptions& options);

@@ -23,6 +23,7 @@ bool deserves_second_chance(const ModelOptions& options, const Design& earlier,
   if (options.optimizer.steps == 0 || std::ranges::count(options.optimizer.fix, "kernel") > 0)
     return false;
   if (has_more_capacity(options, earlier)) return true;
+  if (find_method(earlier.method).traits.keeps_rows) return false;  // its rows are not loaded
   bool is_worse = false;
   team.leader([&] { is_worse = fits_worse(); });
   return team.any(is_worse);
@@ -112,15 +113,18 @@ SavedModel starting_model(const ModelOptions& options, const TrainingData& data,
                          given_z,
                          sample,
                          data.rows(),
+                         *data.shard,
+                         options.optimizer,
                          data.selection.placement(i),
                          context,
                          i == 0 ? notice : [](const std::string&) {}};
     if (earlier != nullptr) {
       request.earlier = &sources.emplace_back(inherited(options, *earlier, i, request, notice));
       request.spec = with_scaling_of(earlier->spec(i), request.spec);
+      request.spec.design.kernel = earlier->spec(i).design.kernel;
       refuse_other_transform(options.start.input_transform, request.spec.features);
     } else {
-      FoundStart found = search_for_start(request, options.optimizer);
+      FoundStart found = search_for_start(request);
       announce_transforms(found.features, data.targets[i], notice);
       request.spec.features = std::move(found.features);
       request.found = std::move(found.values);

@@ -3,13 +3,16 @@
 #include "data/imputation.hpp"
 #include "data/labels.hpp"
 #include "data/omissions.hpp"
+#include "data/stored_rows.hpp"
 #include "job/memory.hpp"
 #include "job/run_files.hpp"
 #include "methods/catalogue.hpp"
 #include "methods/choice.hpp"
 #include "methods/description.hpp"
+#include "methods/neighbours.hpp"
 #include "options/saved_options.hpp"
 #include "train/closing_pass.hpp"
+#include "train/fine_structure.hpp"
 #include "train/fit_check.hpp"
 #include "train/start.hpp"
 #include "train/validation.hpp"
@@ -69,8 +72,8 @@ Index most_labels(const std::vector<Target>& targets) {
   fail(Fault::data, "{}; to train on other data, start a new run with --init-from", difference);
 }
 
-Index first_batch_size(const OptimizerOptions& options, Index inducing) {
-  return options.batch_size.value_or(std::max<Index>(1024, 4 * inducing));
+Index first_batch_size(const OptimizerOptions& options, const Method& method, Index inducing) {
+  return options.batch_size.value_or(std::max(method.traits.least_batch, 4 * inducing));
 }
 
 // The objects that one target's trainer refers to, and that must outlive it.
@@ -78,6 +81,8 @@ struct TargetParts {
   std::shared_ptr<const Gp> gp;
   TargetProblem problem;
   std::unique_ptr<Engine> engine;
+
+  [[nodiscard]] FittedGp at(const ModelState& state) const { return {gp, state, problem.kept}; }
 };
 
 class TableTask final : public TrainingTask {
@@ -124,13 +129,13 @@ class TableTask final : public TrainingTask {
 
   std::span<TrainingTarget> prepare() override {
     load_data();
-    const SavedModel model = is_resuming_ ? std::move(*earlier_) : start();
+    const SavedModel model = is_resuming_ ? resumed() : start();
     earlier_.reset();
     load_validation(model);
 
     const OptimizerOptions& optimizer = options_.model.optimizer;
     const Index batch = method().traits.takes_batches
-                            ? first_batch_size(optimizer, model.spec().design.inducing)
+                            ? first_batch_size(optimizer, method(), model.spec().design.inducing)
                             : model.rows;
     const Sampler sampler(model.rows, batch, {options_.seed, Stream::batches},
                           !optimizer.batch_size);
@@ -142,6 +147,8 @@ class TableTask final : public TrainingTask {
     targets_ = std::move(targets);
 
     options_.given["method"] = method().traits.name;
+    // A method that chooses the kernel does so for each target, so the option stays open.
+    if (!method().traits.keeps_rows) options_.given["kernel"] = options_.model.design.kernel;
     options_.given["target"] = join_list(data_.selection.targets);
     options_.given["features"] = join_list(names_of(data_.selection.inputs));
     return targets_;
@@ -161,6 +168,7 @@ class TableTask final : public TrainingTask {
         const double total_weight = problem.mean_weight * static_cast<double>(data_.rows());
         last.entry.findings["converged"] = targets_[i].has_converged(total_weight) ? 1 : 0;
         last.entry.findings.merge(check_fit(last.entry.fitted, problem));
+        last.entry.findings.merge(check_fine_structure(last.entry.fitted, problem));
       }
       entries.push_back(std::move(last.entry));
       if (validation_) report(std::move(last.record));
@@ -174,7 +182,14 @@ class TableTask final : public TrainingTask {
     return options_.model.optimizer.steps;
   }
   [[nodiscard]] StateDict fingerprints() const override { return save_fields(fingerprints_); }
-  [[nodiscard]] StateDict model() const override { return current().save(); }
+  [[nodiscard]] StateDict model(const Team::Errand& ask) const override {
+    SavedModel model = current();
+    if (method().traits.keeps_rows) model.training_rows = table_of(*data_.shard, ask);
+    return model.save();
+  }
+  [[nodiscard]] std::string answer(const std::string& request) const override {
+    return piece_of(*data_.shard, request, team_);
+  }
   [[nodiscard]] double memory_estimate() const override { return memory_.peak; }
 
   [[nodiscard]] Json describe() const override {
@@ -195,9 +210,10 @@ class TableTask final : public TrainingTask {
   [[nodiscard]] SavedModel current() const {
     SavedModel model = data_.blank_model();
     model.targets = concluded_;
+    if (method().traits.keeps_rows) model.fingerprint = fingerprints_.training;
     for (std::size_t i = concluded_.size(); i < targets_.size(); ++i) {
       const Trainer& trainer = *targets_[i].trainer;
-      model.targets.push_back({{parts_[i].gp, trainer.state()}, {}, trainer.status().step});
+      model.targets.push_back({parts_[i].at(trainer.state()), {}, trainer.status().step});
     }
     return model;
   }
@@ -213,7 +229,7 @@ class TableTask final : public TrainingTask {
     TargetParts& parts = parts_.emplace_back(TargetParts{
         start.gp,
         {options_.model, *start.gp, data_.selection.placement(i), *data_.shard, *batches_,
-         *context_, device_, observer_.notice, log_jacobian, data_.usage.mean_weight},
+         *context_, device_, observer_.notice, log_jacobian, data_.usage.mean_weight, start.rows},
         nullptr});
     parts.engine = device_.open(method().objective(parts.problem), start.state);
 
@@ -222,7 +238,7 @@ class TableTask final : public TrainingTask {
                           .patience = options_.validation.patience};
     if (validation_) {
       validation.score = [this, i](const ModelState& state) {
-        return validation_->score({parts_[i].gp, state}, i, ScoreSet::brief, context_->threads);
+        return validation_->score(parts_[i].at(state), i, ScoreSet::brief, context_->threads);
       };
     }
     return {.name = target.name,
@@ -251,7 +267,7 @@ class TableTask final : public TrainingTask {
     // The default batch grows to four times its first size.
     const OptimizerOptions& optimizer = options_.model.optimizer;
     const Index batch =
-        optimizer.batch_size.value_or(4 * first_batch_size(optimizer, size_.inducing));
+        optimizer.batch_size.value_or(4 * first_batch_size(optimizer, method(), size_.inducing));
     const Index steps =
         method().traits.takes_batches ? optimizer.steps.value_or(OptionValue::unlimited) : 0;
     const double drawn_rows =
@@ -262,6 +278,16 @@ class TableTask final : public TrainingTask {
                           method().traits.memory_remedy};
     memory_ = plan_memory(options_.resources, need, team_,
                           data_.shard && !data_.shard->is_streamed() ? row_bytes : 0);
+  }
+
+  // The rows come from the table, which has just been checked, rather than from the checkpoint.
+  SavedModel resumed() {
+    SavedModel model = std::move(*earlier_);
+    for (std::size_t i = 0; method().traits.keeps_rows && i < model.targets.size(); ++i) {
+      FittedGp& fitted = model.targets[i].fitted;
+      fitted.rows = keep_rows(fitted, *data_.shard, data_.selection.placement(i), *context_);
+    }
+    return model;
   }
 
   SavedModel start() {
@@ -324,6 +350,7 @@ class TableTask final : public TrainingTask {
         choose_method(options_.model, most_rows_, earlier_.get(), observer_.notice);
     design.method = method.traits.name;
     own_rows_ = table.share(team_).count;
+    size_.rows = table.rows() / team_.size() + 1;
     size_.inducing = is_resuming_
                          ? earlier_->spec().design.inducing
                          : method.planned_inducing(options_.model, earlier_.get(), most_rows_);
@@ -390,8 +417,11 @@ class TableTask final : public TrainingTask {
 TrainingResult train_on_table(const TrainOptions& options, Team& team, const Observer& observer,
                               std::unique_ptr<Source> source, const Device& device) {
   TableTask task(options, std::move(source), device, team, observer);
-  TrainingResult result{run_job(task, options.job, options.resources.threads, team, observer), {}};
-  if (task.has_model()) result.model = task.current();
+  TrainingResult result{
+      run_job(task, options.job, options.resources.threads, team, observer), {}, {}};
+  if (!task.has_model()) return result;
+  result.model = task.current();
+  if (result.model->fingerprint) result.shard = task.release_data().shard;
   return result;
 }
 

@@ -9,7 +9,8 @@
 namespace shardgp {
 
 struct TrainingResult : JobResult {
-  std::optional<SavedModel> model;  ///< Empty if the job was stopped while loading.
+  std::optional<SavedModel> model;     ///< Empty if the job was stopped while loading.
+  std::shared_ptr<const Shard> shard;  ///< This rank's training rows, if the model keeps them.
 };
 
 /// Runs one launch of a training job. The table is `source` or, if that is null, the files that the

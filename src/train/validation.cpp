@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include "methods/catalogue.hpp"
+#include "predict/rounds.hpp"
 
 namespace shardgp {
 
@@ -22,10 +23,11 @@ ValidationData::ValidationData(const TableFiles& files, const SavedModel& model,
 
 Metrics ValidationData::score(const FittedGp& fitted, std::size_t target, ScoreSet score_set,
                               int threads) const {
-  std::unique_ptr<Predictor> predictor;
+  std::shared_ptr<const Predictor> predictor;
   team_.each([&] { predictor = make_predictor(fitted); });
   const auto scores = Scores::of(predictor->spec().target, score_set);
-  for_each_chunk(*shard_, team_, [&](const Chunk& rows) {
+  AllRows all(*shard_);
+  for_each_to_predict({predictor}, {team_, threads}, all, [&](const Chunk& rows) {
     scores->add(*predictor, rows, selection_.placement(target), threads);
   });
   scores->sum_over(team_);

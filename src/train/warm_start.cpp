@@ -20,6 +20,7 @@ Specification with_scaling_of(const Specification& source, Specification fresh) 
 Names features_far_from(const Features& source, const Features& fresh) {
   Names far;
   for (Index c = 0; c < source.lowest.size(); ++c) {
+    if (c == source.longitude) continue;  // its range depends on where the circle is cut
     if (fresh.lowest[c] > source.highest[c] || fresh.highest[c] < source.lowest[c])
       far.push_back(source.names[c]);
   }

@@ -46,7 +46,10 @@ struct Counters {
 class MinibatchTrainer final : public Trainer {
  public:
   explicit MinibatchTrainer(TrainerSetup setup)
-      : setup_(std::move(setup)), options_(setup_.options), engine_(setup_.engine) {
+      : setup_(std::move(setup)),
+        options_(setup_.options),
+        steps_(options_.steps ? options_.steps : setup_.usual_steps),
+        engine_(setup_.engine) {
     counters_.in_float32 = options_.mixed_precision;
   }
 
@@ -65,7 +68,7 @@ class MinibatchTrainer final : public Trainer {
     if (derivatives == Derivatives::all) move_theta();
     move_q();
     lower_jitter();
-    if (options_.steps) {
+    if (steps_) {
       schedule_.skip();
     } else {
       schedule_.observe(counters_.step, found_.value / setup_.total_weight());
@@ -76,7 +79,7 @@ class MinibatchTrainer final : public Trainer {
   }
 
   [[nodiscard]] StepStatus status() const override {
-    const auto last = schedule_.last_step(options_.steps);
+    const auto last = schedule_.last_step(steps_);
     return {counters_.step,
             counters_.value,
             setup_.batches.sampler().batch_size(counters_.step - 1),
@@ -117,7 +120,7 @@ class MinibatchTrainer final : public Trainer {
   // recent gradients are large and agree with each other.
   [[nodiscard]] std::optional<bool> has_converged() const {
     constexpr double steep = 0.1;  // nats per row, for a change of 1 in θ
-    if (!options_.steps) return schedule_.has_levelled_off() ? std::optional(true) : std::nullopt;
+    if (!steps_) return schedule_.has_levelled_off() ? std::optional(true) : std::nullopt;
     for (Index k = 0; k < std::min(setup_.inducing.offset, adam_.first.size()); ++k) {
       const double mean = std::abs(adam_.first[k]) * setup_.mask[k];
       if (mean > steep * setup_.total_weight() && mean * mean > adam_.second[k] / 2) return false;
@@ -201,7 +204,7 @@ class MinibatchTrainer final : public Trainer {
   }
 
   [[nodiscard]] double rate_factor() const {
-    return counters_.damping * schedule_.factor(counters_.step, options_.steps);
+    return counters_.damping * schedule_.factor(counters_.step, steps_);
   }
   [[nodiscard]] double adam_rate() const {
     return rate_factor() * options_.learning_rate.value_or(default_learning_rate);
@@ -221,7 +224,7 @@ class MinibatchTrainer final : public Trainer {
     Vector move = Vector::Zero(found_.gradient.size());
     // θ's learning rate decays faster than q's step size, so that q ends up fitted to the final θ.
     const double rate =
-        adam_rate() * (options_.natural ? schedule_.factor(counters_.step, options_.steps) : 1);
+        adam_rate() * (options_.natural ? schedule_.factor(counters_.step, steps_) : 1);
     setup_.prior.penalty(engine_.theta(), &found_.gradient);
     adam_.ascend(elements(move), elements(found_.gradient), rate);
     setup_.inducing.of(move) *= inducing_rate_factor;
@@ -253,6 +256,7 @@ class MinibatchTrainer final : public Trainer {
 
   TrainerSetup setup_;
   const OptimizerOptions& options_;
+  std::optional<Index> steps_;
   Engine& engine_;
   Adam adam_;  // Adam's state for θ
   Adam adam_at_snapshot_;

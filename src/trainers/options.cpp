@@ -16,7 +16,7 @@ OptionTable optimizer_options() {
   const OptionTable minibatch = {
       {"batch-size", "B", "auto", model, value,
        "Rows per step, over all ranks together. With auto it starts at 1024 rows, or 4 per "
-       "inducing point if that is larger, and later doubles twice."},
+       "inducing point if that is larger, and later doubles twice. For neighbours it is 128."},
       {"optimizer", "natural|adam", "natural", model, value,
        "Whether q(u) is updated by natural gradients or by Adam."},
       {"learning-rate", "R", "auto", model, value,
@@ -30,7 +30,7 @@ OptionTable optimizer_options() {
       {"precision", "double|mixed", "double", model, value,
        "With mixed, matrices are multiplied in float32 for as long as that is accurate enough."}};
   return concatenate({with_topic("Training", any),
-                      with_topic("Minibatch training, for svgp and deep", minibatch)});
+                      with_topic("Minibatch training, for svgp, deep and neighbours", minibatch)});
 }
 
 OptimizerOptions read_optimizer_options(const OptionReader& given) {

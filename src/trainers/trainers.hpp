@@ -26,6 +26,8 @@ struct TrainerSetup {
   std::function<double(const Vector&)> noise = {};
   double mean_weight = 1;  ///< The mean of the rows' weights.
   Hyperprior prior = {};
+  /// For minibatches: the number of steps that takes the place of `--steps auto`, if any.
+  std::optional<Index> usual_steps = {};
 
   /// Returns the number of observations, each counted as often as its weight says.
   [[nodiscard]] double total_weight() const { return mean_weight * static_cast<double>(rows); }

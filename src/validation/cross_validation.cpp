@@ -2,7 +2,6 @@
 
 #include "job/run_files.hpp"
 #include "methods/catalogue.hpp"
-#include "predict/leave_one_out.hpp"
 #include "report/evaluation.hpp"
 #include "train/train.hpp"
 #include "validation/folds.hpp"
@@ -127,10 +126,11 @@ class Validator {
     for (std::size_t t = 0; t < saved.targets.size(); ++t)
       optimise_q(saved.targets[t].fitted, data, t);
     const LoadedModel model = loaded(std::move(saved));
-    TableScorer::Predictors predictors;
+    Predictors predictors;
     context_.team.each([&] {
+      const Method& method = find_method(model.spec().design.method);
       for (const SavedModel::Entry& entry : model.targets)
-        predictors.push_back(leave_one_out(entry.fitted));
+        predictors.push_back(method.make_leave_one_out(entry.fitted));
     });
     result_.folds = model.rows;
     result_.method = fmt::format(
@@ -152,7 +152,8 @@ class Validator {
   // The closed form needs the optimal q, which minibatch training may not have reached. Collective.
   void optimise_q(FittedGp& fitted, const TrainingData& data, std::size_t target) const {
     if (fitted.gp->gaussian() == nullptr || fitted.gp->is_deep()) refuse_closed_form();
-    if (!find_method(fitted.gp->spec().design.method).traits.takes_batches) return;
+    const MethodTraits& traits = find_method(fitted.gp->spec().design.method).traits;
+    if (!traits.takes_batches || !traits.has_inducing_points) return;
     AllRows rows(*data.shard);
     ObjectiveValue unused;
     make_collapsed(*fitted.gp, data.selection.placement(target), context_)
@@ -166,13 +167,14 @@ class Validator {
   }
 
   void score(const SavedModel& model, const TrainingData& data, const Shard& rows,
-             const TableScorer::Predictors& predictors, Index sample_rows) {
+             const Predictors& predictors, Index sample_rows) {
     if (!scorer_) scorer_ = std::make_unique<TableScorer>(model, data.selection, context_.threads);
     std::optional<Sampler> sampler;
     if (!report_.empty())
       sampler.emplace(rows.table_rows(), sample_rows, KeyedRandom(0, Stream::report));
-    for_each_chunk(rows, context_.team,
-                   [&](const Chunk& chunk) { scorer_->add(predictors, chunk, sampler); });
+    AllRows all(rows);
+    for_each_to_predict(predictors, context_, all,
+                        [&](const Chunk& chunk) { scorer_->add(predictors, chunk, sampler); });
   }
 
   void conclude(const LoadedModel& model, const std::string& on_plots) {

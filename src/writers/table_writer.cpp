@@ -75,6 +75,10 @@ class CsvWriter final : public TableWriter {
 
 }  // namespace
 
+bool TableWriter::is_netcdf(const Path& path) {
+  return is_netcdf_ending(lowercase(path.extension().string()));
+}
+
 bool TableWriter::is_text(const Path& path) {
   const std::string ending = lowercase(path.extension().string());
   return !is_hdf5_ending(ending) && !is_netcdf_ending(ending);

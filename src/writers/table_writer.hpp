@@ -18,6 +18,14 @@ struct OutputColumn {
   }
 };
 
+/// One input of a regular grid. The first axis varies fastest from row to row.
+struct GridAxis {
+  std::string name;
+  Vector values;           ///< There is only one if the input is held fixed.
+  std::string units = {};  ///< As the CF conventions write them, if they are known.
+  std::string level = {};  ///< For a category, this takes the place of the one value.
+};
+
 /// Streams a table into a file, which appears under its name only once it is complete. NaN stands
 /// for a missing value.
 class TableWriter {
@@ -27,6 +35,12 @@ class TableWriter {
   static std::unique_ptr<TableWriter> to(const Path& path, std::vector<OutputColumn> columns,
                                          const Notify& warn);
 
+  /// Makes a writer of NetCDF, in which each column is a field on a grid.
+  static std::unique_ptr<TableWriter> on_grid(const Path& path, std::vector<OutputColumn> columns,
+                                              std::vector<GridAxis> axes);
+
+  /// Returns whether the path's extension names NetCDF.
+  static bool is_netcdf(const Path& path);
   /// Returns whether `to` writes text to this path.
   static bool is_text(const Path& path);
 

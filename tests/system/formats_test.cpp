@@ -43,26 +43,26 @@ TEST_F(Formats, EveryModelPredictsAsItDidAndEveryCheckpointResumes) {
     for (const std::string& name : fixtures)
       check_fixture(fmt::format("{}/tests/formats/{}/", SHARDGP_SOURCE, version), name);
     if (version < 2) continue;
-    for (const char* name : {"columns", "transformed"})
+    for (const char* name : {"columns", "transformed", "neighbours"})
       check_fixture(fmt::format("{}/tests/formats/{}/", SHARDGP_SOURCE, version), name);
   }
 }
 
 // The design of an imagined later release, which has one more field.
 struct LaterDesign : Design {
-  Index neighbours = 0;
+  Index novelty = 0;
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
     Design::fields(self, field);
-    field("neighbours", self.neighbours);
+    field("novelty", self.novelty);
   }
 };
 
 TEST_F(Formats, ALaterVersionWithANewFieldOpensTheFilesOfVersionOne) {
   Format later = current_format();
   later.upgrades.emplace_back(
-      [](StateDict& entries) { add_to_each_target(entries, "design/neighbours", Index{32}); });
+      [](StateDict& entries) { add_to_each_target(entries, "design/novelty", Index{32}); });
   for (const std::string& name : fixtures) {
     for (const char* kind : {"model", "checkpoint"}) {
       const std::string path = fmt::format("{}{}.{}.h5", first_format, name, kind);
@@ -75,10 +75,10 @@ TEST_F(Formats, ALaterVersionWithANewFieldOpensTheFilesOfVersionOne) {
       if (name == "series") continue;
       EXPECT_THROW(load_fields<LaterDesign>(old.entries.part("targets/0/design")), Error);
       for (const StateDict& target : upgraded.entries.numbered("targets"))
-        EXPECT_EQ(load_fields<LaterDesign>(target.part("design")).neighbours, 32);
+        EXPECT_EQ(load_fields<LaterDesign>(target.part("design")).novelty, 32);
 
       // A file of the later version is not upgraded again, and this release refuses it.
-      upgraded.entries.set("targets/0/design/neighbours", Index{5});
+      upgraded.entries.set("targets/0/design/novelty", Index{5});
       write_archive("later.h5", kind, upgraded.entries, {}, later);
       EXPECT_EQ(read_archive("later.h5", later).entries.checksum(), upgraded.entries.checksum());
       EXPECT_TRUE(is_refused([] { read_archive("later.h5"); }, Fault::data, {"upgrade ShardGP"}));

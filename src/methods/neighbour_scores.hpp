@@ -1,0 +1,44 @@
+#pragma once
+
+#include "methods/method.hpp"
+#include "model/kept_rows.hpp"
+
+namespace shardgp {
+
+/// The mean scores of some predictions, in the model's units. Lower is better.
+struct SampleScores {
+  double nlpd;
+  double squared_error;   ///< as a share of the target's variance
+  double nlpd_with_half;  ///< with only the nearer half of the neighbours
+};
+
+/// A sample of the training rows, on which a nearest-neighbour GP makes its choices. Each row has
+/// its neighbours in the whole table, and no result depends on the number of ranks. The constructor
+/// and all methods are collective.
+class NeighbourSample {
+ public:
+  NeighbourSample(const Shard& shard, TargetColumns columns, KeptRows& kept, Index count,
+                  const Context& context, std::uint64_t substream);
+
+  /// Returns this rank's rows, in the form of a `RowCoder`.
+  [[nodiscard]] const Matrix& rows() const { return rows_; }
+  [[nodiscard]] double count() const { return static_cast<double>(count_); }
+
+  /// Returns the scores of each row's prediction from all other rows.
+  [[nodiscard]] SampleScores left_out(const Gp& gp, const ModelState& at, Index neighbours) const;
+  /// The same, but with a gap around each row. The gaps hide between one row and a few thousand,
+  /// and are round under `metric`.
+  [[nodiscard]] SampleScores in_gaps(const Gp& gp, const ModelState& at, Index neighbours,
+                                     const Vector& metric) const;
+
+ private:
+  [[nodiscard]] SampleScores score(const Gp& gp, const ModelState& at, const Matrix& queries,
+                                   const NeighbourRule& rule) const;
+
+  Regions& regions_;
+  Context context_;
+  Index count_;
+  Matrix rows_;
+};
+
+}  // namespace shardgp

@@ -13,6 +13,7 @@ from harness import ROOT, WORK, output
 PACKAGES = {
     # GPflow needs NumPy 1, and later TensorFlow builds need NumPy 2.
     "gpflow": ["gpflow", "tensorflow==2.19.*", "tf-keras==2.19.*", "setuptools<80", "scikit-learn"],
+    "gpboost": ["gpboost"],
     "gpjax": ["gpjax", "optax"],
     "gpytorch": ["gpytorch"],
     "gpytorch_1.14": ["gpytorch==1.14"],

@@ -18,6 +18,7 @@ import hard_cases
 import large
 import library
 import memory
+import neighbours
 import scaling
 import series
 import speed
@@ -31,6 +32,8 @@ WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
     "accuracy": accuracy.run,
     "hard-cases": hard_cases.run,
     "methods": defaults.method_costs,
+    "neighbours-quality": neighbours.quality,
+    "neighbours-speed": neighbours.speed,
     "library": library.run,
     "series-quality": series.quality,
     "series-speed": series.speed,
@@ -40,6 +43,7 @@ WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
 WITHOUT_DATA: dict[str, Callable[[Path], None]] = {
     "generated": defaults.generated,
     "noise-free": defaults.noise_free,
+    "neighbours-scale": neighbours.scale,
     "estimate": memory.estimate,
     "footprint": large.footprint,
     "streaming": large.streaming,

@@ -122,8 +122,10 @@ def snelson(data: Path, folder: Path) -> list[Words]:
         ["the bound at m=15", "-55.5708", f"{fit(centred, '--inducing', 15)[0]:.4f}"],
     ]
     quarter = part(source, folder / "quarter.csv", range(0, len(points), 4))
-    value, variance, length, noise = fit(quarter, "--method", "exact")
+    plain = ["--restarts", 1, "--priors", "none"]
+    value, variance, length, noise = fit(quarter, "--method", "exact", *plain)
     start = [
+        *plain,
         "--inducing-file",
         quarter,
         "--kernel",

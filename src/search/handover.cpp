@@ -7,8 +7,15 @@
 namespace shardgp {
 namespace {
 
+// Up to this many features, training finds the irrelevant ones by itself.
+constexpr Index few_features = 15;
+
 bool has_inducing_points(const StartRequest& request) {
   return find_method(request.spec.design.method).traits.has_inducing_points;
+}
+
+Support support_of(const StartRequest& request) {
+  return likelihood_kind(Expression::parse("--likelihood", request.spec.design.likelihood)).support;
 }
 
 // The pilot may have discarded an input whose effect only shows in more rows, and the gradient of
@@ -28,6 +35,18 @@ void revive_lengthscales(const Gp& gp, double noise, Vector& point) {
   }
 }
 
+// A pilot that only approximates the likelihood overrates the noise of counts, and knows only one
+// of several classes. What it finds is real, but what it ignores may matter. So it may only shorten
+// lengthscales, unless it is needed to pick among many features.
+void keep_what_it_may_have_missed(const Pilot& pilot, Support support, Vector& point) {
+  if (support != Support::classes && pilot.gp().first().d > few_features) return;
+  const Vector plain = pilot.default_point();
+  for (const Parameters::Entry& entry : pilot.gp().parameters().entries()) {
+    if (entry.role == Parameters::Role::lengthscale)
+      entry.slice.of(point) = entry.slice.of(point).cwiseMin(entry.slice.of(plain));
+  }
+}
+
 }  // namespace
 
 bool is_safe_from_defaults(const Pilot& pilot, const StartRequest& request) {
@@ -36,7 +55,8 @@ bool is_safe_from_defaults(const Pilot& pilot, const StartRequest& request) {
   const Eigen::ArrayXd growth =
       start.isFinite().select(pilot.shortest_lengthscales(pilot.point()).array() / start, 1);
   const Index kept = (growth < 10 * growth.minCoeff()).count();
-  return growth.minCoeff() > 0.5 && (growth.size() <= 15 || 2 * kept >= growth.size());
+  return (growth.minCoeff() > 0.5 || support_of(request) != Support::real) &&
+         (growth.size() <= few_features || 2 * kept >= growth.size());
 }
 
 void hand_over(Pilot& pilot, const StartRequest& request, FoundStart& found) {
@@ -55,8 +75,9 @@ void hand_over(Pilot& pilot, const StartRequest& request, FoundStart& found) {
 
   // Without a real-valued target, the pilot's variances and mean are not those of the latent
   // function.
-  const Expression likelihood = Expression::parse("--likelihood", request.spec.design.likelihood);
-  const bool has_same_units = likelihood_kind(likelihood).support == Support::real;
+  const Support support = support_of(request);
+  const bool has_same_units = support == Support::real;
+  if (!has_same_units) keep_what_it_may_have_missed(pilot, support, point);
   for (const Parameters::Entry& entry : gp.parameters().entries()) {
     if (pilot.may_move(entry) && (has_same_units || !entry.features.empty()))
       found.values.set(entry.name, Vector(entry.slice.of(point)));

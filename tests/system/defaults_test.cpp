@@ -112,6 +112,19 @@ TEST_F(Defaults, FindThreeInputsAmongNinety) {
   EXPECT_LT(score("rmse", "test.csv"), 1.5 * reachable);
 }
 
+// The pilot sees only the most common class, which x1 decides. A model that ignores x2 can do no
+// better than 75%, and the limit is halfway from there to a perfect one.
+TEST_F(Defaults, KeepTheInputsThatOnlyRarerClassesNeed) {
+  Names names;
+  for (int c = 1; c <= 20; ++c) names.push_back(fmt::format("x{}", c));
+  Matrix rows = normal_matrix(1000, 21, 1);
+  const auto is_positive = [&](Index c) { return (rows.col(c).array() > 0).cast<double>(); };
+  rows.col(20) = is_positive(0) * (1 + is_positive(1));
+  write_csv("t.csv", join_list(names) + ",y", rows);
+  train("--likelihood softmax --inducing 16 --batch-size 128 --steps 500");
+  EXPECT_GT(score("accuracy"), 0.875);
+}
+
 // The limit is 95% less three standard errors of a share of 300 rows.
 TEST_F(Defaults, KeepTheirIntervalsAmongTwoHundredInputs) {
   Names names;

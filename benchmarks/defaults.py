@@ -15,8 +15,8 @@ from statistics import mean, median
 from harness import ONE_CORE, PROGRAM, Words, generate, output, publish, table, train
 from problems import FAMILIES, Problem, write_tables
 
-# The defaults were developed on the seeds below 2000.
-SEEDS = range(2000, 2020)
+# The defaults were developed on the seeds below 3000.
+SEEDS = range(3000, 3020)
 CORES = len(os.sched_getaffinity(0))
 
 

@@ -18,15 +18,21 @@ Support support_of(const StartRequest& request) {
   return likelihood_kind(Expression::parse("--likelihood", request.spec.design.likelihood)).support;
 }
 
-// The pilot may have discarded an input whose effect only shows in more rows, and the gradient of
-// a very long lengthscale vanishes. So lengthscales are cut back until all discarded inputs
-// together account for a tenth of the noise variance.
-void revive_lengthscales(const Gp& gp, double noise, Vector& point) {
+// Returns the largest variance in the kernel, but at least the target's.
+double signal_variance(const Gp& gp, const Vector& point) {
   double signal = gp.spec().target.variance;
   for (const Parameters::Entry& entry : gp.parameters().entries()) {
     if (entry.role == Parameters::Role::variance)
       signal = std::max(signal, point[entry.slice.offset]);
   }
+  return signal;
+}
+
+// The pilot may have discarded an input whose effect only shows in more rows, and the gradient of
+// a very long lengthscale vanishes. So lengthscales are cut back until all discarded inputs
+// together account for a tenth of the noise variance.
+void revive_lengthscales(const Gp& gp, double noise, Vector& point) {
+  const double signal = signal_variance(gp, point);
   for (const Parameters::Entry& entry : gp.parameters().entries()) {
     if (entry.role != Parameters::Role::lengthscale || !entry.is_per_feature()) continue;
     const double longest = std::sqrt(10 * static_cast<double>(entry.slice.size) * signal / noise);
@@ -65,13 +71,16 @@ void hand_over(Pilot& pilot, const StartRequest& request, FoundStart& found) {
   const bool is_sparse = has_inducing_points(request);
   const Slice learned = gp.gaussian()->learned();
   double noise = gp.typical_noise(point);
-  if (is_sparse) {
-    // Inducing points are about as many as the pilot's rows, so they leave about as much
-    // unexplained.
-    noise = std::max(noise, pilot.errors().array().square().mean());
-    learned.of(point).array() += noise - gp.typical_noise(point);
-  }
+  // Inducing points are about as many as the pilot's rows, so they leave about as much unexplained.
+  if (is_sparse) noise = std::max(noise, pilot.errors().array().square().mean());
   if (pilot.rows().count() < request.table_rows) revive_lengthscales(gp, noise, point);
+  if (is_sparse) {
+    // Where the signal is far above the noise, rounding stalls a sparse fit before it has placed
+    // its inducing points. So it starts with more noise, and lowers that itself.
+    const double safe =
+        std::min(1e-7 * signal_variance(gp, point), 0.01 * gp.spec().target.variance);
+    learned.of(point).array() += std::max(noise, safe) - gp.typical_noise(point);
+  }
 
   // Without a real-valued target, the pilot's variances and mean are not those of the latent
   // function.

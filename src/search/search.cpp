@@ -112,10 +112,12 @@ class Search {
     return forms;
   }
 
-  // A pilot needs several rows for each cycle of the target, and for each feature.
+  // A pilot needs several rows for each feature, and for each cycle of the target. The fainter the
+  // cycle, the more it needs.
   [[nodiscard]] Index pilot_rows(const std::vector<Effect>& effects) const {
-    const Index groups = std::ranges::max(effects, {}, &Effect::groups).groups;
-    const Index wanted = std::max(8 * groups, 3 * std::ssize(effects));
+    const Effect fastest = std::ranges::max(effects, {}, &Effect::groups);
+    const auto per_group = static_cast<Index>(std::clamp(4 / (fastest.share + 0.01), 8.0, 32.0));
+    const Index wanted = std::max(per_group * fastest.groups, 3 * std::ssize(effects));
     return std::clamp(wanted, request_.table_rows > 15'000 ? 384 : usual_pilot_rows,
                       most_pilot_rows);
   }

@@ -95,6 +95,20 @@ TEST_F(Defaults, FindSixtyCyclesWithEachSparseMethod) {
   }
 }
 
+// The noise is as large as the signal, and the cycles show only in many more than 256 rows.
+TEST_F(Defaults, FindFaintCyclesAmongOtherInputs) {
+  for (const auto& [path, noise] : {std::pair("t.csv", 0.93), std::pair("test.csv", 0.0)}) {
+    const Matrix x = uniform_matrix(700, 3, noise > 0 ? 1 : 2);
+    write(path, "a,b,c,y",
+          {x.col(0), x.col(1), x.col(2),
+           wave(x.col(0), 1.0 / 16) + 2 * x.col(1).array().square() + noise * normals(700, 3)});
+  }
+  train("--restarts 1 --features a,b --kernel 'matern52(lengthscale=[0.02,2])'");
+  const double reachable = score("rmse", "test.csv");
+  train("");
+  EXPECT_LT(score("rmse", "test.csv"), 1.5 * reachable);
+}
+
 TEST_F(Defaults, FindThreeInputsAmongNinety) {
   Names names;
   for (int c = 1; c <= 90; ++c) names.push_back(fmt::format("x{}", c));

@@ -30,7 +30,7 @@ Cut Cut::through(const ConstView& sample, Index below, const Vector& metric) {
   }
   thread_local std::vector<std::pair<double, double>> order;
   order.clear();
-  for (const auto row : sample.colwise()) order.emplace_back(row[widest], row[dims]);
+  for (const auto& row : sample.colwise()) order.emplace_back(row[widest], row[dims]);
   std::nth_element(order.begin(), order.begin() + below, order.end());
   return {widest, order[below]};
 }

@@ -217,7 +217,7 @@ KdTree Regions::around(const ConstView& queries, const NeighbourRule& rule,
     find(columns(queries, first, count), rule, context, found);
     for (Index i = 0; i < count; ++i) {
       const ConstView neighbours = found.of(i);
-      for (const auto row : neighbours.colwise()) {
+      for (const auto& row : neighbours.colwise()) {
         if (keys.insert(row[rule.metric.size()]).second) rows += bytes_of(row.head(width()));
       }
     }

@@ -49,9 +49,10 @@ GridAxis parse_axis(const std::string& item, const std::vector<Input>& inputs) {
     equals = item.find('=', equals + 1);
   if (equals == std::string::npos) {
     const std::string name = item.substr(0, item.find('='));
-    fail(Fault::options,
-         "--grid needs NAME=FIRST:LAST:COUNT or NAME=VALUE, not {}{}; the inputs are {}",
-         shown(item), did_you_mean(name, names), some_of(names));
+    if (name == item)
+      fail(Fault::options, "--grid needs NAME=FIRST:LAST:COUNT or NAME=VALUE, not {}", shown(item));
+    fail(Fault::options, "--grid: the model has no input {}{}; its inputs are {}", shown(name),
+         did_you_mean(name, names), some_of(names));
   }
   const Input& input = inputs[*find_name(names, item.substr(0, equals), false)];
   const std::string text = item.substr(equals + 1);

@@ -190,7 +190,10 @@ void set_bounds(const LoadedModel& model, const std::string& place, const std::s
          shown(name));
   const Features& seen = model.spec().features;
   const double margin = (seen.highest[input.first] - seen.lowest[input.first]) / 20;
-  if (lower < seen.lowest[input.first] - margin || upper > seen.highest[input.first] + margin) {
+  const double middle = std::midpoint(lower, upper);
+  const double turns = seen.as_in_training(input.first, middle) - middle;
+  if (lower + turns < seen.lowest[input.first] - margin ||
+      upper + turns > seen.highest[input.first] + margin) {
     warn(fmt::format("the bounds of {} reach beyond its training range, {} to {}", shown(name),
                      value_text(input, seen.lowest[input.first]),
                      value_text(input, seen.highest[input.first])));

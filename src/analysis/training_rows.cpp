@@ -28,6 +28,7 @@ bool TrainingRowsCheck::conclude(Team& team) {
   merge_over(team, tallies_);
   const Features& seen = model_.spec().features;
   for (Index c = 0; c < features_; ++c) {
+    if (c == seen.longitude) continue;  // its range may be written in another convention
     if (tallies_[c].low != seen.lowest[c] || tallies_[c].high != seen.highest[c]) return false;
   }
   // The model's mean is weighted, and the weights are not read here.

@@ -27,6 +27,25 @@ Features scale_features(const ColumnSelection& selection, const ColumnStatistics
           moments.lowest.head(d),  moments.highest.head(d)};
 }
 
+// A region across the meridian at which the table's longitudes wrap around seems to span the globe.
+// Its range is found by cutting the circle opposite the `mean` of its points. Collective.
+void narrow_longitudes(TrainingData& data, const Vector& mean, Team& team) {
+  Features& features = data.features;
+  const Index c = features.longitude;
+  const double facing = place_of(mean)[0];
+  const double middle = facing < -90 ? facing + 360 : facing;  // so that 180 lies within 170 to 190
+  const ValueScan scan = [&](const auto& visit) {
+    for_each_chunk(*data.shard, team, [&](const Chunk& rows) {
+      const Eigen::ArrayXXd x = (*rows.cells).row(c);
+      visit(Matrix(x - 360 * ((x - middle) / 360).round()));
+    });
+  };
+  const ColumnStatistics arc = column_statistics(scan, 1, std::nullopt, team);
+  if (arc.highest[0] - arc.lowest[0] >= 0.9 * (features.highest[c] - features.lowest[c])) return;
+  features.lowest[c] = arc.lowest[0];
+  features.highest[c] = arc.highest[0];
+}
+
 // The three coordinates of a place share one scale, which is their spread in a plane. Collective.
 void scale_sphere(TrainingData& data, bool standardize, Team& team) {
   Features& features = data.features;
@@ -48,6 +67,7 @@ void scale_sphere(TrainingData& data, bool standardize, Team& team) {
   features.centre(place) = (standardize ? 1 : 0) * moments.mean;
   features.scale(place).setConstant(standardize ? sd : 1);
   features.spread(place).setConstant(standardize ? 1 : sd);
+  narrow_longitudes(data, moments.mean, team);
 }
 
 // `mean` and `sd` are those of the target without its offset.

@@ -18,9 +18,9 @@ struct Features {
   Names names;
   Vector centre;
   Vector scale;
-  Vector spread;  ///< the standard deviation in the model's units; 1 for a constant column
-  Vector lowest;  ///< each feature's minimum over the training rows, in the data's units
-  Vector highest;
+  Vector spread;   ///< the standard deviation in the model's units; 1 for a constant column
+  Vector lowest;   ///< each feature's minimum over the training rows, in the data's units
+  Vector highest;  ///< for a longitude, the two are the ends of the arc that the rows span
   Vector origin = {};
   Vector knee = {};  ///< 0 for a feature that is not transformed; empty if none is
   /// For each feature, the distance in the model's units over which the function is expected to
@@ -34,7 +34,7 @@ struct Features {
   [[nodiscard]] std::vector<Index> sphere() const {
     return longitude < 0 ? std::vector<Index>() : std::vector{longitude, longitude + 1, latitude};
   }
-  /// Returns x or, for a longitude, the same meridian as the training rows would have written it.
+  /// Returns x or, for a longitude, the same meridian written to lie nearest to the training range.
   [[nodiscard]] double as_in_training(Index c, double x) const {
     const double middle = (lowest[c] + highest[c]) / 2;
     return c == longitude ? middle + std::remainder(x - middle, 360) : x;

@@ -126,6 +126,7 @@ Vector typical_row(const ReportTarget& subject) {
   Vector row = Vector::Zero(cells.rows());
   for (const Input& input : subject.model.inputs) {
     Vector all = cells.row(input.first);
+    for (double& x : all) x = subject.predictor().spec().features.as_in_training(input.first, x);
     std::ranges::sort(all);
     Index level = 0;
     if (input.is_category())

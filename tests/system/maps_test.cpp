@@ -48,6 +48,26 @@ TEST_F(Maps, NoMeridianIsSpecial) {
   EXPECT_NEAR(summary("run")["/objective"], objective, 1e-3);
 }
 
+// The target is the sum of two equal effects, so each has half of the variance. The tolerance is
+// several times the sampling error of the indices.
+TEST_F(Maps, ARegionAcrossTheDateLineKeepsItsRange) {
+  const Array east = 20 * uniforms(100, 1) - 10;
+  const Array lat = 20 * uniforms(100, 2) - 10;
+  const Array lon = (east > 0).select(east - 180, east + 180);
+  write("t.csv", "lon,lat,y", {lon, lat, east + lat + 0.1 * normals(100, 3)});
+  train("--sphere lon,lat");
+  write_text("bounds.csv", "input,lower,upper\nlon,-189,-171\nlat,-9,9\n");
+  for (const std::string bounds : {"", "--bounds bounds.csv"}) {
+    const Result result = succeed("sensitivity --model run --json " + bounds, 2);
+    EXPECT_NEAR(Report(result.out)["/targets/y/first_order/lat"], 0.5, 0.05);
+    EXPECT_EQ(result.err, "");
+  }
+  const std::string predict = "predict --model run --out p.csv --grid lat=0,lon=";
+  EXPECT_EQ(succeed(predict + "-189:-171:5").err, "");
+  EXPECT_TRUE(mentions(succeed(predict + "0").err, {"far outside"}));
+  EXPECT_TRUE(mentions(scores("run", "t.csv").text("/targets/y/verdict"), {"training rows"}));
+}
+
 TEST_F(Maps, GradientsOnASphereArePerDegree) {
   write_globe();
   train("--sphere lon,lat --restarts 1 --steps 2");

@@ -42,14 +42,12 @@ TableScorer::TableScorer(const SavedModel& model, const ColumnSelection& selecti
     result_.scores.push_back(Scores::of(target, ScoreSet::full));
 }
 
-void TableScorer::add(const Predictors& predictors, const Chunk& rows,
-                      const std::optional<Sampler>& sampler) {
+void TableScorer::add(const Predictors& predictors, const Chunk& rows, const Sampler& sampler) {
   result_.rows += rows.count();
   for (std::size_t t = 0; t < predictors.size(); ++t)
     result_.scores[t]->add(*predictors[t], rows, result_.selection.placement(t), threads_);
-  if (!sampler) return;
   Chunk some = rows;
-  keep_sample(some, *sampler);
+  keep_sample(some, sampler);
   cells_ += bytes_of(*some.cells);
   for (std::size_t t = 0; t < predictors.size(); ++t) {
     if (some.count() == 0 || !predictors[t]->spec().target.labels.empty()) continue;
@@ -79,16 +77,13 @@ TableScores TableScorer::conclude(Team& team) {
 }
 
 TableScores score_table(const LoadedModel& model, ModelTable& table, bool held_out,
-                        bool keeps_sample, const Context& context, const Notify& warn) {
+                        const Context& context, const Notify& warn) {
   Team& team = context.team;
   const RowUsage& usage = model.usage;
   check_holdout(model, table.table(), held_out, warn);
   const Index rows = table.table().rows();
-  std::optional<Sampler> sampler;
-  if (keeps_sample) {
-    sampler.emplace(rows, TableScores::sample_rows * rows / (held_out ? usage.held_out : rows),
-                    KeyedRandom(0, Stream::report));
-  }
+  const Sampler sampler(rows, TableScores::sample_rows * rows / (held_out ? usage.held_out : rows),
+                        KeyedRandom(0, Stream::report));
   const bool may_be_training = !held_out && (usage.held_out == 0 || rows == usage.table_rows) &&
                                rows >= model.rows && rows <= usage.table_rows;
 

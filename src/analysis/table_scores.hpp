@@ -20,9 +20,10 @@ struct TableScores {
   std::vector<std::unique_ptr<Scores>> scores;  ///< One for each target.
   std::string extrapolation;                    ///< A warning, if some rows are far from the data.
   bool has_training_rows = false;               ///< Whether the model was trained on these rows.
+  bool has_new_groups = false;  ///< Whether whole groups of rows were kept out of training.
   ColumnSelection selection;
 
-  Chunk sample;  ///< Rows from all over the table, if a report needs them.
+  Chunk sample;  ///< Rows from all over the table, for the verdict and the report.
   /// For each numeric target, the predictions of those rows, and then their standardised errors.
   std::vector<Matrix> sample_predictions;
   static constexpr Index z_column = Predictions::column_count;
@@ -33,8 +34,8 @@ class TableScorer {
  public:
   TableScorer(const SavedModel& model, const ColumnSelection& selection, int threads);
 
-  /// Scores `rows` with one predictor for each target. Any `sampler` picks rows for the sample.
-  void add(const Predictors& predictors, const Chunk& rows, const std::optional<Sampler>& sampler);
+  /// Scores `rows` with one predictor for each target. The `sampler` picks rows for the sample.
+  void add(const Predictors& predictors, const Chunk& rows, const Sampler& sampler);
   /// Adds up the results of all ranks. Call it once. Collective.
   TableScores conclude(Team& team);
 
@@ -48,6 +49,6 @@ class TableScorer {
 /// Scores the model on `table`. With `held_out`, `table` must be the training table, and only the
 /// rows that `--holdout` kept out of training are scored. Collective.
 TableScores score_table(const LoadedModel& model, ModelTable& table, bool held_out,
-                        bool keeps_sample, const Context& context, const Notify& warn);
+                        const Context& context, const Notify& warn);
 
 }  // namespace shardgp

@@ -10,9 +10,13 @@ double finding(const SavedModel::Entry& entry, const std::string& name) {
   return found == entry.findings.end() ? NAN : found->second;
 }
 
+// The hyperparameters were fitted to the same rows, so pure noise gives an R² of a few over their
+// number.
 bool fit_explains_nothing(const SavedModel::Entry& entry) {
-  return explains_nothing({{"r2", finding(entry, "fit_r2")}, {"msll", finding(entry, "fit_msll")}},
-                          entry.fitted.gp->spec());
+  const double chance = std::min(8 / finding(entry, "fit_rows"), 0.1);
+  return explains_nothing(
+      {{"r2", finding(entry, "fit_r2") - chance}, {"msll", finding(entry, "fit_msll")}},
+      entry.fitted.gp->spec());
 }
 
 // A pattern in the errors is no concern if the errors are tiny.

@@ -59,8 +59,7 @@ Evaluation evaluate_table(const LoadedModel& model, const EvaluationOptions& opt
   Team& team = context.team;
   team.leader([&] { check_output(options.report, options.files.all()); });
   ModelTable table(options.files, model, true, team, warn, std::move(source));
-  const TableScores scored =
-      score_table(model, table, options.held_out, !options.report.empty(), context, warn);
+  const TableScores scored = score_table(model, table, options.held_out, context, warn);
   if (!scored.extrapolation.empty()) warn(scored.extrapolation);
   return present_scores(model, scored, options.report,
                         fmt::format("It was trained on {}, and is scored here on {}.",

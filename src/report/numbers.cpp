@@ -40,23 +40,12 @@ void add_observed(plot::Page& page, const ReportTarget& subject, const Matrix& f
 // or in mean.
 Sentence on_residuals(const ReportTarget& subject, const Vector& predicted, const Vector& z) {
   constexpr Index fewest = 30;
-  const Index third = z.size() / 3;
-  if (third < fewest) return {"There are too few rows to show a pattern."};
+  if (z.size() < 3 * fewest) return {"There are too few rows to show a pattern."};
+  if (const auto uneven = on_uneven_errors(subject, nullptr)) return *uneven;
   std::vector<Index> order(z.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](Index i) { return predicted[i]; });
   const Vector sorted = z(order);
-  const double chance = 3 / std::sqrt(third);
-  const double growth = sorted.tail(third).cwiseAbs().sum() / sorted.head(third).cwiseAbs().sum();
-  if (std::abs(std::log(growth)) > 0.3 + chance) {
-    const bool could_log = growth > 1 && !subject.target().log && observed(subject).minCoeff() > 0;
-    return {fmt::format("The standardised errors are {} times as large in the highest third of "
-                        "the predictions as in the lowest third. {}",
-                        number_text(growth, 2),
-                        could_log ? "Try --transform log, or --likelihood heteroscedastic."
-                                  : "Try --likelihood heteroscedastic."),
-            Tone::note};
-  }
   const Index bands = std::min<Index>(10, z.size() / fewest);
   const Index size = z.size() / bands;
   const Vector biases = sorted.head(bands * size).reshaped(size, bands).colwise().mean();

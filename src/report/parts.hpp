@@ -29,6 +29,9 @@ std::vector<plot::Sentence> verdict(const ReportTarget& subject);
 /// These return the part of the verdict that a calibration plot shows.
 plot::Sentence verdict_on_intervals(const ReportTarget& subject, const NumberScores& scores);
 plot::Sentence verdict_on_probabilities(const ClassScores& scores, double rows);
+/// Returns a sentence if the standardised errors of the sample grow or shrink along `input` or, if
+/// that is null, along the predictions.
+std::optional<plot::Sentence> on_uneven_errors(const ReportTarget& subject, const Input* input);
 
 /// Adds the plots of predicted against observed, the residuals, their quantiles and calibration.
 void add_number_figures(plot::Page& page, const ReportTarget& subject, const NumberScores& scores);

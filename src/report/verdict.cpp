@@ -1,5 +1,8 @@
 #include "methods/verdict.hpp"
 
+#include <numeric>
+
+#include "methods/catalogue.hpp"
 #include "report/parts.hpp"
 
 namespace shardgp {
@@ -7,6 +10,25 @@ namespace {
 
 using plot::Sentence;
 using plot::Tone;
+
+// Returns a remedy if there is reason to think that the scored rows are unlike the training rows.
+std::optional<std::string> remedy_for_unlike_rows(const ReportTarget& subject) {
+  if (!subject.scored.extrapolation.empty())
+    return "Some rows lie far outside the training inputs; train on rows like them.";
+  if (subject.scored.has_new_groups) {
+    return "If it does better without --groups, the model does not carry over to new groups. Add "
+           "inputs that say how the groups differ, or train on more groups.";
+  }
+  return {};
+}
+
+// Returns the options that choose another likelihood for this model.
+std::string with_likelihood(const ReportTarget& subject, const char* name) {
+  const bool is_bound_to_gaussian =
+      find_method(subject.predictor().spec().design.method).traits.keeps_rows;
+  return fmt::format("--likelihood {}{}", name,
+                     is_bound_to_gaussian ? " in place of this --method" : "");
+}
 
 Sentence on_accuracy(const ReportTarget& subject) {
   Metrics metrics = subject.scores().metrics();
@@ -32,9 +54,8 @@ Sentence on_accuracy(const ReportTarget& subject) {
   if (subject.rows() < 20 || !explains_nothing(metrics, subject.predictor().spec())) return {facts};
   return {
       fmt::format("{} So it explains nothing here: a constant would do about as well. {}", facts,
-                  subject.scored.extrapolation.empty()
-                      ? remedy_for_poor_fit(subject.model, subject.index)
-                      : "Some rows lie far outside the training inputs; train on rows like them."),
+                  remedy_for_unlike_rows(subject).value_or(
+                      remedy_for_poor_fit(subject.model, subject.index))),
       Tone::problem};
 }
 
@@ -72,18 +93,38 @@ std::optional<Sentence> on_tails(const ReportTarget& subject, const NumberScores
                   "the response changes abruptly, try --kernel matern12 or --method deep.",
                   count_of(std::llround(far), "row") + (far == 1 ? " is" : " are"),
                   number_text(4 * width, 2), number_text(errors.limit_holding(1 - 1e-12), 2),
-                  is_robust ? "" : "If they are outliers, try --likelihood student-t. "),
+                  is_robust ? ""
+                            : fmt::format("If they are outliers, try {}. ",
+                                          with_likelihood(subject, "student-t"))),
       dominate ? Tone::problem : Tone::note};
 }
 
 std::string remedy_for_narrow_intervals(const ReportTarget& subject) {
-  if (!subject.scored.extrapolation.empty())
-    return "Some rows lie far outside the training inputs; train on rows like them.";
+  if (const auto remedy = remedy_for_unlike_rows(subject)) return *remedy;
   if (subject.predictor().spec().design.likelihood.starts_with("poisson"))
     return "The counts vary more than a Poisson distribution allows; try --likelihood "
            "negative-binomial.";
-  return "If the function is rough, try --kernel matern32 or matern12. If the noise varies with "
-         "the inputs, try --likelihood heteroscedastic. With few rows, more of them help most.";
+  return fmt::format(
+      "If the function is rough, try --kernel matern32 or matern12. If the noise varies with the "
+      "inputs, try {}. With few rows, more of them help most.",
+      with_likelihood(subject, "heteroscedastic"));
+}
+
+// Returns a sentence if the noise varies with the prediction or with an input. Where the error is
+// mostly the latent function's, nearby rows share it, and its size varies by chance.
+std::optional<Sentence> on_uneven_noise(const ReportTarget& subject) {
+  const Matrix& found = subject.scored.sample_predictions[subject.index];
+  const Specification& spec = subject.predictor().spec();
+  if (found.rows() == 0 || !spec.design.likelihood.starts_with("gaussian") ||
+      (!spec.target.log &&
+       2 * found.col(Predictions::latent_variance).sum() > found.col(Predictions::variance).sum()))
+    return {};
+  if (auto sentence = on_uneven_errors(subject, nullptr)) return sentence;
+  for (const Input& input : subject.model.inputs) {
+    if (input.is_category()) continue;
+    if (auto sentence = on_uneven_errors(subject, &input)) return sentence;
+  }
+  return {};
 }
 
 std::string remedy_for_wide_intervals(const ReportTarget& subject) {
@@ -96,6 +137,33 @@ std::string remedy_for_wide_intervals(const ReportTarget& subject) {
 }
 
 }  // namespace
+
+// The errors are limited to 4 standard deviations, so that a few outliers do not decide.
+std::optional<Sentence> on_uneven_errors(const ReportTarget& subject, const Input* input) {
+  const Matrix& found = subject.scored.sample_predictions[subject.index];
+  const ConstView cells = *subject.scored.sample.cells;
+  const Index third = found.rows() / 3;
+  if (third < 30) return {};
+  const Vector along =
+      input != nullptr ? Vector(cells.row(input->first)) : Vector(found.col(Predictions::mean));
+  if (along.minCoeff() == along.maxCoeff()) return {};
+  std::vector<Index> order(along.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](Index i) { return along[i]; });
+  const Vector sizes = found(order, TableScores::z_column).cwiseAbs().cwiseMin(4);
+  const double growth = sizes.tail(third).sum() / sizes.head(third).sum();
+  if (!(std::abs(std::log(growth)) > 0.3 + 3 / std::sqrt(third))) return {};
+  const bool could_log = input == nullptr && growth > 1 && !subject.target().log &&
+                         cells.row(subject.placement().target).minCoeff() > 0;
+  return Sentence{
+      fmt::format(
+          "The intervals are too narrow for some rows and too wide for others: the "
+          "standardised errors are {} times as large in the highest third of {} as in the "
+          "lowest third. Try {}{}.",
+          number_text(growth, 2), input != nullptr ? shown(input->column) : "the predictions",
+          could_log ? "--transform log, or " : "", with_likelihood(subject, "heteroscedastic")),
+      Tone::note};
+}
 
 Sentence verdict_on_intervals(const ReportTarget& subject, const NumberScores& scores) {
   const double rows = subject.rows();
@@ -171,7 +239,10 @@ std::vector<Sentence> verdict(const ReportTarget& subject) {
       numbers != nullptr ? on_tails(subject, *numbers) : std::nullopt;
   // Praise for the error bars of a useless model, or of one that some rows refute, would mislead.
   const bool is_refuted = found[0].tone == Tone::problem || (tails && tails->tone == Tone::problem);
-  if (calibration.tone == Tone::problem || !is_refuted) found.push_back(calibration);
+  const std::optional<Sentence> uneven =
+      numbers != nullptr ? on_uneven_noise(subject) : std::nullopt;
+  if (calibration.tone == Tone::problem || (!is_refuted && !uneven)) found.push_back(calibration);
+  if (uneven) found.push_back(*uneven);
   if (tails) found.push_back(*tails);
   return found;
 }

@@ -169,9 +169,7 @@ class Validator {
   void score(const SavedModel& model, const TrainingData& data, const Shard& rows,
              const Predictors& predictors, Index sample_rows) {
     if (!scorer_) scorer_ = std::make_unique<TableScorer>(model, data.selection, context_.threads);
-    std::optional<Sampler> sampler;
-    if (!report_.empty())
-      sampler.emplace(rows.table_rows(), sample_rows, KeyedRandom(0, Stream::report));
+    const Sampler sampler(rows.table_rows(), sample_rows, KeyedRandom(0, Stream::report));
     AllRows all(rows);
     for_each_to_predict(predictors, context_, all,
                         [&](const Chunk& chunk) { scorer_->add(predictors, chunk, sampler); });
@@ -180,6 +178,7 @@ class Validator {
   void conclude(const LoadedModel& model, const std::string& on_plots) {
     TableScores scored = scorer_->conclude(context_.team);
     scored.title = options_.data.files.paths[0];
+    scored.has_new_groups = !given_("groups").text().empty();
     scored.dropped = model.usage.dropped;
     result_.targets = targets_of(model);
     result_.evaluation =

@@ -43,6 +43,32 @@ TEST_F(Verdicts, LeadWithAccuracyAndTellTheFaultsOfIntervalsApart) {
   }
 }
 
+TEST_F(Verdicts, DoNotPraiseErrorBarsThatHoldOnlyOnAverage) {
+  const auto write_rows = [](const std::string& path, bool is_skewed, std::uint64_t seed) {
+    const Array a = uniforms(400, seed);
+    const Array b = uniforms(400, seed + 1);
+    const Array e = normals(400, seed + 2);
+    write(path, "a,b,y", {a, b, is_skewed ? Array((4 * b + 0.3 * e).exp()) : Array(9 * b + a * e)});
+  };
+  for (const bool is_skewed : {false, true}) {
+    write_rows("t.csv", is_skewed, 1);
+    write_rows("test.csv", is_skewed, 4);
+    train("");
+    const std::string remedy = is_skewed ? "--transform log" : "--likelihood heteroscedastic";
+    EXPECT_TRUE(mentions(verdict(), {is_skewed ? "of the predictions" : "of 'a'", remedy}));
+    EXPECT_FALSE(mentions(verdict(), {"error bars hold"}));
+    train(remedy + " --inducing 10");
+    EXPECT_TRUE(mentions(verdict(), {"error bars hold"}));
+  }
+}
+
+TEST_F(Verdicts, SayWhenAModelDoesNotCarryOverToNewGroups) {
+  const Array site = (10 * uniforms(200, 1)).floor();
+  write("t.csv", "site,x,y",
+        {site, site + 0.1 * uniforms(200, 2), (site * site).sin() + 0.1 * normals(200, 3)});
+  EXPECT_TRUE(mentions(succeed("cross-validate --data t.csv --groups site").out, {"new groups"}));
+}
+
 TEST_F(Verdicts, SayThatAFlatFitExplainsNothingAndNameARemedyThatWorks) {
   const Array x = Array::LinSpaced(200, 0, 200);
   write("t.csv", "x,y", {x, x.sin()});

@@ -33,7 +33,6 @@ TABLES: dict[str, Words] = {
 # GPBoost is several times as fast with one lengthscale, which suffices for a map.
 PEER_KERNELS = {"heaton_modis": "matern", "jason3": "matern_ard", "protein": "matern_ard"}
 PEER_SETTINGS = {
-    "its defaults": {"neighbours": 20, "tolerance": 1e-6},
     "10 neighbours, tolerance 1e-4": {"neighbours": 10, "tolerance": 1e-4},
     "the same, fitted to 5,000 rows": {"neighbours": 10, "tolerance": 1e-4, "rows": 5000},
 }

@@ -58,7 +58,7 @@ TEST_F(Maps, ARegionAcrossTheDateLineKeepsItsRange) {
   train("--sphere lon,lat");
   write_text("bounds.csv", "input,lower,upper\nlon,-189,-171\nlat,-9,9\n");
   for (const std::string bounds : {"", "--bounds bounds.csv"}) {
-    const Result result = succeed("sensitivity --model run --json " + bounds, 2);
+    const Result result = succeed("sensitivity --model run --draws 10 --json " + bounds, 2);
     EXPECT_NEAR(Report(result.out)["/targets/y/first_order/lat"], 0.5, 0.05);
     EXPECT_EQ(result.err, "");
   }

@@ -35,6 +35,8 @@ finish() { sbatch --quiet --wait "$@"; }
 has() { grep -qs -- "$2" "$1"; }
 job_has() { scontrol show job "$1" | grep -q -- "$2"; }
 summary_is() { has "$1/summary.json" "\"status\": \"$2\"" && has "$1/summary.json" "\"ranks\": $3,"; }
+# SLURM may warn a job before its first step, and the next launch then has no step to resume from.
+trains_again() { awk '/Stopped at step/ { stopped = 1 } stopped && /rows\/s/ { found = 1 } END { exit !found }' "$1"; }
 steps_done() { "$SHARDGP" inspect "$1/checkpoint.h5" | awk '$1 == "steps" { print $2 }'; }
 
 "$SHARDGP" generate borehole --rows 5003 --out train.csv >/dev/null
@@ -72,11 +74,12 @@ echo "steps = 1e9" >steps.ini
 job=$(submit --time=1 --signal=B:USR1@40 "$jobs/requeue.sbatch" "${long[@]}" --out requeued)
 check "requeue.sbatch stops at its time limit" within 120 has "slurm-$job.out" "Stopped at step"
 scontrol update JobId="$job" TimeLimit=20
-within 120 has "slurm-$job.out" "Resuming from step"
+within 120 trains_again "slurm-$job.out"
 kill -KILL "$(pgrep --newest --exact shardgp)" # this namespace holds only this script's processes
 within 60 job_has "$job" Restarts=2
 echo "steps = $((2 * $(steps_done requeued) + 100))" >steps.ini
 check "and after a rank is killed, it still finishes" within 600 job_has "$job" JobState=COMPLETED
+has "slurm-$job.out" "Resuming from step"
 finish "$jobs/srun.sbatch" "${long[@]}" --out whole
 check "with the same model as an uninterrupted run" cmp whole/model.h5 requeued/model.h5
 

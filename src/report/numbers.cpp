@@ -128,8 +128,8 @@ void add_calibration(plot::Page& page, const ReportTarget& subject, const Number
       "Calibration", chart,
       {fmt::format(
            "The 50% predictive intervals contain {} of the observations, and the 90% intervals "
-           "contain {}. The intervals are too narrow where the curve is below the diagonal, and "
-           "too wide where it is above.",
+           "contain {}. Where the curve is below the diagonal, the intervals contain fewer "
+           "observations than they should.",
            percent(half), percent(scores.errors().share_within(special::normal_quantile(0.95)))),
        overall == Tone::good && strays ? Tone::note : overall});
 }

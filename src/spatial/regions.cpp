@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_set>
 
 #include "core/threads.hpp"
 
@@ -102,6 +101,44 @@ void merge_into(Neighbourhoods& found, Index query, const ConstView& more,
 double reach_of(const ConstView& known, const NeighbourRule& rule) {
   return known.cols() < rule.count ? INFINITY : known(known.rows() - 1, known.cols() - 1);
 }
+
+// Collects neighbours, each of them once. Their keys are kept sorted, because a hash set of
+// millions of keys costs more than the searches that find them.
+class DistinctRows {
+ public:
+  DistinctRows(Index dims, Index width) : dims_(dims), width_(width) {}
+
+  void add(const Neighbourhoods& found, Index queries) {
+    std::vector<std::pair<double, const double*>> offered;
+    for (Index i = 0; i < queries; ++i) {
+      const ConstView neighbours = found.of(i);
+      for (const auto& row : neighbours.colwise()) offered.emplace_back(row[dims_], row.data());
+    }
+    std::ranges::sort(offered, {}, &std::pair<double, const double*>::first);
+    std::vector<double> keys;
+    keys.reserve(keys_.size() + offered.size());
+    auto known = keys_.begin();
+    for (const auto& [key, row] : offered) {
+      while (known != keys_.end() && *known <= key) keys.push_back(*known++);
+      if (!keys.empty() && keys.back() == key) continue;
+      keys.push_back(key);
+      cells_.insert(cells_.end(), row, row + width_);
+    }
+    keys.insert(keys.end(), known, keys_.end());
+    keys_ = std::move(keys);
+  }
+
+  // Returns the rows as count × width.
+  [[nodiscard]] Matrix rows() const {
+    return ConstView(cells_.data(), width_, std::ssize(keys_)).transpose();
+  }
+
+ private:
+  Index dims_;
+  Index width_;
+  std::vector<double> keys_;
+  std::vector<double> cells_;
+};
 
 }  // namespace
 
@@ -208,22 +245,16 @@ void Regions::find(const ConstView& queries, NeighbourRule rule, const Context& 
 
 KdTree Regions::around(const ConstView& queries, const NeighbourRule& rule,
                        const Context& context) {
-  std::unordered_set<double> keys;
-  std::string rows;
+  DistinctRows distinct(rule.metric.size(), width());
   Neighbourhoods found;
   Index first = 0;
   while (context.team.any(first < queries.cols())) {
     const Index count = std::min(queries_at_a_time(rule), queries.cols() - first);
     find(columns(queries, first, count), rule, context, found);
-    for (Index i = 0; i < count; ++i) {
-      const ConstView neighbours = found.of(i);
-      for (const auto& row : neighbours.colwise()) {
-        if (keys.insert(row[rule.metric.size()]).second) rows += bytes_of(row.head(width()));
-      }
-    }
+    distinct.add(found, count);
     first += count;
   }
-  return {matrix_from_bytes(rows, width()).transpose(), rule.metric};
+  return {distinct.rows(), rule.metric};
 }
 
 }  // namespace shardgp

@@ -1,6 +1,9 @@
+#include <set>
+
 #include "core/exact_sums.hpp"
 #include "linalg/elimination.hpp"
 #include "spatial/kd_tree.hpp"
+#include "spatial/regions.hpp"
 #include "support/toy.hpp"
 
 namespace shardgp::test {
@@ -64,6 +67,29 @@ TEST(NeighbourSearch, EqualsBruteForceWithDuplicatesAndOnGrids) {
       }
     }
   }
+}
+
+// The queries take several rounds, and later rounds find both new rows and known ones.
+TEST(NeighbourSearch, FetchesEachNeighbourOfManyQueriesOnce) {
+  const Matrix rows = with_keys(uniform_matrix(1200, 2, 1));
+  const Matrix table = rows.transpose();
+  const NeighbourRule rule{2, {}, Vector::Ones(2)};
+  Reducer alone;
+  Team team(alone);
+  const auto read = [&](RowRange part) -> Matrix {
+    return table.middleCols(part.first, part.count);
+  };
+  Regions regions({table.cols(), table.rows(), read}, table, rule.metric, team);
+  const Matrix queries = uniform_matrix(3, 2 * regions.queries_at_a_time(rule) + 1, 2) * 0.9;
+
+  std::set<double> wanted;
+  for (const auto query : queries.colwise()) {
+    const std::vector<double> keys = keys_by_brute_force(rows, query, rule);
+    wanted.insert(keys.begin(), keys.end());
+  }
+  const Vector fetched = regions.around(queries, rule, {team}).rows().col(2);
+  EXPECT_EQ(fetched.size(), std::ssize(wanted));
+  EXPECT_EQ(std::set(fetched.begin(), fetched.end()), wanted);
 }
 
 TEST(Elimination, LeavesTheSchurComplementAtEverySize) {

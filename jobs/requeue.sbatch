@@ -30,12 +30,12 @@ stalled=0
 [[ $(checkpoint) != "$before" ]] || stalled=$(($(cat "$counter" 2>/dev/null) + 1))
 rm -f "$counter"
 
-# Requeue only after exit code 75 (stopped with a checkpoint) or 137 (a rank was killed).
-# Other failures, such as bad input, are not retried.
-((code == 75 || code == 137)) || exit $code
+# Success and shardgp's own errors, such as bad input, end the job. Any other code is worth another
+# launch: when a rank is killed, srun may report the code with which MPI aborted one of the others.
+case $code in 0 | 64 | 65 | 66 | 70 | 74) exit $code ;; esac
 if ((stalled >= ${MAX_STALLED:-3})); then
-  echo "Not requeueing: $stalled launches in a row wrote no new checkpoint. The job may need more" \
-    "memory or a longer time limit." >&2
+  echo "Not requeueing: $stalled launches in a row wrote no new checkpoint. Unless an error" \
+    "above names another cause, the job may need more memory or a longer time limit." >&2
 elif ((${SLURM_RESTART_COUNT:-0} < ${MAX_RESTARTS:-100})); then
   echo $stalled >"$counter"
   scontrol requeue "$SLURM_JOB_ID"

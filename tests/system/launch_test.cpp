@@ -159,5 +159,18 @@ TEST_F(Launches, AJobStopsRequeueingWhenItsLaunchesMakeNoProgress) {
   }
 }
 
+// Open MPI ends a rank with 1 or 17 when the rank that it is talking to has been killed.
+TEST_F(Launches, AJobIsRequeuedAfterAnyFailureButAnErrorThatShardgpReports) {
+  for (const auto& [codes, requeues] : {std::pair(std::vector{1, 17, 75, 137, 141}, true),
+                                        {std::vector{0, 64, 65, 66, 70, 74}, false}}) {
+    for (const int code : codes) {
+      const Result result = job_script("MAX_STALLED=100 bash $jobs/requeue.sbatch --out run",
+                                       fmt::format("exit {}", code));
+      EXPECT_EQ(static_cast<bool>(mentions(result.out, {"scontrol requeue 7"})), requeues) << code;
+      EXPECT_EQ(result.code, code);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace shardgp::test

@@ -159,7 +159,7 @@ TEST_F(Launches, AJobStopsRequeueingWhenItsLaunchesMakeNoProgress) {
   }
 }
 
-// Open MPI ends a rank with 1 or 17 when the rank that it is talking to has been killed.
+// When a rank is killed, MPI may abort another with a code of its own, such as 17 in Open MPI.
 TEST_F(Launches, AJobIsRequeuedAfterAnyFailureButAnErrorThatShardgpReports) {
   for (const auto& [codes, requeues] : {std::pair(std::vector{1, 17, 75, 137, 141}, true),
                                         {std::vector{0, 64, 65, 66, 70, 74}, false}}) {

@@ -89,6 +89,28 @@ class MpiReducer : public Reducer {
     return received;
   }
 
+  // If the last group is too small to have some member, the group before it stands in.
+  void share_in_groups(std::span<const Part> parts, int group_size) override {
+    const auto source = [&](int to, int member) {
+      const int from = to - to % group_size + member;
+      return from < size_ ? from : from - group_size;
+    };
+    const int first = rank_ - rank_ % group_size;
+    std::vector<MPI_Request> requests;
+    for (const Part& part : parts) {
+      const int from = source(rank_, part.member);
+      in_parts(part.values, [&](double* values, int count) {
+        if (from != rank_)
+          MPI_Irecv(values, count, MPI_DOUBLE, from, 2, comm_, &requests.emplace_back());
+        for (int to = first; from == rank_ && to < std::min(size_, first + 2 * group_size); ++to) {
+          if (to != rank_ && source(to, part.member) == rank_)
+            MPI_Isend(values, count, MPI_DOUBLE, to, 2, comm_, &requests.emplace_back());
+        }
+      });
+    }
+    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  }
+
  private:
   // Calls send(first, count) on consecutive parts of an array, since MPI's counts are ints.
   template <class Array, class Send>

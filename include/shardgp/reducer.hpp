@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <span>
 #include <string>
@@ -38,6 +39,21 @@ class Reducer {
       if (to == rank()) received = std::move(all);
     }
     return received;
+  }
+
+  /// An array that one member of a group of ranks has computed.
+  struct Part {
+    std::span<double> values;
+    int member;
+  };
+  /// Gives every rank all `parts`. The ranks form groups of `group_size`, in which rank r is member
+  /// r mod `group_size`. All groups hold the same numbers, so a part may come from its member in
+  /// any group. By default each part takes one `sum` over all ranks.
+  virtual void share_in_groups(std::span<const Part> parts, int /*group_size*/) {
+    for (const Part& part : parts) {
+      if (rank() != part.member) std::ranges::fill(part.values, 0);
+      sum(part.values);
+    }
   }
 
   /// Returns the time in seconds since a fixed moment. On a simulated cluster this is the simulated

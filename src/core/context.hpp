@@ -11,6 +11,7 @@ struct Context {
   Team& team;
   int threads = 1;  ///< per rank
   std::uint64_t seed = 0;
+  int group_size = 0;  ///< how many ranks share the O(m³) work; 0 leaves the choice to `Cores`
 };
 
 }  // namespace shardgp

@@ -66,9 +66,15 @@ void Team::work_through(const Work& work) {
 
 void Team::sum_after(const Work& work, const std::function<void()>& pack, Vector& buffer) {
   const bool unfinished = run_slice(work);
-  if (!unfinished) pack();
-  if (!sum_with_control(unfinished, elements(buffer))) return;
-  work_through([&] { return unfinished && work(); });
+  if (last_sum_was_long_) {
+    ControlWord control{};
+    last_sum_was_long_ = sum_with_control(unfinished, control);
+  } else {
+    if (!unfinished) pack();
+    last_sum_was_long_ = sum_with_control(unfinished, elements(buffer));
+    if (!last_sum_was_long_) return;
+  }
+  if (last_sum_was_long_) work_through([&] { return unfinished && work(); });
   pack();
   sum_with_control(false, elements(buffer));
 }
@@ -78,6 +84,15 @@ void Team::each(const std::function<void()>& action) {
     action();
     return false;
   });
+}
+
+void Team::together(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    error_ = error;
+  }
+  each([] {});
 }
 
 void Team::leader(const std::function<void()>& action) {
@@ -151,6 +166,11 @@ std::string Team::combine(std::string bytes,
 std::vector<std::string> Team::exchange(std::vector<std::string> parts) {
   const Profile::Scope scope(profile_, Phase::allreduce);
   return reducer_.exchange(std::move(parts));
+}
+
+void Team::share_in_groups(std::span<const Reducer::Part> parts, int group_size) {
+  const Profile::Scope scope(profile_, Phase::allreduce);
+  reducer_.share_in_groups(parts, group_size);
 }
 
 std::string Team::concatenate(std::string bytes) {

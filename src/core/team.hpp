@@ -50,6 +50,9 @@ class Team {
   /// Runs `action` on every rank. If it throws on any, the error of the lowest failing rank is
   /// thrown on all. `action` itself must not communicate.
   void each(const std::function<void()>& action);
+  /// The same, for an `action` that communicates. It may throw an `Error` on only some ranks, but
+  /// not while the others still expect a message from them.
+  void together(const std::function<void()>& action);
   /// Runs `action` on rank 0 alone. If it throws, the error is thrown on all ranks.
   void leader(const std::function<void()>& action);
   /// The same, for an `action` that needs the other ranks now and then. Each time that it calls its
@@ -62,8 +65,8 @@ class Team {
   /// throws `Stopped` if a stop request arrives while work remains.
   void work_through(const Work& work);
   /// Runs `work` as `work_through` does, then calls `pack` to fill `buffer`, and sums `buffer` over
-  /// the ranks. Work that fits into one time slice costs exactly one allreduce, and is never
-  /// abandoned.
+  /// the ranks. Work that fits into one time slice is never abandoned, and costs one allreduce. If
+  /// the last such work took longer, the control word travels alone until this work is done.
   void sum_after(const Work& work, const std::function<void()>& pack, Vector& buffer);
   /// Throws `Stopped` if any rank has been asked to stop.
   void stop_if_asked();
@@ -84,6 +87,8 @@ class Team {
   std::vector<std::string> gather(std::string bytes) { return reducer_.gather(std::move(bytes)); }
   /// Sends `parts[r]` to each rank r, and returns what each rank sent to this one.
   std::vector<std::string> exchange(std::vector<std::string> parts);
+  /// Gives every rank all `parts`, as `Reducer::share_in_groups` does.
+  void share_in_groups(std::span<const Reducer::Part> parts, int group_size);
   /// Returns, on all ranks, the bytes of every rank joined in rank order.
   std::string concatenate(std::string bytes);
   /// Applies `fold` on rank 0 to the bytes of all ranks, and returns the result on every rank.
@@ -119,6 +124,7 @@ class Team {
   double deadline_ = INFINITY;
   std::optional<Error> error_;
   bool stopping_ = false;
+  bool last_sum_was_long_ = false;
   bool round_differently_ = false;
   bool wants_checkpoint_ = false;
   bool checkpoint_requested_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/bytes.hpp"
 #include "core/version.hpp"
 #include "files/hdf5.hpp"
 #include "files/replacement.hpp"
@@ -18,6 +19,47 @@ constexpr const char* rows_name = "training_rows";
 
 std::string checksum_of(const StateDict& entries) {
   return fmt::format("{:016x}", entries.checksum());
+}
+
+h5::Shape shape_of(const auto& matrix) {
+  return {static_cast<hsize_t>(matrix.rows()), static_cast<hsize_t>(matrix.cols())};
+}
+
+Handle select_block(hid_t dataset, RowRange rows, RowRange cols) {
+  Handle space(H5Dget_space(dataset));
+  const h5::Shape start = {static_cast<hsize_t>(rows.first), static_cast<hsize_t>(cols.first)};
+  const h5::Shape count = {static_cast<hsize_t>(rows.count), static_cast<hsize_t>(cols.count)};
+  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+  return space;
+}
+
+// A matrix is written one HDF5 chunk at a time, so it is never copied whole. Chunks of zeros above
+// the diagonal of a square matrix are left out of the file, and HDF5 reads them as zeros.
+void write_matrix(hid_t file, const std::string& name, const Matrix& matrix) {
+  constexpr Index longest_side = 128;
+  const auto even_part = [](Index size, Index most) {
+    const Index parts = (size + most - 1) / most;
+    return (size + parts - 1) / parts;
+  };
+  const bool is_square = matrix.rows() == matrix.cols();
+  const Index width = even_part(matrix.cols(), longest_side);
+  const Index height =
+      is_square ? width : even_part(matrix.rows(), longest_side * longest_side / width);
+  RowMajor chunk(height, width);
+  Handle dataset(H5Dcreate2(file, name.c_str(), H5T_NATIVE_DOUBLE, h5::space(shape_of(matrix)),
+                            H5P_DEFAULT, h5::dataset_properties(shape_of(chunk)), H5P_DEFAULT));
+  for (Index i = 0; i < matrix.rows(); i += height) {
+    for (Index j = 0; j < matrix.cols(); j += width) {
+      chunk = matrix.block(i, j, std::min(height, matrix.rows() - i),
+                           std::min(width, matrix.cols() - j));
+      if (is_square && j > i && bytes_of(chunk).find_first_not_of('\0') == std::string_view::npos)
+        continue;
+      check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, h5::space(shape_of(chunk)),
+                     select_block(dataset, {i, chunk.rows()}, {j, chunk.cols()}), H5P_DEFAULT,
+                     chunk.data()));
+    }
+  }
+  dataset.close();
 }
 
 // Strings are written with a fixed length, because HDF5 keeps no checksum of variable-length
@@ -48,10 +90,9 @@ struct DatasetWriter {
   void operator()(const Vector& vector) const {
     put(H5T_NATIVE_DOUBLE, {static_cast<hsize_t>(vector.size())}, vector.data());
   }
-  void operator()(const Matrix& matrix) const {
-    put(H5T_NATIVE_DOUBLE,
-        {static_cast<hsize_t>(matrix.rows()), static_cast<hsize_t>(matrix.cols())},
-        RowMajor(matrix).data());
+  void operator()(const SharedMatrix& matrix) const {
+    if (matrix->size() == 0) return put(H5T_NATIVE_DOUBLE, shape_of(*matrix), nullptr);
+    write_matrix(file, name, *matrix);
   }
 };
 
@@ -69,15 +110,6 @@ void write_entries(hid_t file, const StateDict& entries) {
   }
 }
 
-// Selects whole rows of a dataset of `width` columns.
-Handle select_rows(hid_t dataset, RowRange rows, Index width) {
-  Handle space(H5Dget_space(dataset));
-  const h5::Shape start = {static_cast<hsize_t>(rows.first), 0};
-  const h5::Shape count = {static_cast<hsize_t>(rows.count), static_cast<hsize_t>(width)};
-  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
-  return space;
-}
-
 void write_rows(hid_t file, const LargeTable& table) {
   const h5::Shape shape = {static_cast<hsize_t>(table.rows), static_cast<hsize_t>(table.width)};
   Handle dataset(H5Dcreate2(file, rows_name, H5T_NATIVE_DOUBLE, h5::space(shape), H5P_DEFAULT,
@@ -86,7 +118,7 @@ void write_rows(hid_t file, const LargeTable& table) {
     const RowRange rows{first, std::min(table.piece_rows(), table.rows - first)};
     const Matrix piece = table.read(rows);
     check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, h5::space({static_cast<hsize_t>(piece.size())}),
-                   select_rows(dataset, rows, table.width), H5P_DEFAULT, piece.data()));
+                   select_block(dataset, rows, {0, table.width}), H5P_DEFAULT, piece.data()));
   }
   dataset.close();
 }
@@ -102,7 +134,7 @@ std::shared_ptr<const LargeTable> open_rows(hid_t file, const Path& path, Index 
     const auto lock = h5::lock();
     Matrix piece(width, rows.count);
     if (H5Dread(*dataset, H5T_NATIVE_DOUBLE, h5::space({static_cast<hsize_t>(piece.size())}),
-                select_rows(*dataset, rows, width), H5P_DEFAULT, piece.data()) < 0)
+                select_block(*dataset, rows, {0, width}), H5P_DEFAULT, piece.data()) < 0)
       throw Damaged(path.string() + " is damaged (HDF5 cannot read its training rows)");
     return piece;
   };
@@ -115,7 +147,8 @@ StateDict::Value read_value(hid_t dataset, Index file_size) {
   double cells = 1;
   for (const hsize_t extent : shape) cells *= static_cast<double>(extent);
   const double bytes = cells * static_cast<double>(H5Tget_size(type));
-  if (shape.size() > 2 || bytes > static_cast<double>(file_size)) throw h5::Failure();
+  // Up to half of a matrix may have been left out.
+  if (shape.size() > 2 || bytes > 2 * static_cast<double>(file_size)) throw h5::Failure();
   const auto read = [&](hid_t as, void* out) {
     return cells == 0 ? 0 : check(H5Dread(dataset, as, H5S_ALL, H5S_ALL, H5P_DEFAULT, out));
   };
@@ -129,11 +162,16 @@ StateDict::Value read_value(hid_t dataset, Index file_size) {
     read(H5T_NATIVE_INT64, &value);
     return value;
   }
-  RowMajor values(shape.empty() ? 1 : shape[0], shape.size() == 2 ? shape[1] : 1);
+  if (shape.size() < 2) {
+    Vector values(static_cast<Index>(cells));
+    read(H5T_NATIVE_DOUBLE, values.data());
+    if (shape.empty()) return values[0];
+    return values;
+  }
+  Matrix values(shape[1], shape[0]);  // The file holds it row by row.
   read(H5T_NATIVE_DOUBLE, values.data());
-  if (shape.empty()) return values(0, 0);
-  if (shape.size() == 1) return Vector(values);
-  return Matrix(values);
+  values.transposeInPlace();
+  return SharedMatrix(std::move(values));
 }
 
 }  // namespace

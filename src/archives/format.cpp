@@ -1,5 +1,6 @@
 #include "archives/format.hpp"
 #include <cassert>
+#include "core/triangle.hpp"
 
 namespace shardgp {
 namespace {
@@ -33,7 +34,22 @@ void add_neighbours_and_sphere(StateDict& entries) {
     add_to_each_target(entries, name, Index{-1});
 }
 
+// The precision of q, which natural gradients keep, was stored as a square matrix.
+void pack_precisions(StateDict& entries) {
+  StateDict upgraded;
+  for (const auto& [name, value] : entries.values()) {
+    if (name.find("/natural/") == std::string::npos || !name.ends_with("/precision")) {
+      upgraded.set(name, *value);
+      continue;
+    }
+    upgraded.set(name.substr(0, name.rfind('/')) + "/packed_precision",
+                 Matrix(Triangle::of(entries.get<Matrix>(name)).values));
+  }
+  entries = std::move(upgraded);
+}
+
 void upgrade_to_version_2(StateDict& entries) {
+  pack_precisions(entries);
   add_weights_offsets_and_imputation(entries);
   add_search_and_priors(entries);
   add_neighbours_and_sphere(entries);

@@ -34,6 +34,7 @@ struct Encoder {
     (*this)(array.cols());
     write(bytes_of(array));
   }
+  void operator()(const SharedMatrix& matrix) { (*this)(*matrix); }
 };
 
 struct Decoder {
@@ -81,7 +82,7 @@ struct Decoder {
       case 4:
         return array<Vector>();
       default:
-        return array<Matrix>();
+        return SharedMatrix(array<Matrix>());
     }
   }
 };

@@ -8,6 +8,7 @@
 
 #include "core/errors.hpp"
 #include "core/rows.hpp"
+#include "core/shared_matrix.hpp"
 #include "core/text.hpp"
 
 namespace shardgp {
@@ -27,20 +28,27 @@ struct LargeTable {
 /// the dictionary, and the results of `part`, share them instead of duplicating them.
 class StateDict {
  public:
-  using Value = std::variant<Index, double, std::string, Names, Vector, Matrix>;
+  using Value = std::variant<Index, double, std::string, Names, Vector, SharedMatrix>;
   using Values = std::map<std::string, std::shared_ptr<const Value>>;
 
   void set(const std::string& name, Value value) {
     values_[name] = std::make_shared<const Value>(std::move(value));
   }
+  void set(const std::string& name, std::same_as<Matrix> auto value) {
+    set(name, SharedMatrix(std::move(value)));
+  }
   [[nodiscard]] bool has(const std::string& name) const { return values_.contains(name); }
 
   template <class T>
   [[nodiscard]] const T& get(const std::string& name) const {
-    const auto found = values_.find(name);
-    const T* value = found == values_.end() ? nullptr : std::get_if<T>(found->second.get());
-    if (value == nullptr) fail(Fault::data, "the saved entry '{}' is missing or malformed", name);
-    return *value;
+    if constexpr (std::is_same_v<T, Matrix>) {
+      return *get<SharedMatrix>(name);
+    } else {
+      const auto found = values_.find(name);
+      const T* value = found == values_.end() ? nullptr : std::get_if<T>(found->second.get());
+      if (value == nullptr) fail(Fault::data, "the saved entry '{}' is missing or malformed", name);
+      return *value;
+    }
   }
 
   /// Adds all of `part` under `folder/`.

@@ -30,6 +30,25 @@ TEST_F(Archives, GiveBackExactlyWhatWasWritten) {
   EXPECT_EQ(StateDict::from_bytes(sample().to_bytes()).to_bytes(), sample().to_bytes());
 }
 
+TEST_F(Archives, StoreATriangleInHalfTheSpaceAndLoseNoElement) {
+  constexpr Index m = 1001;
+  const auto bytes_for = [](const Matrix& matrix) {
+    StateDict entries;
+    entries.set("matrix", matrix);
+    write_archive("a.h5", "model", entries);
+    EXPECT_EQ(read_archive("a.h5").entries.to_bytes(), entries.to_bytes());
+    return static_cast<double>(std::filesystem::file_size("a.h5"));
+  };
+  Matrix triangle = normal_matrix(m, m, 1).triangularView<Eigen::Lower>();
+  // 36 of 8 × 8 chunks reach the diagonal, which is 0.5625 of them.
+  EXPECT_LT(bytes_for(triangle), 0.6 * bytes_for(normal_matrix(m, m, 1)));
+  triangle(0, m - 1) = -0.0;
+  bytes_for(triangle);
+  bytes_for(Matrix::Identity(m, m));
+  bytes_for(normal_matrix(20'001, 1, 1));
+  bytes_for(normal_matrix(130, 301, 1));
+}
+
 TEST_F(Archives, KeepTheFileThatTheyReplace) {
   write_archive("a.h5", "checkpoint", sample());
   StateDict newer;

@@ -15,7 +15,6 @@ void dtrmv_(Char, Char, Char, Int, In, Int, double*, Int, Size, Size, Size);
 void dtrsm_(Char, Char, Char, Char, Int, Int, In, In, Int, double*, Int, Size, Size, Size, Size);
 void dpotrf_(Char, Int, double*, Int, int*, Size);
 void dtrtri_(Char, Char, Int, double*, Int, int*, Size, Size);
-void dlauum_(Char, Int, double*, Int, int*, Size);
 [[gnu::weak]] char* openblas_get_config();
 }
 
@@ -33,16 +32,6 @@ ByAddress<int> stride(const auto& a) { return n(std::max<Index>(1, a.outerStride
 ByAddress<char> letter(auto option) { return {static_cast<char>(option)}; }
 
 constexpr double one = 1;
-
-// Visits a(i, j) and a(j, i) for all i > j.
-void for_each_pair(View a, auto visit) {
-  constexpr Index block = 8;  // one cache line of doubles
-  for (Index first = 0; first < a.cols(); first += block) {
-    for (Index i = first + 1; i < a.rows(); ++i) {
-      for (Index j = first; j < std::min(first + block, i); ++j) visit(a(i, j), a(j, i));
-    }
-  }
-}
 
 }  // namespace
 
@@ -75,24 +64,18 @@ bool cholesky(View a) {
   return info == 0 && a.diagonal().allFinite();
 }
 
-void invert_triangle(Eigen::Ref<Matrix> l) {
+void invert_triangle(View l) {
   int info = 0;
   dtrtri_("L", "N", n(l.rows()), l.data(), stride(l), &info, 1, 1);
 }
 
-void square_in_place(View l) {
-  int info = 0;
-  dlauum_("L", n(l.rows()), l.data(), stride(l), &info, 1);
-  mirror_lower(l);
-}
-
 void mirror_lower(View a) {
-  for_each_pair(a, [](double below, double& above) { above = below; });
-}
-
-void add_transpose(View a) {
-  for_each_pair(a, [](double& below, double& above) { above = below += above; });
-  a.diagonal() *= 2;
+  constexpr Index block = 8;  // one cache line of doubles
+  for (Index first = 0; first < a.cols(); first += block) {
+    for (Index i = first + 1; i < a.rows(); ++i) {
+      for (Index j = first; j < std::min(first + block, i); ++j) a(j, i) = a(i, j);
+    }
+  }
 }
 
 std::string description() {

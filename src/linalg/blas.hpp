@@ -23,14 +23,10 @@ void trsm(Side side, const Eigen::Ref<const Matrix>& l, Op op, Eigen::Ref<Matrix
 /// definite or not finite.
 [[nodiscard]] bool cholesky(View a);
 /// Replaces L with L⁻¹.
-void invert_triangle(Eigen::Ref<Matrix> l);
-/// Replaces L with both triangles of Lᵀ L, using no extra memory.
-void square_in_place(View l);
+void invert_triangle(View l);
 
 /// Copies the lower triangle onto the upper.
 void mirror_lower(View a);
-/// A += Aᵀ
-void add_transpose(View a);
 
 /// Returns OpenBLAS's version and the compute kernel that it chose for this processor, or "not
 /// OpenBLAS".

@@ -1,7 +1,5 @@
 #include "linalg/products.hpp"
 
-#include "linalg/blas.hpp"
-
 namespace shardgp {
 namespace {
 
@@ -26,40 +24,37 @@ void product(double alpha, const Operand& a, const Operand& b, const Destination
   multiply(alpha, left, right, c);
 }
 
-void add_weighted_gram(const ConstView& a, const ConstView& h, View g, Precision precision) {
+void product(double alpha, const Packed& a, const Operand& b, const Destination& c) {
+  Packed& right = scratch().right;
+  right.set_right(b, a.precision);
+  multiply(alpha, a, right, c);
+}
+
+void product(const Operand& a, const Operand& b, Matrix& c, Shape shape, const Cores& cores,
+             Packed& spare) {
+  const Index m = a.rows;
+  Division division(cores, m);
+  spare.set_left(a, Precision::float64, division.threads());
+  c.resize(m, m);
+  division.for_each_part(0, std::pow(m, 2), [&](RowRange part, int /*thread*/) {
+    product(1, spare, b.columns(part),
+            into(c.middleCols(part.first, part.count), shape, part.first));
+  });
+  division.share_columns(c);
+}
+
+void add_weighted_gram(const ConstView& a, const ConstView& h, Triangle& g, Precision precision) {
   auto& [left, right, scales] = scratch();
   // For every log-concave likelihood h ≤ 0, and then one packed matrix serves as both operands.
   if (h.maxCoeff() <= 0) {
     scales.shape(h.size()) = (-h).cwiseSqrt();
-    left.set_left(full(a), precision, (*scales).data());
-    multiply(-1, left, left, onto(g, Shape::lower));
+    left.set_scaled_left(full(a), (*scales).data(), precision);
+    multiply(-1, left, left, onto(g));
   } else {
-    left.set_left(full(a), precision, h.data());
+    left.set_scaled_left(full(a), h.data(), precision);
     right.set_left(full(a), precision);
-    multiply(1, left, right, onto(g, Shape::lower));
+    multiply(1, left, right, onto(g));
   }
-}
-
-// With X = L⁻¹ in blocks, X₂₁ = −X₂₂ L₂₁ L₁₁⁻¹. The last factor is applied by a triangular solve,
-// not by multiplying by X₁₁. That keeps X L − I at the level of rounding error however
-// ill-conditioned L is.
-void invert_lower(Eigen::Ref<Matrix> l) {
-  constexpr Index small = 16;
-  const Index n = l.rows();
-  if (n <= small) return blas::invert_triangle(l);
-  const Index head = (n / 2 + 7) / 8 * 8;
-  const Index tail = n - head;
-  auto corner = l.bottomLeftCorner(tail, head);
-  invert_lower(l.bottomRightCorner(tail, tail));
-  product(-1, lower(l.bottomRightCorner(tail, tail)), full(corner), into(corner));
-  blas::trsm(blas::Side::right, l.topLeftCorner(head, head), blas::Op::plain, corner);
-  invert_lower(l.topLeftCorner(head, head));
-}
-
-void transposed_square(const Matrix& t, Matrix& out, Precision precision) {
-  out.resizeLike(t);
-  product(1, lower(t).transposed(), lower(t), into(out, Shape::lower), precision);
-  blas::mirror_lower(view(out));
 }
 
 }  // namespace shardgp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "linalg/cores.hpp"
 #include "linalg/packed.hpp"
 
 namespace shardgp {
@@ -9,13 +10,16 @@ namespace shardgp {
 void product(double alpha, const Operand& a, const Operand& b, const Destination& c,
              Precision precision = Precision::float64);
 
-/// Adds A diag(h) Aᵀ to the lower triangle of G. The weights h may have either sign.
-void add_weighted_gram(const ConstView& a, const ConstView& h, View g, Precision precision);
+/// Computes C = A B for square matrices, shared among `cores`. With `Shape::lower`, the elements
+/// above the diagonal are unspecified. C may be A, or B unless that is transposed. `spare` is
+/// overwritten.
+void product(const Operand& a, const Operand& b, Matrix& c, Shape shape, const Cores& cores,
+             Packed& spare);
 
-/// Replaces the lower triangle L with L⁻¹.
-void invert_lower(Eigen::Ref<Matrix> l);
+/// Computes C = α A B or C += α A B, where only B still needs packing. C may overlap B.
+void product(double alpha, const Packed& a, const Operand& b, const Destination& c);
 
-/// Sets both triangles of `out` to TᵀT, for a lower triangular T.
-void transposed_square(const Matrix& t, Matrix& out, Precision precision = Precision::float64);
+/// Adds A diag(h) Aᵀ to G. The weights h may have either sign.
+void add_weighted_gram(const ConstView& a, const ConstView& h, Triangle& g, Precision precision);
 
 }  // namespace shardgp

@@ -97,7 +97,7 @@ Option report_option() {
 const OptionTable& fit_options() {
   static const OptionTable table = common_first(
       concatenate({source_options(), with_topic("The model and its training", own_fit_options()),
-                   without(job_options(), {"threads", "profile"})}),
+                   without(job_options(), {"threads", "group-size", "profile"})}),
       {"data", "out", "gaps", "resume", "overwrite"});
   return table;
 }

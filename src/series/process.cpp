@@ -91,7 +91,7 @@ Estimates Process::posterior(const Vector& y, double noise) {
   if (!whole.missing.empty()) signal.variance -= whole.w.rowwise().squaredNorm();
   signal.variance = noise - noise * noise * signal.variance.array();
   if (!whole.missing.empty()) {
-    blas::invert_triangle(whole.l);
+    blas::invert_triangle(view(whole.l));
     signal.variance(whole.missing) = whole.l.colwise().squaredNorm().transpose().array() - noise;
   }
   signal.variance = signal.variance.cwiseMax(0);

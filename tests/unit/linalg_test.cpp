@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "linalg/blas.hpp"
+#include "linalg/factorisations.hpp"
 #include "linalg/products.hpp"
 #include "linalg/simd.hpp"
 #include "support/numbers.hpp"
@@ -50,20 +51,54 @@ TEST(Products, WeightedGramTakesEitherSign) {
   const Matrix a = normal_matrix(37, 19, 1);
   const Vector mixed = normal_matrix(19, 1, 2);
   for (const Vector& h : {mixed, Vector(-mixed.cwiseAbs())}) {
-    Matrix g = Matrix::Ones(37, 37);
-    add_weighted_gram(a, h, view(g), Precision::float64);
+    Triangle g = Triangle::of(Matrix::Ones(37, 37));
+    add_weighted_gram(a, h, g, Precision::float64);
     const Matrix expected = 1 + times(a * h.asDiagonal(), a.transpose()).array();
-    EXPECT_TRUE(is_close(masked(g, Shape::lower), masked(expected, Shape::lower), 1e-13));
+    EXPECT_TRUE(is_close(g.unpacked(), expected, 1e-13));
   }
 }
 
 TEST(Products, TriangularInverseIsAccurateForAnIllConditionedFactor) {
   const Matrix z = uniform_matrix(150, 1, 1);
   Matrix l = rbf_matrix(z, z, 1, Vector::Ones(1)) + 1e-11 * Matrix::Identity(150, 150);
-  ASSERT_TRUE(blas::cholesky(view(l)));
+  ASSERT_TRUE(shardgp::cholesky(l, Cores()));
   Matrix inverse = l;
-  invert_lower(inverse);
+  invert_lower(inverse, Cores());
   EXPECT_TRUE(is_close(times(masked(inverse, Shape::lower), l), Matrix::Identity(150, 150), 1e-8));
+}
+
+TEST(Products, SharedAmongThreadsMatchThePlainProduct) {
+  const Matrix a = normal_matrix(203, 203, 1);
+  Packed spare;
+  Matrix c;
+  for (const Operand& left : {full(a), lower(a), lower(a).transposed()}) {
+    for (const Operand& right : {full(a), lower(a), lower(a).transposed()}) {
+      const auto dense = [&](const Operand& x) {
+        return masked(x.is_transposed ? a.transpose() : a, x.shape);
+      };
+      const Matrix expected = times(dense(left), dense(right));
+      for (const Shape shape : {Shape::full, Shape::lower}) {
+        product(left, right, c, shape, Cores(3), spare);
+        EXPECT_TRUE(is_close(masked(c, shape), masked(expected, shape), 1e-13));
+      }
+    }
+  }
+}
+
+TEST(Cholesky, AndTheInverseAreRightAtEverySizeOnAnyThreads) {
+  for (const Index m : {1, 47, 48, 49, 193, 290}) {
+    const Matrix z = normal_matrix(m, 3, 1);
+    const Matrix a = rbf_matrix(z, z, 1, Vector::Ones(3)) + Matrix::Identity(m, m);
+    for (const int threads : {1, 2, 5}) {
+      Matrix l = a;
+      l.triangularView<Eigen::StrictlyUpper>().setConstant(NAN);
+      ASSERT_TRUE(shardgp::cholesky(l, Cores(threads)));
+      EXPECT_TRUE(is_close(times(l, l.transpose()), a, 1e-13)) << m;
+      Matrix inverse = l;
+      invert_lower(inverse, Cores(threads));
+      EXPECT_TRUE(is_close(times(inverse, l), Matrix::Identity(m, m), 1e-13)) << m;
+    }
+  }
 }
 
 TEST(Cholesky, RefusesIndefiniteAndNotFiniteMatrices) {
@@ -71,6 +106,11 @@ TEST(Cholesky, RefusesIndefiniteAndNotFiniteMatrices) {
   Matrix not_finite{{1, 0}, {NAN, 1}};
   EXPECT_FALSE(blas::cholesky(view(indefinite)));
   EXPECT_FALSE(blas::cholesky(view(not_finite)));
+  for (const Index bad : {0, 100, 199}) {
+    Matrix a = Matrix::Identity(200, 200);
+    a(bad, bad) = -1;
+    EXPECT_FALSE(shardgp::cholesky(a, Cores(2))) << bad;
+  }
 }
 
 TEST(Simd, ExpIsAccurateToAFewUnitsInTheLastPlace) {

@@ -6,18 +6,21 @@
 
 namespace shardgp {
 
-LoadedModel::LoadedModel(SavedModel saved, Path path)
+LoadedModel::LoadedModel(SavedModel saved, Path path, const Cores& cores)
     : SavedModel(std::move(saved)), source(std::move(path)) {
   const blas::OneThread one_thread;
-  for (const Entry& entry : targets) predictors.push_back(make_predictor(entry.fitted));
+  for (const Entry& entry : targets) predictors.push_back(make_predictor(entry.fitted, cores));
 }
 
-LoadedModel LoadedModel::open(const Path& path, Team& team, const Notify& warn) {
+LoadedModel LoadedModel::open(const Path& path, const Context& context, const Notify& warn) {
+  Team& team = context.team;
   SavedModel saved = load_model(team.from_leader([&] { return read_model(path, warn).entries; }));
   load_kept_rows(saved, team);
   saved.training_rows = nullptr;
   std::unique_ptr<LoadedModel> model;
-  team.each([&] { model = std::make_unique<LoadedModel>(std::move(saved), path); });
+  team.each([&] {
+    model = std::make_unique<LoadedModel>(std::move(saved), path, Cores(context.threads));
+  });
   return std::move(*model);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/team.hpp"
 #include "files/file.hpp"
+#include "linalg/cores.hpp"
 #include "model/saved_model.hpp"
 #include "options/option_value.hpp"
 #include "predict/predictor.hpp"
@@ -10,10 +10,10 @@ namespace shardgp {
 
 /// A saved model with a predictor for each of its targets. Copies share the predictors.
 struct LoadedModel : SavedModel {
-  explicit LoadedModel(SavedModel saved, Path path = {});
+  explicit LoadedModel(SavedModel saved, Path path = {}, const Cores& cores = Cores());
 
   /// Opens a run's folder, a model file or a checkpoint on all ranks. Collective.
-  static LoadedModel open(const Path& path, Team& team, const Notify& warn);
+  static LoadedModel open(const Path& path, const Context& context, const Notify& warn);
 
   [[nodiscard]] const Predictor& predictor(std::size_t target) const { return *predictors[target]; }
 

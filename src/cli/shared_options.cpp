@@ -75,8 +75,8 @@ Context context_of(const Invocation& call) {
 }
 
 LoadedModel open_model(const Invocation& call) {
-  const LoadedModel model =
-      LoadedModel::open(call.value("model").text(), call.team, call.console.warnings());
+  const LoadedModel model = LoadedModel::open(
+      call.value("model").text(), {call.team, read_threads(call.value)}, call.console.warnings());
   return call.value.offers("neighbours") ? model.with_neighbours(call.value("neighbours")) : model;
 }
 

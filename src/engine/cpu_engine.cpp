@@ -33,8 +33,12 @@ struct VariationalState {
 
 class CpuEngine final : public Engine {
  public:
-  CpuEngine(std::unique_ptr<Objective> objective, ModelState start)
-      : objective_(std::move(objective)), current_(std::move(start)), snapshot_(current_) {}
+  CpuEngine(std::unique_ptr<Objective> objective, ModelState start, const Cores& cores)
+      : objective_(std::move(objective)),
+        cores_(cores),
+        current_(std::move(start)),
+        snapshot_(current_),
+        spare_(current_.natural.size()) {}
 
   [[nodiscard]] const Vector& theta() const override { return current_.model.theta; }
   void set_theta(const Vector& theta) override {
@@ -51,23 +55,36 @@ class CpuEngine final : public Engine {
 
   void natural_step(Index latent, double gamma, double reach) override {
     current_.natural[latent].ascend(current_.model.q[latent], p(latent), at_current_.gram[latent],
-                                    gamma, reach);
+                                    {gamma, reach}, cores_, std::move(spare_[latent]));
   }
 
   void adam_step(Index latent, double learning_rate) override {
     ascend_by_adam(current_.adam[latent], current_.model.q[latent], p(latent),
-                   at_current_.gram[latent], learning_rate);
+                   at_current_.gram[latent], learning_rate, cores_);
   }
 
-  void take_snapshot() override { snapshot_ = current_; }
-
-  Evaluated evaluate_snapshot(Rows& rows, EvaluationRequest request) override {
-    return evaluate_at(snapshot_.model, rows, request, at_snapshot_);
+  // The snapshot shares T and Λ with the current state. The next natural step writes to the memory
+  // of the old snapshot, so the two states swap their matrices and nothing is copied.
+  void take_snapshot() override {
+    for (std::size_t k = 0; k < spare_.size(); ++k) {
+      if (snapshot_.natural[k].precision->size() == 0) continue;
+      spare_[k] = {std::move(snapshot_.model.q[k].factor),
+                   std::move(snapshot_.natural[k].precision)};
+    }
+    snapshot_ = current_;
   }
 
-  void restore_snapshot() override {
-    current_ = snapshot_;
-    std::swap(at_current_, at_snapshot_);
+  double snapshot_value(Rows& rows, Index step) override {
+    ModelState state = snapshot_.model;
+    ObjectiveValue found;
+    return evaluate_at(state, rows, {step}, found).value;
+  }
+
+  void restore_snapshot() override { current_ = snapshot_; }
+
+  void release_memory() override {
+    objective_->release_memory();
+    at_current_ = {};
   }
 
   [[nodiscard]] const ModelState& export_state() const override { return current_.model; }
@@ -111,16 +128,18 @@ class CpuEngine final : public Engine {
   }
 
   std::unique_ptr<Objective> objective_;
+  Cores cores_;
   VariationalState current_;
   VariationalState snapshot_;
   ObjectiveValue at_current_;
-  ObjectiveValue at_snapshot_;
+  std::vector<NaturalGradient::Spare> spare_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_cpu_engine(std::unique_ptr<Objective> objective, ModelState start) {
-  return std::make_unique<CpuEngine>(std::move(objective), std::move(start));
+std::unique_ptr<Engine> make_cpu_engine(std::unique_ptr<Objective> objective, ModelState start,
+                                        const Cores& cores) {
+  return std::make_unique<CpuEngine>(std::move(objective), std::move(start), cores);
 }
 
 }  // namespace shardgp

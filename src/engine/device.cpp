@@ -25,7 +25,7 @@ class Cpu final : public Device {
  private:
   [[nodiscard]] std::unique_ptr<Engine> make_engine(const EngineRequest& request,
                                                     ModelState start) const override {
-    return make_cpu_engine(request.make_objective(), std::move(start));
+    return make_cpu_engine(request.make_objective(), std::move(start), Cores(request.context));
   }
 };
 

@@ -40,16 +40,20 @@ class Engine {
 
   /// These two methods update one latent function's q, using the derivatives from the last
   /// evaluation. A natural-gradient step moves μ by at most `reach` prior standard deviations.
+  /// Both are collective, and leave q as it was if they throw `Stopped`.
   virtual void natural_step(Index latent, double gamma, double reach) = 0;
   virtual void adam_step(Index latent, double learning_rate) = 0;
 
   /// Saves a copy of θ, the jitter, q and the state of q's optimisers. Until the first call, the
   /// snapshot is the initial state.
   virtual void take_snapshot() = 0;
-  /// Evaluates the objective at the snapshot, and leaves the current state alone.
-  virtual Evaluated evaluate_snapshot(Rows& rows, EvaluationRequest request) = 0;
-  /// Restores the snapshot, together with the derivatives from the last `evaluate_snapshot`.
+  /// Returns the objective at the snapshot, with the Monte Carlo draws of `step`. The current state
+  /// and its derivatives are left alone.
+  virtual double snapshot_value(Rows& rows, Index step) = 0;
   virtual void restore_snapshot() = 0;
+
+  /// Frees the derivatives, and whatever else the next evaluation can make again.
+  virtual void release_memory() = 0;
 
   // The methods below transfer whole matrices. They are for checkpoints, validation and the end of
   // a run.

@@ -3,57 +3,98 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linalg/blas.hpp"
+#include "linalg/factorisations.hpp"
 
 namespace shardgp {
+namespace {
 
-template <class Visit>
-void InducingCovariance::for_each_strip(const Vector& values, Visit visit) {
-  constexpr Index width = 32;
-  const ConstView z = prior_.z(values);
-  for (Index first = 0; first < prior_.m; first += width) {
-    const Index count = std::min(width, prior_.m - first);
-    x_.shape(prior_.d, count) = z.middleRows(first, count).transpose();
-    diagonal_.shape(count);
-    visit(KernelInputs{values, z, *x_}, first, count);
+constexpr Index strip_width = Division::unit;
+
+// Returns roughly the work of one column of Kmm.
+double kernel_flops(const Prior& prior) {
+  return static_cast<double>(prior.m * (100 + 8 * prior.d));
+}
+
+}  // namespace
+
+// Computes some rows of Kmm, from the left edge to the diagonal.
+void InducingCovariance::fill_rows(const Vector& values, RowRange rows, Workspace& work,
+                                   Matrix& l) const {
+  work.z.shape(rows.count, prior_.d) = prior_.z(values).middleRows(rows.first, rows.count);
+  for (Index first = 0; first < rows.end(); first += strip_width) {
+    const Index count = std::min(strip_width, rows.end() - first);
+    prior_.kernel->cross({values, *work.z, columns(points_, first, count)},
+                         work.k.shape(rows.count, count), work.kernel);
+    l.block(rows.first, first, rows.count, count) = *work.k;
   }
 }
 
 bool InducingCovariance::factorise(const Vector& values, const Vector& nugget, double& jitter,
                                    Matrix& l) {
+  Division division(cores_, prior_.m);
+  workspaces_.resize(division.threads());
+  points_ = prior_.z(values).transpose();
+  Vector diagonal(prior_.m);
+  prior_.kernel->diagonal({values, prior_.z(values), points_}, view(diagonal),
+                          workspaces_[0].kernel);
+  const double largest = diagonal.maxCoeff();
+  if (nugget.size() > 0) diagonal += nugget;
   l.resize(prior_.m, prior_.m);
   while (true) {
-    for_each_strip(values, [&](const KernelInputs& in, Index first, Index count) {
-      prior_.kernel->cross(in, columns(view(l), first, count), scratch_);
-      prior_.kernel->diagonal(in, *diagonal_, scratch_);
-      l.diagonal().segment(first, count) = *diagonal_;
+    division.for_each_part(0, kernel_flops(prior_), [&](RowRange rows, int thread) {
+      fill_rows(values, rows, workspaces_[thread], l);
     });
-    const double largest = l.diagonal().maxCoeff();
-    if (nugget.size() > 0) l.diagonal() += nugget;
-    l.diagonal().array() += jitter;
-    if (blas::cholesky(view(l))) return true;
-    if (!std::isfinite(largest) || jitter > largest) return false;
+    l.diagonal() = diagonal.array() + jitter;
+    if (cholesky(l, cores_)) return true;
+    if (division.any(!std::isfinite(largest) || jitter > largest)) return false;
     jitter = std::max({10 * jitter, 1e-16 * largest, 1e-300});
   }
 }
 
-void InducingCovariance::backward(const Vector& values, View dk, Vector& gradient) {
-  const View dz = dz_.zeros(prior_.m, prior_.d);
-  View by_z = prior_.z(gradient);
-  for_each_strip(values, [&](const KernelInputs& in, Index first, Index count) {
-    const View dx = dx_.zeros(prior_.d, count);
-    prior_.kernel->diagonal(in, *diagonal_, scratch_);
-    *diagonal_ = dk.diagonal().segment(first, count);
-    prior_.kernel->diagonal_backward(in, *diagonal_, scratch_, {gradient, dz, dx});
-    by_z.middleRows(first, count) += dx.transpose();
+// `dk` holds the columns `strip` of Y, from row `top` down. Z is both arguments of the kernel.
+void InducingCovariance::through_strip(const Vector& values, RowRange strip, Index top, View dk,
+                                       Workspace& work) const {
+  work.z.shape(dk.rows(), prior_.d) = prior_.z(values).bottomRows(dk.rows());
+  const KernelInputs in{values, *work.z, columns(points_, strip.first, strip.count)};
+  const KernelGradient out{work.gradient, work.dz.zeros(dk.rows(), prior_.d),
+                           work.dx.zeros(prior_.d, strip.count)};
+  auto on_diagonal = dk.middleRows(strip.first - top, strip.count).diagonal();
+  prior_.kernel->diagonal(in, work.diagonal.shape(strip.count), work.kernel);
+  *work.diagonal = on_diagonal;
+  prior_.kernel->diagonal_backward(in, *work.diagonal, work.kernel, out);
+  on_diagonal.setZero();
+  prior_.kernel->cross(in, work.k.shape(dk.rows(), strip.count), work.kernel);
+  prior_.kernel->cross_backward(in, *work.k, dk, work.kernel, out);
 
-    dk.diagonal().segment(first, count).setZero();
-    prior_.kernel->cross(in, k_.shape(prior_.m, count), scratch_);
-    prior_.kernel->cross_backward(in, *k_, columns(dk, first, count), scratch_,
-                                  {gradient, dz, no_gradient()});
+  View by_z = prior_.z(work.gradient);
+  by_z.bottomRows(dk.rows()) += *work.dz;
+  by_z.middleRows(strip.first, strip.count) += (*work.dx).transpose();
+}
+
+void InducingCovariance::backward(const Vector& values, const Weights& y, Vector& gradient) {
+  const Index m = prior_.m;
+  Division division(cores_, m);
+  workspaces_.resize(division.threads());
+  points_ = prior_.z(values).transpose();
+  for (Workspace& work : workspaces_) work.gradient.setZero(gradient.size());
+  const double flops = 2 * std::pow(m, 2) + kernel_flops(prior_);
+  division.for_each_part(0, flops, [&](RowRange part, int thread) {
+    Workspace& work = workspaces_[thread];
+    y.compute(part, work.y.shape(m, part.count));
+    for (Index first = part.first; first < part.end(); first += strip_width) {
+      const RowRange strip{first, std::min(strip_width, part.end() - first)};
+      const View whole = columns(*work.y, first - part.first, strip.count);
+      if (y.is_lower) {
+        work.dk.shape(m - first, strip.count) = whole.bottomRows(m - first);
+        for (Index j = 1; j < strip.count; ++j) (*work.dk).col(j).head(j).setZero();
+      }
+      through_strip(values, strip, y.is_lower ? first : 0, y.is_lower ? *work.dk : whole, work);
+    }
   });
-  // Z is both arguments of the kernel, and by symmetry the two contributions are equal.
-  by_z += 2 * dz;
+  Vector& total = workspaces_[0].gradient;
+  for (std::size_t t = 1; t < workspaces_.size(); ++t) total += workspaces_[t].gradient;
+  division.sum(elements(total));
+  gradient += total;
 }
 
 }  // namespace shardgp

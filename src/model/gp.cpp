@@ -128,6 +128,18 @@ double Gp::typical_noise(const Vector& values) const {
   return known / (target.scale * target.scale) + gaussian()->learned().of(values).sum();
 }
 
+Vector Gp::shortest_lengthscales(const Vector& values) const {
+  Vector shortest = Vector::Constant(first().d, INFINITY);
+  for (const Parameters::Entry& entry : parameters_.entries()) {
+    if (entry.role != Parameters::Role::lengthscale) continue;
+    for (Index k = 0; k < std::ssize(entry.features); ++k) {
+      double& own = shortest[entry.features[k]];
+      own = std::min(own, entry.slice.of(values)[k % entry.slice.size]);
+    }
+  }
+  return shortest;
+}
+
 Vector Gp::theta_for(Vector values, const ConstView& z) const {
   first().z(values) = z;
   for (std::size_t l = 1; l < layers_.size(); ++l) {
@@ -141,7 +153,7 @@ Vector Gp::theta_for(Vector values, const ConstView& z) const {
 ModelState Gp::start(Vector values, const ConstView& z, double jitter) const {
   ModelState state{theta_for(std::move(values), z), {}, jitter, {}};
   state.q.assign(last().first_latent + last().latents, WhitenedGaussian::prior(last().m));
-  for (Index k = 0; k < last().first_latent; ++k) state.q[k].factor *= inner_uncertainty;
+  for (Index k = 0; k < last().first_latent; ++k) state.q[k].factor.edit() *= inner_uncertainty;
   return state;
 }
 

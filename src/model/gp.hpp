@@ -73,6 +73,10 @@ class Gp {
   /// Gaussian.
   [[nodiscard]] double typical_noise(const Vector& values) const;
 
+  /// Returns the least element of `values` that is a lengthscale of each feature, or infinity for a
+  /// feature that has none. The model must have one layer.
+  [[nodiscard]] Vector shortest_lengthscales(const Vector& values) const;
+
   /// Returns θ with the hyperparameters of `values`, and `z` as the first layer's inducing inputs.
   [[nodiscard]] Vector theta_for(Vector values, const ConstView& z) const;
 

@@ -7,15 +7,17 @@
 namespace shardgp {
 
 double WhitenedGaussian::divergence() const {
-  const double log_determinant = 2 * factor.diagonal().array().abs().log().sum();
-  const auto m = static_cast<double>(mean.size());
-  return (factor.squaredNorm() + mean.squaredNorm() - m - log_determinant) / 2;
+  const Index m = mean.size();
+  double trace = 0;
+  for (Index j = 0; j < m; ++j) trace += factor->col(j).tail(m - j).squaredNorm();
+  const double log_determinant = 2 * factor->diagonal().array().abs().log().sum();
+  return (trace + mean.squaredNorm() - static_cast<double>(m) - log_determinant) / 2;
 }
 
 std::uint64_t ModelState::checksum() const {
   std::uint64_t hash = hash_bytes(bytes_of(theta), std::bit_cast<std::uint64_t>(jitter));
   for (const WhitenedGaussian& latent : q)
-    hash = hash_bytes(bytes_of(latent.factor), hash_bytes(bytes_of(latent.mean), hash));
+    hash = hash_bytes(bytes_of(*latent.factor), hash_bytes(bytes_of(latent.mean), hash));
   return hash;
 }
 

@@ -8,10 +8,12 @@ namespace shardgp {
 
 /// q(v) = N(μ, S) for one latent function, with S = TᵀT.
 struct WhitenedGaussian {
-  Vector mean;    ///< μ: m
-  Matrix factor;  ///< T: m × m, lower triangular; empty where S = 0
+  Vector mean;          ///< μ: m
+  SharedMatrix factor;  ///< T: m × m, lower triangular; empty where S = 0
 
-  static WhitenedGaussian prior(Index m) { return {Vector::Zero(m), Matrix::Identity(m, m)}; }
+  static WhitenedGaussian prior(Index m) {
+    return {Vector::Zero(m), Matrix(Matrix::Identity(m, m))};
+  }
 
   /// Returns KL(q ‖ N(0, I)) = ½ (tr S + μᵀμ − m − log|S|).
   [[nodiscard]] double divergence() const;

@@ -40,27 +40,31 @@ Bounds marginal_likelihood_bounds(const Gp& gp, TargetColumns columns, const Con
   const WhitenedGaussian& q = at.q[0];
   const RowPass::Worker& total =
       pass.run(at, rows, 0, {.variances = false, .grams = true}, -q.divergence(), tally);
-  const auto& sum = total.extra_sums;
-  const Matrix& gram = total.stages[0].sums.gram[0];  // −Φ/2
+  const auto sum = total.extra_sums;
+  const Triangle gram = std::move(pass.total().last().sums.gram[0]);  // −Φ/2
+  const Vector p = total.stages[0].sums.p;
+  const double value = total.value;
+  pass.release_memory();
+  const Cores cores(context);
 
   // rᵀ(AᵀA + cΣ)⁻¹r is the minimum over μ of |μ|² + |r − Aᵀμ|²_Σ/c. Expanding this about the
   // model's own μ keeps the terms small.
   WhitenedGaussian best;
   const auto quadratic_form = [&](double c) {
-    const Vector slope = total.stages[0].sums.p / c - q.mean;
-    if (!set_optimal(slope, gram / c, best)) return double{NAN};
+    const Vector slope = p / c - q.mean;
+    if (!set_optimal(slope, {gram.order, gram.values / c}, best, cores)) return double{NAN};
     return q.mean.squaredNorm() + sum[misfit] / c - slope.dot(best.mean);
   };
   const double t = sum[unexplained_to_noise];
   const double widest = quadratic_form(1 + t);
   const double narrowest = quadratic_form(1);
-  const double normaliser = best.factor.diagonal().array().log().sum() - sum[log_noise] / 2;
+  const double normaliser = best.factor->diagonal().array().log().sum() - sum[log_noise] / 2;
 
-  const double penalty = -total.value - q.divergence() - (sum[log_noise] + sum[misfit]) / 2;
+  const double penalty = -value - q.divergence() - (sum[log_noise] + sum[misfit]) / 2;
   best.mean += q.mean;
 
-  Matrix spare;
-  return {.at_q = total.value + variance_term(q.factor, gram, spare),
+  Packed spare;
+  return {.at_q = value + variance_term(*q.factor, gram, cores, spare),
           .at_best_q = normaliser - narrowest / 2 - penalty,
           .best = std::move(best),
           .lower = normaliser - (narrowest + t) / 2,

@@ -13,7 +13,7 @@ namespace {
 class Collapsed final : public Objective {
  public:
   Collapsed(const Gp& gp, TargetColumns columns, const Context& context)
-      : team_(context.team), pass_(gp, columns, context) {}
+      : team_(context.team), cores_(context), pass_(gp, columns, context) {}
 
   void evaluate(ModelState& at, Rows& rows, EvaluationRequest request,
                 ObjectiveValue& out) override {
@@ -24,13 +24,13 @@ class Collapsed final : public Objective {
     out.value = first.value;
     if (!std::isfinite(out.value)) return;
     gram_.swap(first.last().sums.gram);
-    const bool solved = set_optimal(first.last().sums.p, gram_[0], q);
+    const bool solved = set_optimal(first.last().sums.p, gram_[0], q, cores_);
 
-    // A rank that failed to find q still joins the second pass, and signals the failure with NaN.
-    const auto mark_as_failed = [](RowPass::Worker& worker) { worker.value = NAN; };
+    // If any rank failed to find q, none has a second pass to make.
+    out.value = NAN;
+    if (team_.any(!solved)) return;
     RowPass::Worker& second =
-        pass_.run(at, rows, step, {.gradient = derivatives == Derivatives::all},
-                  solved ? -q.divergence() : NAN, solved ? RowPass::Extra() : mark_as_failed);
+        pass_.run(at, rows, step, {.gradient = derivatives == Derivatives::all}, -q.divergence());
     out.value = second.value;
     if (!std::isfinite(out.value) || derivatives != Derivatives::all) return;
     gram_.swap(second.last().sums.gram);
@@ -39,10 +39,16 @@ class Collapsed final : public Objective {
     team_.share(elements(out.gradient));
   }
 
+  void release_memory() override {
+    pass_.release_memory();
+    gram_.clear();
+  }
+
  private:
   Team& team_;
+  Cores cores_;
   RowPass pass_;
-  std::vector<Matrix> gram_;
+  std::vector<Triangle> gram_;
 };
 
 }  // namespace

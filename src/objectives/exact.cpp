@@ -2,6 +2,8 @@
 
 #include "likelihoods/special.hpp"
 #include "linalg/blas.hpp"
+#include "linalg/factorisations.hpp"
+#include "linalg/products.hpp"
 #include "linalg/simd.hpp"
 #include "model/covariance.hpp"
 #include "objectives/objective.hpp"
@@ -13,14 +15,14 @@ using blas::Op;
 
 // The exact log marginal likelihood, log N(r; 0, C), with r = y − mean and
 // C = L Lᵀ = k(X, X) + diag σ². With α = C⁻¹r, the gradient with respect to C is (ααᵀ − C⁻¹)/2. The
-// posterior is the sparse one with Z = X, μ = L⁻¹r and S = 0. Every rank does all of the work.
+// posterior is the sparse one with Z = X, μ = L⁻¹r and S = 0.
 //
 // A row with weight w stands for w copies of itself. Their joint density is that of one row with
 // the noise variance σ²/w, times (2πσ²)^((1 − w)/2) / √w.
 class Exact final : public Objective {
  public:
   Exact(const Gp& gp, TargetColumns columns, const Context& context, const Chunk& all)
-      : gp_(gp), team_(context.team), covariance_(gp.first()) {
+      : gp_(gp), team_(context.team), cores_(context), covariance_(gp.first(), cores_) {
     encode_tile(gp.spec(), columns, all, 0, all.count(), all_);
   }
 
@@ -34,22 +36,36 @@ class Exact final : public Objective {
 
     Vector alpha = at.q[0].mean;
     blas::trsm(blas::Side::left, matrix_, Op::transposed, alpha);
-    team_.stop_if_asked();
-    blas::invert_triangle(matrix_);
-    team_.stop_if_asked();
-    blas::square_in_place(view(matrix_));
-    blas::gemm(0.5, alpha, Op::plain, alpha, Op::transposed, -0.5, view(matrix_));
-    team_.stop_if_asked();
+    invert_lower(matrix_, cores_);
+    const Index n = alpha.size();
+    Vector diagonal(n);  // of the gradient with respect to C
+    cores_.for_each_column(n, [&](Index j) {
+      diagonal[j] = (alpha[j] * alpha[j] - matrix_.col(j).tail(n - j).squaredNorm()) / 2;
+    });
 
     out.gradient.setZero(values.size());
     const Eigen::ArrayXd w = *all_.weight;
     const double by_noise =
-        (matrix_.diagonal().array() / w).sum() + ((1 - w) / (2 * w * at.nugget.array())).sum();
+        (diagonal.array() / w).sum() + ((1 - w) / (2 * w * at.nugget.array())).sum();
     gp_.gaussian()->learned().of(out.gradient).setConstant(by_noise);
     gp_.first().mean.backward(values, *all_.x, alpha, {out.gradient, no_gradient(), no_gradient()});
-    covariance_.backward(values, view(matrix_), out.gradient);
+    // Each element below the diagonal stands for its mirror image too.
+    packed_.set_left(lower(matrix_).transposed(), Precision::float64, cores_.threads(n));
+    const auto by_covariance = [&](RowRange part, View y) {
+      product(-1, packed_, lower(matrix_).columns(part), into(y, Shape::lower, part.first));
+      for (Index j = part.first; j < part.end(); ++j) {
+        y.col(j - part.first).tail(n - j) += alpha[j] * alpha.tail(n - j);
+        y(j, j - part.first) = diagonal[j];
+      }
+    };
+    covariance_.backward(values, {by_covariance, true}, out.gradient);
     gp_.parameters().pull_back(at.theta, out.gradient);
     team_.share(elements(out.gradient));
+  }
+
+  void release_memory() override {
+    matrix_ = Matrix();
+    packed_ = {};
   }
 
  private:
@@ -75,9 +91,11 @@ class Exact final : public Objective {
 
   const Gp& gp_;
   Team& team_;
+  Cores cores_;
   InducingCovariance covariance_;
   Tile all_;
-  Matrix matrix_;  // L, and later the gradient with respect to C
+  Matrix matrix_;  // L, and later L⁻¹
+  Packed packed_;  // L⁻ᵀ
 };
 
 }  // namespace

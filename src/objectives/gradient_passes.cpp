@@ -19,17 +19,33 @@ class PassWithGradient : public LayerPass {
   void prepare_gradient(std::span<const WhitenedGaussian> q, const PassRequest& request) {
     assert(request.variances);
     accept(q, request);
-    alpha_.resizeLike(mu_);
-    blas::gemm(1, layer_.l_inverse(), Op::transposed, mu_, Op::plain, 0, view(alpha_));
-    l_inverse_transposed_.set_left(lower(layer_.l_inverse()).transposed(), request.precision);
-    s_minus_i_.resize(q.size());
+    alpha_ = mu_;
+    const auto pack_as = [&](Packed& out, const Operand& a) {
+      out.set_left(a, request.precision, layer_.threads());
+    };
+    pack_as(l_inverse_transposed_, lower(layer_.l_inverse()).transposed());
+    factors_.resize(q.size());
+    for (Index k = 0; k < prior_.latents; ++k) {
+      blas::trmv(layer_.l_inverse(), Op::transposed, columns(view(alpha_), k, 1));
+      pack_as(factors_[k].plain, lower(*q[k].factor));
+      pack_as(factors_[k].transposed, lower(*q[k].factor).transposed());
+    }
+    scratch_.resize(prior_.m, prior_.m);
   }
 
-  // Packs S − `identity`·I of latent function k.
-  void pack_s_minus_i(Index k, const WhitenedGaussian& q, double identity) {
-    transposed_square(q.factor, scratch_, request_.precision);
-    scratch_.diagonal().array() -= identity;
-    s_minus_i_[k].set_left(full(scratch_), request_.precision);
+  // Writes or adds α S B to `out`, for latent function k. B is the columns `part` of a matrix, and
+  // either that matrix or the result must be lower triangular.
+  void times_s(Index k, double alpha, const Operand& b, RowRange part,
+               const Destination& out) const {
+    View t_b = columns_of_thread(0, part);
+    product(1, factors_[k].plain, b, into(t_b, Shape::lower, part.first));
+    product(alpha, factors_[k].transposed, lower(t_b, part.first), out);
+  }
+
+  // Returns one of this thread's two arrays for some columns of an m × m matrix.
+  [[nodiscard]] View columns_of_thread(int which, RowRange part) const {
+    thread_local std::array<Buffer, 2> buffers;
+    return buffers[which].shape(prior_.m, part.count);
   }
 
   // Sets `dk` to L⁻ᵀμ gᵀ + 2 V diag(h), or adds that to `dk` if `adds` is set. `dk` may share its
@@ -53,31 +69,51 @@ class PassWithGradient : public LayerPass {
     });
   }
 
-  // Let P be the lower triangle of −½ B, with its diagonal halved. Then ∂Kmm = Y + Yᵀ, where
-  // Y = L⁻ᵀ(P L⁻¹). Every one of these products has at least one triangular operand.
-  void through_kmm(LayerSums& sums, Vector& gradient) {
-    assert(std::ssize(sums.gram) == prior_.latents);
-    const Precision precision = request_.precision;
-    blas::gemm(-0.5, mu_, Op::plain, sums.p, Op::transposed, 0, view(scratch_));
+  // Sets some columns of `scratch_` to those of P, the lower triangle of −½ B with its diagonal
+  // halved. I is scaled by `identity`.
+  void fill_p(const LayerSums& sums, double identity, RowRange part) {
+    const Index below = prior_.m - part.first;
+    View out = columns(view(scratch_), part.first, part.count);
+    const Matrix p = sums.p.middleRows(part.first, part.count);
+    blas::gemm(-0.5, mu_, Op::plain, p, Op::transposed, 0, out);
+    const View gram = columns_of_thread(1, part);
     for (Index k = 0; k < prior_.latents; ++k) {
-      blas::mirror_lower(view(sums.gram[k]));
-      operand_.set_right(full(sums.gram[k]), precision);
-      multiply(-1, s_minus_i_[k], operand_, onto(scratch_, Shape::lower));
+      sums.gram[k].unpack(part.first, gram);
+      times_s(k, -1, full(gram), part, onto(out, Shape::lower, part.first));
+      out.bottomRows(below) += identity * gram.bottomRows(below);
     }
-    if (request_.unexplained) scratch_ += sums.gram_c;
-    scratch_.diagonal() /= 2;
-    product(1, lower(scratch_), lower(layer_.l_inverse()), into(scratch_, Shape::lower), precision);
-    operand_.set_right(lower(scratch_), precision);
-    multiply(1, l_inverse_transposed_, operand_, into(scratch_));
-    blas::add_transpose(view(scratch_));
-    layer_.backward(view(scratch_), gradient);
+    for (Index j = part.first; j < part.end(); ++j) {
+      if (request_.unexplained) scratch_.col(j).tail(prior_.m - j) += sums.gram_c.column(j);
+      scratch_(j, j) /= 2;
+    }
   }
+
+  // ∂Kmm = Y + Yᵀ, where Y = L⁻ᵀ(P L⁻¹). Kmm is symmetric, so 2Y has the same effect. `spare` is
+  // overwritten.
+  void through_kmm(const LayerSums& sums, double identity, Packed& spare, Vector& gradient) {
+    assert(std::ssize(sums.gram) == prior_.latents);
+    Division division(layer_.cores(), prior_.m);
+    division.for_each_part(0, 2 * std::pow(prior_.m, 2) * static_cast<double>(prior_.latents),
+                           [&](RowRange part, int /*thread*/) { fill_p(sums, identity, part); });
+    division.share_columns(scratch_);
+    spare.set_left(lower(scratch_), request_.precision, division.threads());
+    const auto twice_y = [&](RowRange part, View out) {
+      product(1, spare, lower(layer_.l_inverse()).columns(part),
+              into(out, Shape::lower, part.first));
+      product(2, l_inverse_transposed_, lower(out, part.first), into(out));
+    };
+    layer_.backward({twice_y}, gradient);
+  }
+
+  struct Factor {
+    Packed plain;       // T
+    Packed transposed;  // Tᵀ
+  };
 
   Matrix alpha_;  // L⁻ᵀμ
   Packed l_inverse_transposed_;
-  std::vector<Packed> s_minus_i_;
+  std::vector<Factor> factors_;
   Matrix scratch_;  // m × m; its contents are not kept from one call to the next
-  Packed operand_;  // also scratch space
 };
 
 // The general gradient pass. It computes V = L⁻ᵀ(S − I) A, and v = k(x, x) + kᵀV.
@@ -89,10 +125,16 @@ class GradientPass final : public PassWithGradient {
     prepare_gradient(q, request);
     layer_.pack(request.precision);
     a_to_v_.resize(q.size());
+    Division division(layer_.cores(), prior_.m);
+    const Matrix& l_inverse = layer_.l_inverse();
     for (Index k = 0; k < prior_.latents; ++k) {
-      pack_s_minus_i(k, q[k], 1);
-      multiply(1, l_inverse_transposed_, s_minus_i_[k], into(scratch_));
-      a_to_v_[k].set_left(full(scratch_), request.precision);
+      division.for_each_part(0, 2 * std::pow(prior_.m, 2), [&](RowRange part, int /*thread*/) {
+        View out = columns(view(scratch_), part.first, part.count);
+        out = -l_inverse.middleCols(part.first, part.count);
+        times_s(k, 1, lower(l_inverse).columns(part), part, onto(out));
+      });
+      division.share_columns(scratch_);
+      a_to_v_[k].set_left(full(scratch_).transposed(), request.precision, division.threads());
     }
     return true;
   }
@@ -119,7 +161,7 @@ class GradientPass final : public PassWithGradient {
     // Where it can, ∂K overwrites V, which is already in the cache.
     View dk = request_.unexplained ? work.dk.shape(prior_.m, x.cols()) : *work.v[0];
     if (request_.unexplained) {
-      add_weighted_gram(*work.a, *slopes.unexplained, view(sums.gram_c), request_.precision);
+      add_weighted_gram(*work.a, *slopes.unexplained, sums.gram_c, request_.precision);
       multiply(1, l_inverse_transposed_, work.operand, into(dk));
       dk = dk * (-2 * (*slopes.unexplained).col(0)).asDiagonal();
       *work.by_prior_variance += *slopes.unexplained;
@@ -128,7 +170,9 @@ class GradientPass final : public PassWithGradient {
     through_prior(x, slopes, dk, work, out);
   }
 
-  void finish(LayerSums& sums, Vector& gradient) override { through_kmm(sums, gradient); }
+  void finish(LayerSums& sums, Vector& gradient) override {
+    through_kmm(sums, 1, a_to_v_[0], gradient);
+  }
 
   [[nodiscard]] Index products_per_row() const override {
     return (request_.unexplained ? 3 : 1) + (request_.grams ? 3 : 2) * prior_.latents;
@@ -147,12 +191,11 @@ class NarrowedGradientPass final : public PassWithGradient {
 
   bool prepare(std::span<const WhitenedGaussian> q, const PassRequest& request) override {
     assert(q.size() == 1 && !request.grams && !request.unexplained);
-    if (!narrowing(q[0].factor, scratch_)) return false;
+    if (!narrowing(*q[0].factor, scratch_, layer_.cores(), w_)) return false;
     prepare_gradient(q, request);
-    product(1, lower(scratch_), lower(layer_.l_inverse()), into(scratch_, Shape::lower));
-    w_.set_left(lower(scratch_), request.precision);
-    w_transposed_.set_left(lower(scratch_).transposed(), request.precision);
-    pack_s_minus_i(0, q[0], identity);
+    product(lower(scratch_), lower(layer_.l_inverse()), scratch_, Shape::lower, layer_.cores(), w_);
+    w_.set_left(lower(scratch_), request.precision, layer_.threads());
+    w_transposed_.set_left(lower(scratch_).transposed(), request.precision, layer_.threads());
     return true;
   }
 
@@ -187,7 +230,7 @@ class NarrowedGradientPass final : public PassWithGradient {
   void finish(LayerSums& sums, Vector& gradient) override {
     sums.p = sums.k_g;
     blas::trmv(layer_.l_inverse(), Op::plain, view(sums.p));
-    through_kmm(sums, gradient);
+    through_kmm(sums, identity, w_, gradient);
   }
 
   [[nodiscard]] Index products_per_row() const override { return 2; }

@@ -21,8 +21,8 @@ void LayerPass::clear(LayerSums& sums) const {
   sums.p.setZero(m, prior_.latents);
   sums.k_g.resize(0, 0);
   sums.gram.resize(request_.grams ? prior_.latents : 0);
-  for (Matrix& gram : sums.gram) gram.setZero(m, m);
-  sums.gram_c.setZero(m_c, m_c);
+  for (Triangle& gram : sums.gram) gram.set_zero(m);
+  sums.gram_c.set_zero(m_c);
 }
 
 void LayerPass::evaluate_kernel(const ConstView& x, LayerWorkspace& work) const {
@@ -55,8 +55,7 @@ void LayerPass::sum_rows(const Marginals& slopes, const LayerWorkspace& work,
                          LayerSums& sums) const {
   blas::gemm(1, *work.a, Op::plain, *slopes.mean, Op::plain, 1, view(sums.p));
   for (Index k = 0; k < std::ssize(sums.gram); ++k) {
-    add_weighted_gram(*work.a, columns(*slopes.variance, k, 1), view(sums.gram[k]),
-                      request_.precision);
+    add_weighted_gram(*work.a, columns(*slopes.variance, k, 1), sums.gram[k], request_.precision);
   }
 }
 

@@ -21,10 +21,10 @@ struct PassRequest {
 
 /// One layer's sums over rows. Those that a pass does not need are empty.
 struct LayerSums {
-  Matrix p;                  ///< A g: m × Q
-  Matrix k_g;                ///< K g, from a pass that never forms A
-  std::vector<Matrix> gram;  ///< the lower triangle of each G
-  Matrix gram_c;             ///< the lower triangle of Gᶜ
+  Matrix p;                    ///< A g: m × Q
+  Matrix k_g;                  ///< K g, from a pass that never forms A
+  std::vector<Triangle> gram;  ///< each G
+  Triangle gram_c;             ///< Gᶜ
 };
 
 /// One thread's memory for one layer. A pass allocates only the arrays that it uses.
@@ -72,6 +72,7 @@ class LayerPass {
                         LayerSums& sums, KernelGradient out) const = 0;
 
   /// Does the O(m³) work that follows the rows: adds to `gradient` the part that comes through Kmm.
+  /// The pass must be prepared again afterwards.
   virtual void finish(LayerSums& /*sums*/, Vector& /*gradient*/) {}
 
   /// Returns the flops per row spent in products with m × m matrices, divided by m².

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/context.hpp"
+#include "core/triangle.hpp"
 #include "model/gp.hpp"
 #include "objectives/request.hpp"
 
@@ -11,8 +12,8 @@ struct ObjectiveValue {
   Vector gradient;   ///< with respect to θ
   /// The derivatives of the data term with respect to each latent function's μ and S. A collapsed
   /// objective leaves them empty.
-  Matrix p;                  ///< m × Q
-  std::vector<Matrix> gram;  ///< at least the lower triangle of each G
+  Matrix p;                    ///< m × Q
+  std::vector<Triangle> gram;  ///< each G
 };
 
 /// The function that training maximises. `evaluate` is collective, and gives all ranks the same
@@ -28,6 +29,9 @@ class Objective {
   /// also sets `at.q` to its optimum.
   virtual void evaluate(ModelState& at, Rows& rows, EvaluationRequest request,
                         ObjectiveValue& out) = 0;
+
+  /// Frees the m × m matrices that are kept between evaluations only to save time.
+  virtual void release_memory() {}
 };
 
 /// Makes the ELBO, Σ wᵢ ℓᵢ − KL, which is evaluated on a batch of weighted rows.

@@ -9,22 +9,20 @@
 namespace shardgp {
 namespace {
 
-// Calls `visit` on each contiguous array of doubles that the allreduce sums. For a Gram matrix it
-// visits only the lower triangle.
-void for_each_run(RowPass::Worker& worker, const auto& visit) {
-  const auto triangle = [&](Matrix& a) {
-    for (Index j = 0; j < a.cols(); ++j) visit(Vector::Map(&a(j, j), a.rows() - j));
-  };
-  visit(Vector::Map(&worker.value, 1));
-  visit(Vector::Map(worker.extra_sums.data(), std::ssize(worker.extra_sums)));
-  visit(Vector::Map(worker.gradient.data(), worker.gradient.size()));
+// Returns the arrays that are summed over the threads and the ranks.
+std::vector<std::span<double>> sums_of(RowPass::Worker& worker) {
+  std::vector<std::span<double>> all = {
+      {&worker.value, 1}, worker.extra_sums, elements(worker.gradient)};
   for (RowPass::Stage& stage : worker.stages) {
-    visit(Vector::Map(stage.sums.p.data(), stage.sums.p.size()));
-    visit(Vector::Map(stage.sums.k_g.data(), stage.sums.k_g.size()));
-    for (Matrix& gram : stage.sums.gram) triangle(gram);
-    triangle(stage.sums.gram_c);
+    all.push_back(elements(stage.sums.p));
+    all.push_back(elements(stage.sums.k_g));
+    for (Triangle& gram : stage.sums.gram) all.push_back(elements(gram.values));
+    all.push_back(elements(stage.sums.gram_c.values));
   }
+  return all;
 }
+
+View as_column(std::span<double> values) { return {values.data(), std::ssize(values), 1}; }
 
 }  // namespace
 
@@ -32,9 +30,14 @@ RowPass::RowPass(const Gp& gp, TargetColumns columns, const Context& context)
     : gp_(gp),
       columns_(columns),
       context_(context),
-      layers_(gp.layers().begin(), gp.layers().end()),
-      samples_(gp.is_deep() ? gp.spec().design.samples : 1),
-      workers_(context.threads) {
+      samples_(gp.is_deep() ? gp.spec().design.samples : 1) {
+  release_memory();
+}
+
+void RowPass::release_memory() {
+  layers_.clear();
+  for (const Prior& prior : gp_.layers()) layers_.emplace_back(prior, Cores(context_));
+  workers_ = std::vector<Worker>(context_.threads);
   for (Worker& worker : workers_) worker.stages.resize(layers_.size());
 }
 
@@ -53,32 +56,78 @@ RowPass::Worker& RowPass::run(ModelState& at, Rows& rows, Index step, PassReques
     if (l > 0 && factorised && at.jitter != jitter)  // all layers must use the same jitter
       return run(at, rows, step, request, offset, extra);
   }
-  for (Worker& worker : workers_) {
+  on_threads(context_.threads, [&](int thread) {
+    Worker& worker = workers_[thread];
     for (std::size_t l = 0; l < layers_.size(); ++l) layers_[l].pass().clear(worker.stages[l].sums);
     worker.gradient.setZero(values_.size());
     worker.value = 0;
     worker.extra_sums = {};
     worker.tile.seed = context_.seed;
     worker.tile.step = step;
-  }
+  });
   Worker& first = workers_.front();
   first.value = !factorised ? NAN : team.leads() ? offset : 0;
 
-  Index size = Team::control_size;
-  for_each_run(first, [&](const auto& run) { size += run.size(); });
-  allreduce_buffer_.resize(size);
   rows.rewind();
   chunk_ = nullptr;
-  team.sum_after([&] { return factorised && advance(rows, extra); }, [&] { pack(); },
-                 allreduce_buffer_);
-  unpack();
+  sum_over_cores([&] { return factorised && advance(rows, extra); });
   return first;
+}
+
+// Small arrays share one allreduce with the control word. Large ones are summed in place
+// afterwards.
+void RowPass::sum_over_cores(const Team::Work& work) {
+  constexpr std::size_t most_copied = 1 << 16;
+  Team& team = context_.team;
+  std::vector<std::span<double>> small;
+  std::vector<std::span<double>> large;
+  Index size = Team::control_size;
+  for (const std::span<double> values : sums_of(total())) {
+    (values.size() <= most_copied ? small : large).push_back(values);
+    if (values.size() <= most_copied) size += std::ssize(values);
+  }
+  allreduce_buffer_.resize(size);
+  const auto for_each_small = [&](const auto& visit) {
+    for (double* place = allreduce_buffer_.data(); const std::span<double> values : small)
+      visit(as_column(values),
+            as_column({std::exchange(place, place + values.size()), values.size()}));
+  };
+  team.sum_after(
+      [&] {
+        if (work()) return true;
+        add_up_threads();
+        return false;
+      },
+      [&] { for_each_small([](const View& values, View place) { place = values; }); },
+      allreduce_buffer_);
+  for_each_small([](View values, const View& place) { values = place; });
+  const Profile::Scope scope(team.profile(), Phase::allreduce);
+  for (const std::span<double> values : large) team.sum(values);
+}
+
+// Each thread adds up its own share of every array.
+void RowPass::add_up_threads() {
+  if (context_.threads == 1) return;
+  std::vector<std::vector<std::span<double>>> sums;
+  for (Worker& worker : workers_) sums.push_back(sums_of(worker));
+  on_threads(context_.threads, [&](int thread) {
+    for (std::size_t i = 0; i < sums[0].size(); ++i) {
+      const RowRange mine = share_of(std::ssize(sums[0][i]), context_.threads, thread);
+      for (std::size_t other = 1; other < sums.size(); ++other) {
+        as_column(sums[0][i].subspan(mine.first, mine.count)) +=
+            as_column(sums[other][i].subspan(mine.first, mine.count));
+      }
+    }
+  });
 }
 
 // Gives each thread a few tiles of the current chunk to process, or reads the next chunk if this
 // one is finished. Returns false when no rows are left.
 bool RowPass::advance(Rows& rows, const Extra& extra) {
-  constexpr Index tiles_per_thread = 16;
+  // At a large m fewer tiles make a turn, so that a stop request is still seen soon.
+  const Index squares =
+      gp_.last().m * gp_.last().m * (gp_.last().first_latent + gp_.last().latents);
+  const Index tiles_per_thread = std::clamp<Index>((Index{1} << 26) / squares, 1, 16);
   Profile& profile = context_.team.profile();
   if (chunk_ == nullptr || done_ == chunk_->count()) {
     const Profile::Scope scope(profile, Phase::read);
@@ -158,31 +207,11 @@ void RowPass::draw_noise(const Tile& tile, Index sample, std::size_t layer, Buff
     random.fill_normal(tile.number[i], first, elements(out.col(i)));
 }
 
-void RowPass::pack() {
-  allreduce_buffer_.setZero();
-  for (Worker& worker : workers_) {
-    Index at = 0;
-    for_each_run(worker, [&](const auto& run) {
-      allreduce_buffer_.segment(at, run.size()) += run;
-      at += run.size();
-    });
-  }
-}
-
-void RowPass::unpack() {
-  Index at = 0;
-  for_each_run(workers_.front(), [&](auto run) {
-    run = allreduce_buffer_.segment(at, run.size());
-    at += run.size();
-  });
-}
-
 void RowPass::finish(const ModelState& at, Vector& gradient) {
   const simd::FlushSubnormals flush;
-  Worker& total = workers_.front();
-  gradient = total.gradient;
+  gradient = total().gradient;
   for (std::size_t l = 0; l < layers_.size(); ++l)
-    layers_[l].pass().finish(total.stages[l].sums, gradient);
+    layers_[l].pass().finish(total().stages[l].sums, gradient);
   gp_.parameters().pull_back(at.theta, gradient);
 }
 

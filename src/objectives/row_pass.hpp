@@ -9,8 +9,8 @@
 
 namespace shardgp {
 
-/// One pass over the rows. Tiles are assigned to threads in a fixed order, and one allreduce adds
-/// up the sums of all threads on all ranks.
+/// One pass over the rows. Tiles are assigned to threads in a fixed order, and then the sums of
+/// all threads on all ranks are added up.
 ///
 /// In a deep GP each row is propagated through the inner layers by sampling, and its gradient is
 /// backpropagated through the same samples (Salimbeni and Deisenroth 2017).
@@ -48,12 +48,17 @@ class RowPass {
   /// Completes the gradient of the last pass, and converts it to the gradient with respect to θ.
   void finish(const ModelState& at, Vector& gradient);
 
+  /// Returns the first worker, which after `run` holds the totals.
+  Worker& total() { return workers_.front(); }
+  /// Frees all m × m matrices. The next `run` makes them again.
+  void release_memory();
+
  private:
   bool advance(Rows& rows, const Extra& extra);
   void process(Worker& worker, const Extra& extra) const;
   void draw_noise(const Tile& tile, Index sample, std::size_t layer, Buffer& noise) const;
-  void pack();
-  void unpack();
+  void sum_over_cores(const Team::Work& work);
+  void add_up_threads();
 
   const Gp& gp_;
   TargetColumns columns_;

@@ -20,12 +20,14 @@ namespace shardgp {
 ///            μ pᵀ + 2 (S − I) G − 2 Gᶜ.
 ///
 /// V also gives v = k(x, x) + kᵀV. So for the ELBO, where c = 0, a tile of t rows costs three
-/// products: A (m²t flops), V (2m²t) and G (m²t).
+/// products: A (m²t flops), V (2m²t) and G (m²t). S is never formed: (S − I) B is computed as
+/// Tᵀ(T B) − B, which is cheaper, and in which the columns of B are independent.
 ///
 /// This class chooses the cheapest `LayerPass` that computes what is asked for.
 class SparseLayer {
  public:
-  explicit SparseLayer(const Prior& prior) : prior_(prior), mean_pass_(make_mean_pass(prior_)) {}
+  SparseLayer(const Prior& prior, const Cores& cores)
+      : prior_(prior, cores), mean_pass_(make_mean_pass(prior_)) {}
   SparseLayer(const SparseLayer&) = delete;
   SparseLayer& operator=(const SparseLayer&) = delete;
 

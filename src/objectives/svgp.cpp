@@ -9,7 +9,7 @@ namespace {
 class Svgp final : public Objective {
  public:
   Svgp(const Gp& gp, TargetColumns columns, const Context& context)
-      : team_(context.team), gp_(gp), pass_(gp, columns, context) {}
+      : team_(context.team), cores_(context), gp_(gp), pass_(gp, columns, context) {}
 
   void evaluate(ModelState& at, Rows& rows, EvaluationRequest request,
                 ObjectiveValue& out) override {
@@ -26,6 +26,7 @@ class Svgp final : public Objective {
         .precision = derivatives == Derivatives::none ? Precision::float64 : precision};
     double divergence = 0;
     for (const WhitenedGaussian& q : at.q) divergence += q.divergence();
+    swap_grams(out);  // The pass takes back the memory of its last results.
     RowPass::Worker& total = pass_.run(at, rows, step, pass, -divergence);
     out.value = total.value;
     if (!std::isfinite(out.value)) return;
@@ -37,24 +38,37 @@ class Svgp final : public Objective {
     if (derivatives == Derivatives::all && team_.ranks_round_differently())
       team_.share(elements(out.gradient));
     if (!pass.variances) {
-      out.value += variance_term(at.q[0].factor, total.last().sums.gram[0], spare_);
+      out.value += variance_term(*at.q[0].factor, total.last().sums.gram[0], cores_, spare_);
       team_.share({&out.value, 1});
     }
     if (!pass.grams) return;
     out.p.resize(gp_.last().m, std::ssize(at.q));
-    out.gram.resize(at.q.size());
-    Index k = 0;
-    for (RowPass::Stage& stage : total.stages) {
-      out.p.middleCols(k, stage.sums.p.cols()) = stage.sums.p;
-      for (Matrix& gram : stage.sums.gram) out.gram[k++].swap(gram);
+    for (std::size_t l = 0; l < total.stages.size(); ++l) {
+      const Prior& layer = gp_.layers()[l];
+      out.p.middleCols(layer.first_latent, layer.latents) = total.stages[l].sums.p;
     }
+    swap_grams(out);
+  }
+
+  void release_memory() override {
+    pass_.release_memory();
+    spare_ = {};
   }
 
  private:
+  void swap_grams(ObjectiveValue& out) {
+    out.gram.resize(gp_.last().first_latent + gp_.last().latents);
+    auto next = out.gram.begin();
+    for (RowPass::Stage& stage : pass_.total().stages) {
+      for (Triangle& gram : stage.sums.gram) std::swap(gram, *next++);
+    }
+  }
+
   Team& team_;
+  Cores cores_;
   const Gp& gp_;
   RowPass pass_;
-  Matrix spare_;
+  Packed spare_;
 };
 
 }  // namespace

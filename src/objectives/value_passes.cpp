@@ -40,7 +40,7 @@ class VariancePass final : public MeanPass {
   bool prepare(std::span<const WhitenedGaussian> q, const PassRequest& request) override {
     t_.resize(q.size());
     for (std::size_t k = 0; k < q.size(); ++k)
-      t_[k].set_left(lower(q[k].factor), request.precision);
+      t_[k].set_left(lower(*q[k].factor), request.precision, layer_.threads());
     return MeanPass::prepare(q, request);
   }
 

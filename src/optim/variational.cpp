@@ -1,67 +1,83 @@
 #include "optim/variational.hpp"
 
-#include "linalg/blas.hpp"
+#include "linalg/factorisations.hpp"
 #include "linalg/products.hpp"
 #include "model/conjugate.hpp"
 
 namespace shardgp {
+namespace {
 
-void NaturalGradient::ascend(WhitenedGaussian& q, const ConstView& p, const Matrix& gram,
-                             double gamma, double reach) {
+// Returns Λ = T⁻¹T⁻ᵀ, packed. `work` is overwritten.
+Matrix precision_of(const Matrix& factor, Matrix& work, const Cores& cores) {
+  Matrix inverse = factor;
+  invert_lower(inverse, cores);
+  Packed spare;
+  product(lower(inverse), lower(inverse).transposed(), work, Shape::lower, cores, spare);
+  return Triangle::of(work).values;
+}
+
+}  // namespace
+
+void NaturalGradient::ascend(WhitenedGaussian& q, const ConstView& p, const Triangle& gram,
+                             NaturalStep step, const Cores& cores, Spare spare) {
   const Index m = q.mean.size();
-  if (precision.size() == 0) {  // Λ = T⁻¹T⁻ᵀ
-    precision = q.factor;
-    invert_lower(precision);
-    product(1, lower(precision), lower(precision).transposed(), into(precision));
-  }
-  const auto blend = [&](Matrix& out) {
-    for (Index j = 0; j < m; ++j) {
-      out.col(j).tail(m - j) =
-          (1 - gamma) * precision.col(j).tail(m - j) - 2 * gamma * gram.col(j).tail(m - j);
-      out(j, j) += gamma;
-    }
+  Matrix& factor = spare.factor.overwrite(m, m);
+  const SharedMatrix before =
+      precision->size() > 0 ? precision : precision_of(*q.factor, factor, cores);
+  Matrix& after = spare.precision.overwrite(gram.values.size(), 1);
+  const auto is_positive_at = [&](double gamma) {
+    cores.for_each_column(m, [&](Index j) {
+      const Index start = Triangle::start(m, j);
+      auto column = after.col(0).segment(start, m - j);
+      column = (1 - gamma) * before->col(0).segment(start, m - j) - 2 * gamma * gram.column(j);
+      column[0] += gamma;
+      factor.col(j).tail(m - j) = column;
+    });
+    return invert_precision(factor, cores);
   };
   constexpr int most_halvings = 60;
-  for (int halvings = 0; halvings < most_halvings; ++halvings, gamma /= 2) {
-    blend(q.factor);
-    if (!set_precision(q.factor, q.factor)) continue;
-    if (halvings > 0) {  // Λ may be nearly singular at this γ, so halve it once more.
-      gamma /= 2;
-      blend(q.factor);
-      if (!set_precision(q.factor, q.factor)) continue;
-    }
-    blend(precision);
-    move = gamma * (p - q.mean);
-    times_covariance(q.factor, move);
-    q.mean += std::min(1.0, reach / move.norm()) * move;
+  for (int halvings = 0; halvings < most_halvings; ++halvings, step.gamma /= 2) {
+    if (!is_positive_at(step.gamma)) continue;
+    // Λ may be nearly singular at the first γ that works, so that is halved once more.
+    if (halvings > 0 && !is_positive_at(step.gamma /= 2)) continue;
+    Vector move = step.gamma * (p - q.mean);
+    times_covariance(factor, move);
+    q.mean += std::min(1.0, step.reach / move.norm()) * move;
+    q.factor = std::move(spare.factor);
+    precision = std::move(spare.precision);
     return;
   }
   q.mean.setConstant(NAN);  // the next evaluation fails, and the step is undone
 }
 
-void factor_gradient(const Matrix& factor, const Matrix& gram, View out) {
-  out = gram;
-  blas::mirror_lower(out);
-  product(2, lower(factor), full(out), into(out, Shape::lower));
-  out -= factor;
-  out.diagonal() += factor.diagonal().cwiseInverse();
-  out.triangularView<Eigen::StrictlyUpper>().setZero();
+void factor_gradient(const Matrix& factor, const Triangle& gram, const Cores& cores, Matrix& out) {
+  const Index m = gram.order;
+  out.resize(m, m);
+  gram.unpack(0, view(out));
+  Packed spare;
+  product(lower(factor), full(out), out, Shape::lower, cores, spare);
+  cores.for_each_column(m, [&](Index j) {
+    out.col(j).head(j).setZero();
+    out.col(j).tail(m - j) = 2 * out.col(j).tail(m - j) - factor.col(j).tail(m - j);
+    out(j, j) += 1 / factor(j, j);
+  });
 }
 
-void ascend_by_adam(Adam& adam, WhitenedGaussian& q, const ConstView& p, const Matrix& gram,
-                    double rate) {
+void ascend_by_adam(Adam& adam, WhitenedGaussian& q, const ConstView& p, const Triangle& gram,
+                    double rate, const Cores& cores) {
   const Index m = q.mean.size();
-  thread_local std::array<Buffer, 2> buffers;
-  View gradient = buffers[0].shape(m, m + 1);
-  View move = buffers[1].zeros(m, m + 1);
-  factor_gradient(q.factor, gram, columns(gradient, 0, m));
+  Matrix gradient;
+  factor_gradient(*q.factor, gram, cores, gradient);
+  gradient.diagonal().array() *= q.factor->diagonal().array();
+  gradient.conservativeResize(m, m + 1);
   gradient.col(m) = p - q.mean;
-  gradient.diagonal().array() *= q.factor.diagonal().array();
+  Matrix move = Matrix::Zero(m, m + 1);
   adam.ascend(elements(move), elements(gradient), rate);
   q.mean += move.col(m);
-  q.factor.diagonal().array() *= move.diagonal().array().exp();
+  Matrix& factor = q.factor.edit();
+  factor.diagonal().array() *= move.diagonal().array().exp();
   move.diagonal().setZero();
-  q.factor += move.leftCols(m);
+  factor += move.leftCols(m);
 }
 
 }  // namespace shardgp

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/triangle.hpp"
+#include "linalg/cores.hpp"
 #include "model/state.hpp"
 #include "optim/adam.hpp"
 
@@ -8,31 +10,42 @@
 /// respect to the covariance S = TᵀT.
 namespace shardgp {
 
+struct NaturalStep {
+  double gamma = 1;
+  /// A step that would move μ by more than this many prior standard deviations is shortened.
+  double reach = INFINITY;
+};
+
 /// The natural-gradient update with step size γ: Λ ← (1 − γ) Λ + γ (I − 2G), then μ ← μ + γ
 /// Λ⁻¹(p − μ), where Λ = S⁻¹.
 struct NaturalGradient {
-  Matrix precision;  ///< the lower triangle of Λ; empty before the first step
+  /// Matrices that are no longer needed, and whose memory can take the results of a step.
+  struct Spare {
+    SharedMatrix factor;
+    SharedMatrix precision;
+  };
 
-  Vector move;  ///< the change in μ; a member only so that its memory is reused
+  SharedMatrix
+      precision;  ///< Λ as one column, packed like a `Triangle`; empty before the first step
 
-  /// Takes one step, halving γ for as long as Λ would not be positive definite. A step that would
-  /// move μ by more than `reach` prior standard deviations is shortened to that length.
-  void ascend(WhitenedGaussian& q, const ConstView& p, const Matrix& gram, double gamma,
-              double reach);
+  /// Takes one step, halving γ for as long as Λ would not be positive definite. If it is stopped,
+  /// nothing has changed.
+  void ascend(WhitenedGaussian& q, const ConstView& p, const Triangle& gram, NaturalStep step,
+              const Cores& cores, Spare spare = {});
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
-    field("precision", self.precision);
+    field("packed_precision", self.precision);
   }
 };
 
 /// Takes one Adam step on μ and on the lower triangle of T, with learning rate `rate`. The diagonal
 /// of T is updated on a log scale.
-void ascend_by_adam(Adam& adam, WhitenedGaussian& q, const ConstView& p, const Matrix& gram,
-                    double rate);
+void ascend_by_adam(Adam& adam, WhitenedGaussian& q, const ConstView& p, const Triangle& gram,
+                    double rate, const Cores& cores);
 
 /// Sets `out` to the objective's gradient with respect to T, which is the lower triangle of 2 T
 /// G − T + diag(1/Tᵢᵢ).
-void factor_gradient(const Matrix& factor, const Matrix& gram, View out);
+void factor_gradient(const Matrix& factor, const Triangle& gram, const Cores& cores, Matrix& out);
 
 }  // namespace shardgp

@@ -20,7 +20,7 @@ class LayerPaths {
       : prior_(prior), values_(stack.values()), weights_(prior.m, numbers.count * prior.latents) {
     const ModelState& at = stack.fitted().state;
     double jitter = at.jitter;
-    const Matrix l = inducing_factor(prior, values_, at.nugget, jitter);
+    const Matrix l = inducing_factor(prior, values_, at.nugget, jitter, Cores(stack.threads()));
     Vector noise = Vector::Constant(prior.m, jitter);
     if (at.nugget.size() > 0) noise += at.nugget;
     const Matrix z = prior.z(values_).transpose();
@@ -37,9 +37,9 @@ class LayerPaths {
                         noise.cwiseSqrt().cwiseProduct(sequence.normals(prior.m));
       const WhitenedGaussian& q = at.q[latent];
       v.col(j).setZero();
-      if (q.factor.size() > 0) {
+      if (q.factor->size() > 0) {
         v.col(j) = sequence.normals(prior.m);
-        blas::trmv(q.factor, Op::transposed, columns(view(v), j, 1));
+        blas::trmv(*q.factor, Op::transposed, columns(view(v), j, 1));
       }
       v.col(j) += q.mean;
     }

@@ -1,6 +1,7 @@
 #include "predict/frozen_layer.hpp"
 
 #include "linalg/blas.hpp"
+#include "linalg/factorisations.hpp"
 #include "linalg/products.hpp"
 #include "linalg/simd.hpp"
 #include "model/conjugate.hpp"
@@ -11,41 +12,44 @@ namespace shardgp {
 using blas::Op;
 
 Matrix inducing_factor(const Prior& prior, const Vector& values, const Vector& nugget,
-                       double& jitter) {
+                       double& jitter, const Cores& cores) {
   Matrix l;
-  if (!InducingCovariance(prior).factorise(values, nugget, jitter, l))
+  if (!InducingCovariance(prior, cores).factorise(values, nugget, jitter, l))
     fail(Fault::data, "the covariance of the model's inducing inputs cannot be factorised");
   return l;
 }
 
-FrozenLayer::FrozenLayer(const Prior& prior, const Vector& values, const ModelState& at)
+FrozenLayer::FrozenLayer(const Prior& prior, const Vector& values, const ModelState& at,
+                         const Cores& cores)
     : prior_(prior),
       values_(values),
       alpha_(prior.m, prior.latents),
       prior_share_(Vector::Ones(prior.latents)) {
   double jitter = at.jitter;
-  Matrix inverse = inducing_factor(prior, values, at.nugget, jitter);
+  Matrix inverse = inducing_factor(prior, values, at.nugget, jitter, cores);
   const std::span<const WhitenedGaussian> q = prior.q(at);
   for (Index k = 0; k < prior.latents; ++k) alpha_.col(k) = q[k].mean;
   blas::trsm(blas::Side::left, inverse, Op::transposed, alpha_);
-  invert_lower(inverse);
-  if (q[0].factor.size() == 0) {
-    add_term(0, -1, std::move(inverse));
+  invert_lower(inverse, cores);
+  const int threads = cores.threads(prior.m);
+  if (q[0].factor->size() == 0) {
+    add_term(0, -1, std::move(inverse), threads);
     return;
   }
+  Packed spare;
   for (Index k = 0; k < prior.latents; ++k) {
     Matrix w;
-    const bool narrows = narrowing(q[k].factor, w);
-    product(1, lower(narrows ? w : q[k].factor), lower(inverse), into(w, Shape::lower));
-    add_term(k, narrows ? -1 : 1, std::move(w));
+    const bool narrows = narrowing(*q[k].factor, w, cores, spare);
+    product(lower(narrows ? w : *q[k].factor), lower(inverse), w, Shape::lower, cores, spare);
+    add_term(k, narrows ? -1 : 1, std::move(w), threads);
     if (narrows) prior_share_[k] += narrowing_slack;
-    if (!narrows) add_term(k, -1, inverse);
+    if (!narrows) add_term(k, -1, inverse, threads);
   }
 }
 
-void FrozenLayer::add_term(Index latent, double sign, Matrix w) {
+void FrozenLayer::add_term(Index latent, double sign, Matrix w, int threads) {
   Term& term = terms_.emplace_back(Term{latent, sign, std::move(w), {}});
-  term.packed.set_left(lower(term.w), Precision::float64);
+  term.packed.set_left(lower(term.w), Precision::float64, threads);
 }
 
 KernelInputs FrozenLayer::evaluate_kernel(const ConstView& x, Workspace& work) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "linalg/cores.hpp"
 #include "linalg/packed.hpp"
 #include "model/gp.hpp"
 
@@ -22,7 +23,7 @@ class FrozenLayer {
   };
 
   /// `prior` and `values` must outlive the layer.
-  FrozenLayer(const Prior& prior, const Vector& values, const ModelState& at);
+  FrozenLayer(const Prior& prior, const Vector& values, const ModelState& at, const Cores& cores);
 
   void forward(const ConstView& x, Marginals& q, Workspace& work) const;
   /// Adds to `dx` (d × t) the gradient of a function with respect to the inputs `x`, given
@@ -40,7 +41,7 @@ class FrozenLayer {
     Packed packed;
   };
 
-  void add_term(Index latent, double sign, Matrix w);
+  void add_term(Index latent, double sign, Matrix w, int threads);
   KernelInputs evaluate_kernel(const ConstView& x, Workspace& work) const;
 
   const Prior& prior_;
@@ -52,6 +53,6 @@ class FrozenLayer {
 
 /// Returns the Cholesky factor L of a trained layer's Kmm. Throws if Kmm cannot be factorised.
 Matrix inducing_factor(const Prior& prior, const Vector& values, const Vector& nugget,
-                       double& jitter);
+                       double& jitter, const Cores& cores);
 
 }  // namespace shardgp

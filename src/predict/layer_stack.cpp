@@ -31,12 +31,14 @@ Matrix shared_noise(Index rows) {
 
 }  // namespace
 
-LayerStack::LayerStack(FittedGp fitted)
+LayerStack::LayerStack(FittedGp fitted, const Cores& cores)
     : fitted_(std::move(fitted)),
       values_(gp().parameters().constrain(fitted_.state.theta)),
+      threads_(cores.threads(gp().last().m)),
       noise_(gp().is_deep() ? shared_noise(gp().last().first_latent) : Matrix(0, 1)) {
   const simd::FlushSubnormals flush;
-  for (const Prior& prior : gp().layers()) layers_.emplace_back(prior, values_, fitted_.state);
+  for (const Prior& prior : gp().layers())
+    layers_.emplace_back(prior, values_, fitted_.state, cores);
 }
 
 // Propagates one sample from the first layer's marginals, and returns the last layer's inputs.

@@ -20,13 +20,15 @@ class LayerStack {
     std::vector<HiddenSample> hidden;
   };
 
-  explicit LayerStack(FittedGp fitted);
+  LayerStack(FittedGp fitted, const Cores& cores);
   LayerStack(const LayerStack&) = delete;
   LayerStack& operator=(const LayerStack&) = delete;
 
   [[nodiscard]] const FittedGp& fitted() const { return fitted_; }
   [[nodiscard]] const Gp& gp() const { return *fitted_.gp; }
   [[nodiscard]] const Vector& values() const { return values_; }
+  /// Returns the number of threads that the stack was factorised with.
+  [[nodiscard]] int threads() const { return threads_; }
   [[nodiscard]] const FrozenLayer& last() const { return layers_.back(); }
 
   void forward(const ConstView& x, Workspace& work) const;
@@ -40,6 +42,7 @@ class LayerStack {
 
   FittedGp fitted_;
   Vector values_;
+  int threads_;
   std::vector<FrozenLayer> layers_;
   Matrix noise_;  // ε, with a row per inner latent function and a column per component
 };

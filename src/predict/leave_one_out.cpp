@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "linalg/blas.hpp"
+#include "linalg/factorisations.hpp"
 #include "model/tiles.hpp"
 #include "predict/frozen_layer.hpp"
 #include "predict/mixture.hpp"
@@ -75,13 +76,13 @@ class LeaveOneOut : public MarginalPredictor {
 // mean yᵢ − αᵢ/(C⁻¹)ᵢᵢ and the variance 1/(C⁻¹)ᵢᵢ, which includes its noise.
 class ExactLeaveOneOut final : public LeaveOneOut {
  public:
-  explicit ExactLeaveOneOut(const FittedGp& fitted) : LeaveOneOut(fitted) {
+  ExactLeaveOneOut(const FittedGp& fitted, const Cores& cores) : LeaveOneOut(fitted) {
     const ModelState& state = fitted.state;
     double jitter = state.jitter;
-    Matrix factor = inducing_factor(gp().first(), values(), state.nugget, jitter);
+    Matrix factor = inducing_factor(gp().first(), values(), state.nugget, jitter, cores);
     Vector alpha = state.q[0].mean;
     blas::trsm(blas::Side::left, factor, Op::transposed, alpha);
-    blas::invert_triangle(factor);
+    invert_lower(factor, cores);
     const Index n = alpha.size();
     const Vector total = Vector::NullaryExpr(
         n, [&](Index i) { return 1 / factor.col(i).tail(n - i).squaredNorm(); });
@@ -106,9 +107,10 @@ class ExactLeaveOneOut final : public LeaveOneOut {
 // alone.
 class SparseLeaveOneOut final : public LeaveOneOut {
  public:
-  explicit SparseLeaveOneOut(const FittedGp& fitted) : LeaveOneOut(fitted), q_(fitted.state.q[0]) {
+  SparseLeaveOneOut(const FittedGp& fitted, const Cores& cores)
+      : LeaveOneOut(fitted), q_(fitted.state.q[0]) {
     double jitter = fitted.state.jitter;
-    factor_ = inducing_factor(gp().first(), values(), {}, jitter);
+    factor_ = inducing_factor(gp().first(), values(), {}, jitter, cores);
   }
 
  private:
@@ -119,7 +121,7 @@ class SparseLeaveOneOut final : public LeaveOneOut {
     prior.kernel->cross({values(), prior.z(values()), *tile.x}, view(a), scratch);
     blas::trsm(blas::Side::left, factor_, Op::plain, a);
     Matrix spread(prior.m, tile.count());
-    blas::gemm(1, q_.factor, Op::plain, a, Op::plain, 0, view(spread));
+    blas::gemm(1, *q_.factor, Op::plain, a, Op::plain, 0, view(spread));
     *q.mean = *tile.offset;
     blas::gemm(1, a, Op::transposed, q_.mean, Op::plain, 1, *q.mean);
     prior.mean.add(values(), *tile.x, *q.mean);
@@ -140,9 +142,10 @@ class SparseLeaveOneOut final : public LeaveOneOut {
 
 }  // namespace
 
-std::unique_ptr<MarginalPredictor> leave_one_out(const FittedGp& fitted) {
-  if (fitted.state.q[0].factor.size() == 0) return std::make_unique<ExactLeaveOneOut>(fitted);
-  return std::make_unique<SparseLeaveOneOut>(fitted);
+std::unique_ptr<MarginalPredictor> leave_one_out(const FittedGp& fitted, const Cores& cores) {
+  if (fitted.state.q[0].factor->size() == 0)
+    return std::make_unique<ExactLeaveOneOut>(fitted, cores);
+  return std::make_unique<SparseLeaveOneOut>(fitted, cores);
 }
 
 }  // namespace shardgp

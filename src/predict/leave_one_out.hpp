@@ -1,5 +1,6 @@
 #pragma once
 
+#include "linalg/cores.hpp"
 #include "model/fitted_gp.hpp"
 #include "predict/predictor.hpp"
 
@@ -11,6 +12,7 @@ namespace shardgp {
 ///
 /// The rows must have their targets and weights, and their numbers must be their positions in the
 /// training data. A sparse model's q must be optimal. `fitted` must outlive the result.
-std::unique_ptr<MarginalPredictor> leave_one_out(const FittedGp& fitted);
+std::unique_ptr<MarginalPredictor> leave_one_out(const FittedGp& fitted,
+                                                 const Cores& cores = Cores());
 
 }  // namespace shardgp

@@ -8,8 +8,8 @@
 
 namespace shardgp {
 
-Posterior::Posterior(FittedGp fitted)
-    : stack_(std::make_shared<const LayerStack>(std::move(fitted))) {}
+Posterior::Posterior(FittedGp fitted, const Cores& cores)
+    : stack_(std::make_shared<const LayerStack>(std::move(fitted), cores)) {}
 
 const Gp& Posterior::gp() const { return stack_->gp(); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "linalg/cores.hpp"
 #include "model/fitted_gp.hpp"
 #include "predict/mixture_predictor.hpp"
 
@@ -10,7 +11,7 @@ class LayerStack;
 /// The predictor of a sparse, exact or deep GP. It factorises the model once.
 class Posterior final : public MixturePredictor {
  public:
-  explicit Posterior(FittedGp fitted);
+  explicit Posterior(FittedGp fitted, const Cores& cores = Cores());
 
   /// A deep model's correlations are estimated from draws.
   [[nodiscard]] Matrix covariance(const Chunk& rows) const override;

@@ -118,15 +118,7 @@ Vector Pilot::errors() {
 }
 
 Vector Pilot::shortest_lengthscales(const Vector& point) const {
-  Vector shortest = Vector::Constant(gp_->first().d, INFINITY);
-  for (const Parameters::Entry& entry : gp_->parameters().entries()) {
-    if (entry.role != Parameters::Role::lengthscale) continue;
-    for (Index k = 0; k < std::ssize(entry.features); ++k) {
-      double& own = shortest[entry.features[k]];
-      own = std::min(own, entry.slice.of(point)[k % entry.slice.size]);
-    }
-  }
-  return shortest;
+  return gp_->shortest_lengthscales(point);
 }
 
 }  // namespace shardgp

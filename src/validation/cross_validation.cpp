@@ -130,7 +130,7 @@ class Validator {
     context_.team.each([&] {
       const Method& method = find_method(model.spec().design.method);
       for (const SavedModel::Entry& entry : model.targets)
-        predictors.push_back(method.make_leave_one_out(entry.fitted));
+        predictors.push_back(method.make_leave_one_out(entry.fitted, Cores(context_.threads)));
     });
     result_.folds = model.rows;
     result_.method = fmt::format(
@@ -162,7 +162,9 @@ class Validator {
 
   [[nodiscard]] LoadedModel loaded(SavedModel saved) const {
     std::unique_ptr<LoadedModel> model;
-    context_.team.each([&] { model = std::make_unique<LoadedModel>(std::move(saved)); });
+    context_.team.each([&] {
+      model = std::make_unique<LoadedModel>(std::move(saved), Path(), Cores(context_.threads));
+    });
     return std::move(*model);
   }
 

@@ -81,7 +81,7 @@ Toy::Toy(const Design& design, Index count, Index features, int threads)
   state.theta.head(hyperparameters) += 0.2 * normal_matrix(hyperparameters, 1, 5);
   for (std::size_t k = 0; k < state.q.size() && !exact; ++k) {
     state.q[k].mean = 0.5 * normal_matrix(m, 1, 6 + k);
-    state.q[k].factor =
+    state.q[k].factor.edit() =
         (0.5 * Matrix::Identity(m, m) + 0.3 / static_cast<double>(m) * normal_matrix(m, m, 16 + k))
             .triangularView<Eigen::Lower>();
   }

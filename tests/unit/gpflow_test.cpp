@@ -28,7 +28,7 @@ void check(const nlohmann::json& expected) {
   // GPflow has S = R Rᵀ, where ShardGP has S = TᵀT.
   const Matrix root = array(expected["values"]["q_root"], m);
   Matrix factor = cholesky(solve(times(root, root.transpose()), Matrix::Identity(m, m)));
-  blas::invert_triangle(factor);
+  blas::invert_triangle(view(factor));
   ModelState state{gp->parameters().unconstrain(values), {{mean, factor}}, expected["jitter"], {}};
 
   const Matrix x = array(expected["x"], features);
@@ -50,8 +50,7 @@ void check(const nlohmann::json& expected) {
         << entry.name;
   }
   EXPECT_TRUE(is_close(found.p - mean, array(expected["gradients"]["q_mean"]), tolerance));
-  blas::mirror_lower(view(found.gram[0]));
-  Matrix by_root = 2 * times(found.gram[0], root) - root;
+  Matrix by_root = 2 * times(found.gram[0].unpacked(), root) - root;
   by_root.diagonal() += root.diagonal().cwiseInverse();
   EXPECT_TRUE(is_close(by_root.triangularView<Eigen::Lower>(),
                        array(expected["gradients"]["q_root"], m).triangularView<Eigen::Lower>(),

@@ -37,15 +37,16 @@ void check_q(const Design& design, Derivatives derivatives) {
     const auto value = [&](const Vector& packed) {
       ModelState moved = toy.state;
       moved.q[k] = {packed.head(m),
-                    packed.tail(m * m).reshaped(m, m).triangularView<Eigen::Lower>()};
+                    Matrix(packed.tail(m * m).reshaped(m, m).triangularView<Eigen::Lower>())};
       return toy.value(moved);
     };
     const WhitenedGaussian& q = toy.state.q[k];
     Vector at(m + m * m);
     Vector gradient(m + m * m);
-    at << q.mean, q.factor.reshaped();
-    gradient.head(m) = found.p.col(static_cast<Index>(k)) - q.mean;
-    factor_gradient(q.factor, found.gram[k], {&gradient[m], m, m});
+    at << q.mean, q.factor->reshaped();
+    Matrix by_factor;
+    factor_gradient(*q.factor, found.gram[k], Cores(), by_factor);
+    gradient << found.p.col(static_cast<Index>(k)) - q.mean, by_factor.reshaped();
     EXPECT_TRUE(is_gradient_of(gradient, value, at));
   }
 }
@@ -62,6 +63,21 @@ TEST(Gradients, OfEveryKernel) {
   for (const std::string& kernel : kernels()) {
     check_theta({.kernel = kernel, .inducing = 5});
     check_theta({.method = "exact", .kernel = kernel, .mean = "linear", .inducing = 30});
+  }
+}
+
+// One direction stands for all, since Z alone has hundreds of elements here.
+TEST(Gradients, OfMatricesWithSeveralPartsOnSeveralThreads) {
+  for (const char* method : {"svgp", "sgpr", "fitc", "exact"}) {
+    Toy toy({.method = method, .kernel = "matern32 + linear + white", .inducing = 110}, 110, 2, 2);
+    Vector direction = normal_matrix(toy.state.theta.size(), 1, 9).normalized();
+    const auto along = [&](const Vector& length) {
+      ModelState moved = toy.state;
+      moved.theta += length[0] * direction;
+      return toy.value(moved);
+    };
+    const Vector slope{{toy.evaluate(toy.state).gradient.dot(direction)}};
+    EXPECT_TRUE(is_gradient_of(slope, along, Vector::Zero(1))) << method;
   }
 }
 
@@ -127,7 +143,7 @@ TEST(Gradients, ThroughTwoAndThreeLayers) {
 TEST(Gradients, OfTheLayerByItsInputs) {
   for (const std::string& kernel : kernels()) {
     Toy toy({.kernel = kernel, .likelihood = "softmax", .mean = "linear", .inducing = 5}, 6);
-    SparseLayer layer(toy.gp->first());
+    SparseLayer layer(toy.gp->first(), Cores());
     ASSERT_TRUE(
         layer.set_prior(toy.gp->parameters().constrain(toy.state.theta), {}, toy.state.jitter));
     layer.set_posterior(toy.state.q, {.grams = true, .gradient = true, .unexplained = true});

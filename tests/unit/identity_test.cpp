@@ -1,3 +1,5 @@
+#include <set>
+
 #include "data/sampler.hpp"
 #include "objectives/bounds.hpp"
 #include "optim/variational.hpp"
@@ -26,7 +28,7 @@ double objective(const Design& design) {
 
 void take_unit_natural_step(Toy& toy) {
   const ObjectiveValue found = toy.evaluate(toy.state, Derivatives::of_q);
-  NaturalGradient().ascend(toy.state.q[0], found.p, found.gram[0], 1, INFINITY);
+  NaturalGradient().ascend(toy.state.q[0], found.p, found.gram[0], {}, Cores());
 }
 
 void set_inducing(Toy& toy, const Matrix& z, double jitter) {
@@ -118,10 +120,12 @@ TEST(NaturalGradient, WithZAtTheDataThatIsTheExactGp) {
 TEST(NaturalGradient, ShortensAStepThatWouldMakeThePrecisionIndefinite) {
   WhitenedGaussian q = WhitenedGaussian::prior(3);
   NaturalGradient optimiser;
-  optimiser.ascend(q, Vector(Vector::Ones(3)), 50 * Matrix::Identity(3, 3), 1, INFINITY);
-  EXPECT_TRUE(q.factor.allFinite() && q.mean.allFinite());
-  EXPECT_GT(optimiser.precision.diagonal().minCoeff(), 0.25);
-  EXPECT_LT(optimiser.precision.diagonal().maxCoeff(), 1);
+  optimiser.ascend(q, Vector(Vector::Ones(3)), Triangle::of(50 * Matrix::Identity(3, 3)), {},
+                   Cores());
+  EXPECT_TRUE(q.factor->allFinite() && q.mean.allFinite());
+  const Matrix precision = Triangle{3, *optimiser.precision}.unpacked();
+  EXPECT_GT(precision.diagonal().minCoeff(), 0.25);
+  EXPECT_LT(precision.diagonal().maxCoeff(), 1);
 }
 
 // 103 rows in 10 strata of 10 or 11: over 110 steps every stratum runs through whole cycles.
@@ -162,6 +166,35 @@ TEST(Minibatches, RowNumbersAre64Bit) {
   for (const WeightedRow& pick : picks) weight += pick.weight;
   EXPECT_EQ(weight, static_cast<double>(last.count));
   EXPECT_GT(picks.back().row, many - many / 7000 - 2);
+}
+
+TEST(Minibatches, AStratumOfMoreThan32BitsOfRowsIsSampledThroughout) {
+  constexpr Index size = (Index{1} << 35) + 1;
+  const Sampler sampler(2 * size, 2, {1, Stream::batches});
+  std::vector<WeightedRow> picks;
+  Index highest = 0;
+  for (Index step = 0; step < 64; ++step) {
+    sampler.draw(step << 20, {0, size}, picks);
+    ASSERT_EQ(picks.size(), 1U);
+    EXPECT_EQ(picks[0].weight, size);
+    highest = std::max(highest, picks[0].row);
+  }
+  EXPECT_GT(highest, size / 2);
+}
+
+TEST(RowPass, MonteCarloDrawsDependOnEveryBitOfTheRowNumber) {
+  for (const Design& design :
+       {Design{.likelihood = "softmax", .inducing = 4},
+        Design{.method = "deep", .inducing = 4, .layers = 2, .width = 2, .samples = 2}}) {
+    const auto value_with = [&](Index shift) {
+      Toy toy(design);
+      for (Index& number : toy.rows.chunk.number) number += shift;
+      return toy.value(toy.state);
+    };
+    const std::set values = {value_with(0), value_with(Index{1} << 32), value_with(Index{1} << 33),
+                             value_with(Index{1} << 53), value_with(Index{1} << 32)};
+    EXPECT_EQ(values.size(), 4U) << design.method;
+  }
 }
 
 TEST(RowPass, ThreadsAndFloat32GiveTheSameSums) {

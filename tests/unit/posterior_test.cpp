@@ -76,11 +76,11 @@ TEST(Posterior, InputGradientsPassTheNumericalCheck) {
 TEST(Posterior, MatchesTheDenseFormulaWhetherOrNotQIsWiderThanThePrior) {
   for (const double widening : {1.0, 4.0}) {
     Toy toy({.kernel = "matern32", .inducing = 6}, 9);
-    toy.state.q[0].factor *= widening;
+    toy.state.q[0].factor.edit() *= widening;
     const DenseProblem dense = toy.dense();
     const Matrix root = cholesky(dense.kzz);
     const Matrix a = times(root.transpose(), solve(dense.kzz, dense.kzx));
-    const Matrix ta = times(toy.state.q[0].factor, a);
+    const Matrix ta = times(*toy.state.q[0].factor, a);
     const Matrix expected = dense.kxx - times(a.transpose(), a) + times(ta.transpose(), ta);
     const Posterior posterior({toy.gp, toy.state});
     const Matrix found = posterior.predict(toy.rows.chunk, {}).numbers;

@@ -65,7 +65,7 @@ void expect_exact(Toy& toy) {
   const FittedGp whole{toy.gp, toy.state};
   const auto left_out = [&](const FittedGp& fitted) {
     return find_method(fitted.gp->spec().design.method)
-        .make_leave_one_out(fitted)
+        .make_leave_one_out(fitted, Cores())
         ->predict(toy.rows.chunk, toy.columns)
         .numbers;
   };

@@ -58,7 +58,7 @@ class Options:
     jitter: float | None = None
 
     steps: int | None = None
-    batch_size: int | None = None
+    batch_size: int | str | None = None
     optimizer: str | None = None
     learning_rate: float | None = None
     natural_step: float | None = None
@@ -71,6 +71,7 @@ class Options:
     patience: int | None = None
 
     threads: int | None = None
+    group_size: int | None = None
     memory: str | None = None
     scratch: File | None = None
     out: File | None = None

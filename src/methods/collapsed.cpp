@@ -12,14 +12,12 @@ class CollapsedMethod : public SparseMethod {
   explicit CollapsedMethod(MethodTraits own_traits, std::optional<Approximation> fixed = {})
       : SparseMethod(std::move(own_traits)), fixed_(fixed) {}
 
-  // The counts are of m × m matrices. The latent function needs three copies of q for the line
-  // search, a sum G per thread, and half a matrix for the allreduce. The layer needs L⁻¹, its
-  // packed forms and work space.
+  // The counts are of m × m matrices. The latent function needs three T for the line search, T and
+  // Tᵀ packed, one matrix for the rows' products, and half a matrix for G, once per thread. The
+  // layer needs L⁻¹, its two packed forms and one matrix to work in.
   [[nodiscard]] double memory(const ModelOptions& options, const ProblemSize& size) const final {
-    const double threads = size.threads;
-    const double per_latent =
-        3.5 + threads + (size.copies_state ? 1.5 : 0) + (size.validates ? 1 : 0);
-    return model_bytes({per_latent, 0, 5, 6 + threads}, options, size, true);
+    const double per_latent = 5 + 0.5 * size.threads + (size.validates ? 1 : 0);
+    return model_bytes({per_latent, 0, 3, size.validates ? 3.0 : 0.0}, options, size, true);
   }
 
   [[nodiscard]] Approximation approximation(const Design& design) const override {

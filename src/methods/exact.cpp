@@ -19,12 +19,12 @@ class ExactMethod final : public Method {
     return rows;
   }
 
-  // The exact GP works in one n × n matrix, and on all rows at once rather than in tiles.
-  // The closing check of the fit needs a second one, and validation more.
+  // The exact GP works in one n × n matrix and a packed copy of its triangle. Validation factorises
+  // the model again.
   [[nodiscard]] double memory(const ModelOptions& options, const ProblemSize& size) const override {
-    ProblemSize without_tiles = size;
-    without_tiles.rows_at_a_time = 0;
-    return model_bytes({.per_layer = 1, .once = size.validates ? 2.5 : 1}, options, without_tiles,
+    ProblemSize in_columns = size;
+    in_columns.rows_at_a_time /= 2;
+    return model_bytes({.per_layer = 1.5, .once = size.validates ? 1.5 : 0}, options, in_columns,
                        true);
   }
 
@@ -73,8 +73,9 @@ class ExactMethod final : public Method {
     return {{"objective", problem.value_on_all_rows(engine, state)}};
   }
 
-  [[nodiscard]] std::unique_ptr<Predictor> make_predictor(FittedGp fitted) const override {
-    return std::make_unique<Posterior>(std::move(fitted));
+  [[nodiscard]] std::unique_ptr<Predictor> make_predictor(FittedGp fitted,
+                                                          const Cores& cores) const override {
+    return std::make_unique<Posterior>(std::move(fitted), cores);
   }
 
   [[nodiscard]] std::string title(const Design& design) const override {

@@ -25,12 +25,12 @@ class InducingSearch {
 /// unexplained by the rows of `taken` and the points chosen so far. This is a pivoted Cholesky
 /// factorisation (Burt et al. 2020).
 std::unique_ptr<InducingSearch> greedy_search(const Gp& gp, Vector values, const Matrix& taken,
-                                              const Matrix& candidates);
+                                              const Matrix& candidates, int threads);
 
 /// Makes a k-means search (Lloyd's algorithm) that starts from the first m candidates, with
 /// distances in units of `spread`. With 0 rounds it keeps those candidates, which is a random
 /// choice.
 std::unique_ptr<InducingSearch> kmeans_search(const Matrix& candidates, Index m,
-                                              const Vector& spread, int rounds);
+                                              const Vector& spread, int rounds, int threads);
 
 }  // namespace shardgp

@@ -31,7 +31,7 @@ double model_bytes(const MatrixCount& count, const ModelOptions& options, const 
       std::min(options.optimizer.steps.value_or(Lbfgs::most_pairs), Lbfgs::most_pairs);
   const double vectors = 2 * size.threads + 26 + (uses_lbfgs ? 6 * real(pairs) : 0);
   const double theta_size = m * (real(size.features) + inner_latents);
-  const double tiles = size.threads * (latents + inner_latents + 6 * layers);
+  const double tiles = size.threads * (latents + inner_latents + 10 * layers);
 
   const double per_target =
       matrices * m * m + vectors * theta_size + tiles * m * real(size.rows_at_a_time);

@@ -15,6 +15,7 @@ struct ProblemSize {
   Index rows_at_a_time = 0;   ///< the rows that each thread works on at once
   bool copies_state = false;  ///< Whether this rank writes or reads a checkpoint.
   bool validates = false;
+  bool is_quasi_newton = false;  ///< As in `BatchPlan`.
 };
 
 /// How many m × m matrices a method holds at its peak.

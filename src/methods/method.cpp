@@ -10,6 +10,24 @@ std::function<double(const Vector&)> noise_of(const Gp& gp) {
   return [&gp](const Vector& theta) { return gp.typical_noise(gp.parameters().constrain(theta)); };
 }
 
+// An inducing point can move further where the function is smoother, so its stride along a feature
+// is that feature's lengthscale.
+std::function<Vector(const Vector&, double)> strides_of(const Gp& gp) {
+  if (gp.is_deep() || gp.first().m == 0) return {};
+  return [&gp](const Vector& theta, double limit) {
+    const Vector lengths = gp.shortest_lengthscales(gp.parameters().constrain(theta));
+    const Vector& usual = gp.parameters().entries().back().typical;
+    const Index m = gp.first().m;
+    Vector strides = Vector::Ones(usual.size());
+    for (Index c = 0; c < lengths.size(); ++c) {
+      if (!std::isfinite(lengths[c])) continue;
+      const double stride = std::min(lengths[c], limit * gp.spec().features.spread[c]);
+      strides.segment(c * m, m).setConstant(stride / usual[c * m]);
+    }
+    return strides;
+  };
+}
+
 }  // namespace
 
 TrainerSetup TargetProblem::trainer_setup(Engine& engine, Names also_fixed) const {
@@ -28,6 +46,8 @@ TrainerSetup TargetProblem::trainer_setup(Engine& engine, Names also_fixed) cons
       .inner_latents = gp.last().first_latent,
       .may_lower_jitter = !options.start.jitter,
       .noise = noise_of(gp),
+      .strides = strides_of(gp),
+      .abundance = plan.abundance,
       .mean_weight = mean_weight,
       .prior = options.optimizer.has_priors ? Hyperprior(gp, mask, total_weight) : Hyperprior()};
 }
@@ -41,8 +61,9 @@ Approximation Method::approximation(const Design& design) const {
   return {design.bound == "tight" ? Approximation::Penalty::tight : Approximation::Penalty::trace};
 }
 
-std::unique_ptr<MarginalPredictor> Method::make_leave_one_out(const FittedGp& fitted) const {
-  return leave_one_out(fitted);
+std::unique_ptr<MarginalPredictor> Method::make_leave_one_out(const FittedGp& fitted,
+                                                              const Cores& cores) const {
+  return leave_one_out(fitted, cores);
 }
 
 Vector starting_values(const Gp& gp, const StartRequest& request) {

@@ -2,9 +2,11 @@
 
 #include "core/json.hpp"
 #include "engine/device.hpp"
+#include "linalg/cores.hpp"
 #include "methods/memory.hpp"
 #include "model/saved_model.hpp"
 #include "predict/predictor.hpp"
+#include "trainers/batch_plan.hpp"
 #include "trainers/trainers.hpp"
 
 namespace shardgp {
@@ -59,6 +61,7 @@ struct TargetProblem {
   double log_jacobian;  ///< Adding this to an objective converts it to the data's units.
   double mean_weight;   ///< The mean of the rows' weights.
   std::shared_ptr<KeptRows> kept = {};  ///< Null unless the method keeps the rows.
+  BatchPlan plan = {};
 
   /// Returns the usual setup of a trainer, which holds the parameter groups in `--fix` and in
   /// `also_fixed` at their starting values.
@@ -122,11 +125,12 @@ class Method {
 
   // After training.
 
-  [[nodiscard]] virtual std::unique_ptr<Predictor> make_predictor(FittedGp fitted) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Predictor> make_predictor(FittedGp fitted,
+                                                                  const Cores& cores) const = 0;
   /// Makes a predictor that leaves each training row out of its own prediction. The model must be
   /// as `leave_one_out` requires, and must outlive the result.
   [[nodiscard]] virtual std::unique_ptr<MarginalPredictor> make_leave_one_out(
-      const FittedGp& fitted) const;
+      const FittedGp& fitted, const Cores& cores) const;
   /// Adds this method's own options to the JSON that `inspect --json` shows.
   virtual void describe(const Specification& /*spec*/, Json& /*json*/) const {}
   /// Returns a phrase that describes the model, such as "an exact GP on 150 rows".

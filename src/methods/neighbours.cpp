@@ -125,12 +125,13 @@ class NeighboursMethod final : public Method {
     return {{"objective", value + problem.log_jacobian}};
   }
 
-  [[nodiscard]] std::unique_ptr<Predictor> make_predictor(FittedGp fitted) const override {
+  [[nodiscard]] std::unique_ptr<Predictor> make_predictor(FittedGp fitted,
+                                                          const Cores& /*cores*/) const override {
     return std::make_unique<NeighbourPredictor>(std::move(fitted));
   }
 
   [[nodiscard]] std::unique_ptr<MarginalPredictor> make_leave_one_out(
-      const FittedGp& fitted) const override {
+      const FittedGp& fitted, const Cores& /*cores*/) const override {
     return std::make_unique<NeighbourPredictor>(fitted, Candidates::others);
   }
 

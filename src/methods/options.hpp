@@ -5,7 +5,7 @@
 
 namespace shardgp {
 
-constexpr Index most_inducing = 8192;
+constexpr Index most_inducing = 16'384;
 
 /// The options that set a new model's starting values.
 struct StartOptions {

@@ -38,11 +38,12 @@ std::unique_ptr<InducingSearch> make_search(const StartRequest& request, const G
                                             const Matrix& known, const Matrix& candidates) {
   const std::string& kind = request.options.inducing_init;
   if (kind == "greedy" || known.rows() > 0)
-    return greedy_search(gp, starting_values(gp, request), known, candidates);
+    return greedy_search(gp, starting_values(gp, request), known, candidates,
+                         request.context.threads);
   const Features& features = gp.spec().features;
   return kmeans_search(candidates, gp.first().m,
                        features.resolution.size() > 0 ? features.resolution : features.spread,
-                       kind == "kmeans" ? 10 : 0);
+                       kind == "kmeans" ? 10 : 0, request.context.threads);
 }
 
 // Jitter acts like extra noise, so it starts well below a noise variance that is very small.
@@ -72,7 +73,7 @@ ModelState starting_state(const StartRequest& request, const Gp& gp, const Matri
   state.jitter = jitter.value_or(earlier.jitter);
   for (std::size_t k = 0; k < state.q.size(); ++k) {
     state.q[k].mean.head(old) = earlier.q[k].mean;
-    state.q[k].factor.topLeftCorner(old, old) = earlier.q[k].factor;
+    state.q[k].factor.edit().topLeftCorner(old, old) = *earlier.q[k].factor;
   }
   return state;
 }
@@ -127,8 +128,8 @@ FittedGp SparseMethod::start(const StartRequest& request) const {
   return FittedGp::load(entries, make_gp);
 }
 
-std::unique_ptr<Predictor> SparseMethod::make_predictor(FittedGp fitted) const {
-  return std::make_unique<Posterior>(std::move(fitted));
+std::unique_ptr<Predictor> SparseMethod::make_predictor(FittedGp fitted, const Cores& cores) const {
+  return std::make_unique<Posterior>(std::move(fitted), cores);
 }
 
 std::string SparseMethod::title(const Design& design) const {

@@ -14,7 +14,8 @@ class SparseMethod : public Method {
                                        Index rows) const final;
   [[nodiscard]] Index sample_size(const ModelOptions& options, const Shard& shard) const final;
   [[nodiscard]] FittedGp start(const StartRequest& request) const final;
-  [[nodiscard]] std::unique_ptr<Predictor> make_predictor(FittedGp fitted) const final;
+  [[nodiscard]] std::unique_ptr<Predictor> make_predictor(FittedGp fitted,
+                                                          const Cores& cores) const final;
   [[nodiscard]] std::string title(const Design& design) const override;
 
  protected:

@@ -1,31 +1,31 @@
 #include "methods/svgp.hpp"
+#include "methods/collapsed.hpp"
 
 namespace shardgp {
 
-// The counts are of m × m matrices. Each latent function needs q, two packed forms of q, a sum G
-// per thread, the reduced G, half a matrix for the allreduce, and the optimiser's state. The
-// snapshot holds another copy of q and the optimiser's state, and so does a checkpoint. Validation
-// keeps the best q, and factorises the model. Each layer needs L⁻¹, its packed forms and work
-// space.
+// The counts are of m × m matrices. Each latent function needs T and its snapshot, T and Tᵀ packed,
+// L⁻ᵀ(S − I), half a matrix per thread for G, and the optimiser's state with its snapshot: half a
+// matrix for Λ, or two for Adam, which a checkpoint copies. Validation keeps the best q, and
+// factorises the model. Each layer needs L⁻¹, its two packed forms and one matrix to work in.
 double SvgpMethod::memory(const ModelOptions& options, const ProblemSize& size) const {
-  const double threads = size.threads;
-  const double copy = size.copies_state ? 1 : 0;
-  const auto with_optimizer = [&](double state) {
-    return 5.5 + threads + 2 * state + copy * (2 + 2 * state) + (size.validates ? 2 + copy : 0);
-  };
-  constexpr double adam = 2;
-  const MatrixCount count{with_optimizer(options.optimizer.natural ? 1 : adam),
-                          with_optimizer(adam), 5, 4 + threads};
-  return model_bytes(count, options, size, false);
+  const double common = 4 + 0.5 * size.threads + (size.validates ? 2.5 : 0);
+  const double with_adam = common + 4 + (size.copies_state ? 4 : 0);
+  const bool natural = options.optimizer.natural;
+  const MatrixCount count{
+      natural ? common + 1 : with_adam, with_adam, 3,
+      (size.validates ? 1.5 : 0) + (natural && options.design.layers <= 1 ? 0 : 2)};
+  return model_bytes(count, options, size, size.is_quasi_newton);
 }
 
 EngineRequest SvgpMethod::objective(const TargetProblem& problem) const {
+  if (problem.plan.is_quasi_newton) return sgpr_method().objective(problem);
   return {"elbo", problem.gp, problem.columns, problem.context,
           [&] { return make_svgp(problem.gp, problem.columns, problem.context); }};
 }
 
 std::unique_ptr<Trainer> SvgpMethod::make_trainer(const TargetProblem& problem,
                                                   Engine& engine) const {
+  if (problem.plan.is_quasi_newton) return sgpr_method().make_trainer(problem, engine);
   return make_minibatch_trainer(problem.trainer_setup(engine));
 }
 

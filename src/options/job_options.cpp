@@ -13,6 +13,10 @@ OptionTable job_options() {
         "Continue the run in that folder, or start one if there is none."},
        {"overwrite", "", "false", launch, flag, "Replace the run in that folder."},
        threads_option(),
+       {"group-size", "G", "auto", launch, value,
+        "How many ranks share the work on m × m matrices, at the cost of more messages. With auto "
+        "it is one for each 48 inducing points, up to 64. On a slow network, give the number of "
+        "ranks on a node."},
        {"memory", "SIZE", "none", launch, value,
         "Memory per rank, such as 2G. A rank streams its rows from disk if they need more than "
         "half of this, or do not fit beside the model."},
@@ -43,7 +47,10 @@ JobOptions read_job_options(const OptionReader& given) {
 
 ResourceOptions read_resource_options(const OptionReader& given) {
   return {read_threads(given), given("memory").unless_auto(&OptionValue::bytes),
-          given("scratch").text()};
+          given("scratch").text(),
+          given.offers("group-size")
+              ? static_cast<int>(given("group-size").integer_or_auto(1, 1024).value_or(0))
+              : 0};
 }
 
 Option threads_option() {

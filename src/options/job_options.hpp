@@ -20,10 +20,11 @@ struct ResourceOptions {
   int threads = 1;
   std::optional<Index> memory;  ///< in bytes
   std::string scratch;
+  int group_size = 0;  ///< how many ranks share the O(m³) work, or 0 for `auto`
 };
 
-/// Returns the options for `JobOptions` and `ResourceOptions`. A command may leave `--profile` and
-/// `--threads` out of its table.
+/// Returns the options for `JobOptions` and `ResourceOptions`. A command may leave `--profile`,
+/// `--threads` and `--group-size` out of its table.
 OptionTable job_options();
 JobOptions read_job_options(const OptionReader& given);
 ResourceOptions read_resource_options(const OptionReader& given);

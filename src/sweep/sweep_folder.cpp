@@ -1,6 +1,7 @@
 #include "sweep/sweep_folder.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "job/run_folder.hpp"
 #include "options/saved_options.hpp"
@@ -34,6 +35,7 @@ OptionMap SweepFolder::saved_options(const std::vector<TrainOptions>& runs) {
   Names entries;
   for (const Option& option : train_options()) entries.push_back("settings/" + option.name);
   OptionMap found;
+  std::set<std::string> batch_sizes;
   for (const Path& run : folders) {
     const Path home = holds_run(run / run_file::pending) ? run / run_file::pending : run;
     const StateDict saved =
@@ -42,7 +44,9 @@ OptionMap SweepFolder::saved_options(const std::vector<TrainOptions>& runs) {
       if (saved.has(option.name) && saved.get<std::string>(option.name) != option.fallback)
         found.try_emplace(option.name, saved.get<std::string>(option.name));
     }
+    if (saved.has("batch-size")) batch_sizes.insert(saved.get<std::string>("batch-size"));
   }
+  if (batch_sizes.size() > 1) found["batch-size"] = "scaled";  // Nothing else makes them differ.
   for (const char* own : {"method", "inducing", "inducing-file", "init-from"}) found.erase(own);
   return found;
 }

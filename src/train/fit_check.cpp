@@ -67,9 +67,11 @@ Findings check_fit(const FittedGp& fitted, const TargetProblem& problem) {
       whole_sample(problem.shard, count, {problem.context.seed, Stream::subsample}, team);
   const bool leaves_one_out = !traits.takes_batches || traits.keeps_rows;
   std::unique_ptr<MarginalPredictor> predictor;
+  const Cores cores(problem.context.threads);
   team.each([&] {
     if (team.leads() || traits.keeps_rows)
-      predictor = leaves_one_out ? method.make_leave_one_out(fitted) : make_predictor(fitted);
+      predictor =
+          leaves_one_out ? method.make_leave_one_out(fitted, cores) : make_predictor(fitted, cores);
   });
   if (traits.keeps_rows) predictor->fetch_for(team.leads() ? rows : Chunk(), problem.context);
   const StateDict found =

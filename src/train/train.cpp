@@ -72,10 +72,6 @@ Index most_labels(const std::vector<Target>& targets) {
   fail(Fault::data, "{}; to train on other data, start a new run with --init-from", difference);
 }
 
-Index first_batch_size(const OptimizerOptions& options, const Method& method, Index inducing) {
-  return options.batch_size.value_or(std::max(method.traits.least_batch, 4 * inducing));
-}
-
 // The objects that one target's trainer refers to, and that must outlive it.
 struct TargetParts {
   std::shared_ptr<const Gp> gp;
@@ -109,6 +105,8 @@ class TableTask final : public TrainingTask {
       fingerprints_ = load_fields<Fingerprints>(checkpoint.part("data"));
     }
     is_resuming_ = checkpoint.has("rows");
+    if (checkpoint.has("data/batches/first"))
+      plan_ = load_fields<BatchPlan>(checkpoint.part("data/batches"));
     const std::string init_from = options_.model.start.init_from;
     if (is_resuming_) {
       earlier_ = std::make_unique<SavedModel>(load_model(checkpoint));
@@ -120,11 +118,13 @@ class TableTask final : public TrainingTask {
       options_.data.sets_aside = std::move(sets_aside);
     }
     check_combination(options_);
+    options_.model.optimizer.cores = team_.total(options_.resources.threads);
     if (options_.data.files.paths.empty() && !source_)
       fail(Fault::options, "--data is missing; name the table to train on");
     if (!options_.validation.file.empty())
       team_.leader([&] { File::for_reading(options_.validation.file); });
-    context_ = std::make_unique<Context>(Context{team_, options_.resources.threads, options_.seed});
+    context_ = std::make_unique<Context>(
+        Context{team_, options_.resources.threads, options_.seed, options_.resources.group_size});
   }
 
   std::span<TrainingTarget> prepare() override {
@@ -134,16 +134,13 @@ class TableTask final : public TrainingTask {
     load_validation(model);
 
     const OptimizerOptions& optimizer = options_.model.optimizer;
-    const Index batch = method().traits.takes_batches
-                            ? first_batch_size(optimizer, method(), model.spec().design.inducing)
-                            : model.rows;
-    const Sampler sampler(model.rows, batch, {options_.seed, Stream::batches},
-                          !optimizer.batch_size);
+    const BatchPlan plan = settle_batches(model);
+    const Sampler sampler(model.rows, plan.first, {options_.seed, Stream::batches}, plan.grows);
     batches_ = std::make_unique<Batches>(*data_.shard, sampler, storage(1).bytes.value_or(0),
                                          optimizer.steps.value_or(OptionValue::unlimited));
     std::vector<TrainingTarget> targets;
     for (std::size_t i = 0; i < model.targets.size(); ++i)
-      targets.push_back(make_target(i, model.targets[i].fitted));
+      targets.push_back(make_target(i, model.targets[i].fitted, plan));
     targets_ = std::move(targets);
 
     options_.given["method"] = method().traits.name;
@@ -161,7 +158,7 @@ class TableTask final : public TrainingTask {
       std::function<Metrics(const FittedGp&)> score;
       if (validation_)
         score = [&](const FittedGp& fitted) {
-          return validation_->score(fitted, i, ScoreSet::full, context_->threads);
+          return validation_->score(fitted, i, ScoreSet::full, *context_);
         };
       FinalModel last = closing_pass(gp, problem, *engine, targets_[i], score);
       if (last.entry.steps > 0) {
@@ -181,7 +178,11 @@ class TableTask final : public TrainingTask {
   [[nodiscard]] std::optional<Index> step_limit() const override {
     return options_.model.optimizer.steps;
   }
-  [[nodiscard]] StateDict fingerprints() const override { return save_fields(fingerprints_); }
+  [[nodiscard]] StateDict fingerprints() const override {
+    StateDict entries = save_fields(fingerprints_);
+    if (plan_ && has_model()) entries.nest("batches", save_fields(*plan_));
+    return entries;
+  }
   [[nodiscard]] StateDict model(const Team::Errand& ask) const override {
     SavedModel model = current();
     if (method().traits.keeps_rows) model.training_rows = table_of(*data_.shard, ask);
@@ -221,24 +222,63 @@ class TableTask final : public TrainingTask {
  private:
   [[nodiscard]] const Method& method() const { return find_method(options_.model.design.method); }
 
+  [[nodiscard]] BatchNeeds batch_needs(Index rows, Index inducing) const {
+    const Design& design = options_.model.design;
+    const bool is_gaussian =
+        Expression::parse("--likelihood", design.likelihood).name() == "gaussian";
+    return {rows, inducing, method().traits.least_batch,
+            is_gaussian && design.layers <= 1 && method().traits.has_inducing_points};
+  }
+
+  [[nodiscard]] BatchPlan batch_plan(const BatchNeeds& needs) const {
+    if (plan_) return *plan_;
+    if (!method().traits.takes_batches) return {needs.rows};
+    return (is_resuming_ ? plan_of_format_1 : plan_batches)(options_.model.optimizer, needs);
+  }
+
+  // The saved options give the size that `scaled` stood for, so that the run can be repeated on any
+  // number of cores.
+  BatchPlan settle_batches(const SavedModel& model) {
+    const OptimizerOptions& optimizer = options_.model.optimizer;
+    const BatchNeeds needs = batch_needs(model.rows, model.spec().design.inducing);
+    const BatchPlan plan = batch_plan(needs);
+    plan_ = plan;
+    const bool has_size = method().traits.takes_batches && !plan.grows;
+    if (optimizer.scales_batch) {
+      options_.given["batch-size"] = has_size ? std::to_string(plan.first) : "auto";
+      if (has_size) {
+        observer_.notice(fmt::format("Each batch has {}, to suit {} cores.",
+                                     count_of(plan.first, "row"), optimizer.cores));
+      }
+    } else if (!is_resuming_) {
+      announce_idle_cores(plan, needs, optimizer.cores, observer_.notice);
+    }
+    if (plan.is_quasi_newton && !is_resuming_)
+      observer_.notice(
+          "Each batch has all rows, so q is kept at its optimum and L-BFGS takes the steps.");
+    return plan;
+  }
+
   // Opens the engine of target `i`, and makes its trainer. Collective.
-  TrainingTarget make_target(std::size_t i, const FittedGp& start) {
+  TrainingTarget make_target(std::size_t i, const FittedGp& start, const BatchPlan& plan) {
     const Target& target = start.gp->spec().target;
     const double log_jacobian = -data_.usage.mean_weight * static_cast<double>(data_.rows()) *
                                 (std::log(target.scale) + data_.mean_logs[i]);
-    TargetParts& parts = parts_.emplace_back(TargetParts{
-        start.gp,
-        {options_.model, *start.gp, data_.selection.placement(i), *data_.shard, *batches_,
-         *context_, device_, observer_.notice, log_jacobian, data_.usage.mean_weight, start.rows},
-        nullptr});
+    TargetParts& parts = parts_.emplace_back(
+        TargetParts{start.gp,
+                    {options_.model, *start.gp, data_.selection.placement(i), *data_.shard,
+                     *batches_, *context_, device_, observer_.notice, log_jacobian,
+                     data_.usage.mean_weight, start.rows, plan},
+                    nullptr});
     parts.engine = device_.open(method().objective(parts.problem), start.state);
 
-    Validation validation{.score = {},
-                          .interval = method().traits.takes_batches ? 100 : 10,
-                          .patience = options_.validation.patience};
+    Validation validation{
+        .score = {},
+        .interval = method().traits.takes_batches && !plan.is_quasi_newton ? 100 : 10,
+        .patience = options_.validation.patience};
     if (validation_) {
       validation.score = [this, i](const ModelState& state) {
-        return validation_->score(parts_[i].at(state), i, ScoreSet::brief, context_->threads);
+        return validation_->score(parts_[i].at(state), i, ScoreSet::brief, *context_);
       };
     }
     return {.name = target.name,
@@ -266,8 +306,9 @@ class TableTask final : public TrainingTask {
 
     // The default batch grows to four times its first size.
     const OptimizerOptions& optimizer = options_.model.optimizer;
-    const Index batch =
-        optimizer.batch_size.value_or(4 * first_batch_size(optimizer, method(), size_.inducing));
+    const BatchPlan plan = batch_plan(batch_needs(most_rows_, size_.inducing));
+    size_.is_quasi_newton = plan.is_quasi_newton;
+    const Index batch = plan.grows ? 4 * plan.first : plan.first;
     const Index steps =
         method().traits.takes_batches ? optimizer.steps.value_or(OptionValue::unlimited) : 0;
     const double drawn_rows =
@@ -406,6 +447,7 @@ class TableTask final : public TrainingTask {
 
   TrainingData data_;
   std::unique_ptr<ValidationData> validation_;
+  std::optional<BatchPlan> plan_;
   std::unique_ptr<Batches> batches_;
   std::deque<TargetParts> parts_;
   std::vector<TrainingTarget> targets_;

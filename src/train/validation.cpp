@@ -22,13 +22,13 @@ ValidationData::ValidationData(const TableFiles& files, const SavedModel& model,
 }
 
 Metrics ValidationData::score(const FittedGp& fitted, std::size_t target, ScoreSet score_set,
-                              int threads) const {
+                              const Context& context) const {
   std::shared_ptr<const Predictor> predictor;
-  team_.each([&] { predictor = make_predictor(fitted); });
+  team_.together([&] { predictor = make_predictor(fitted, Cores(context)); });
   const auto scores = Scores::of(predictor->spec().target, score_set);
   AllRows all(*shard_);
-  for_each_to_predict({predictor}, {team_, threads}, all, [&](const Chunk& rows) {
-    scores->add(*predictor, rows, selection_.placement(target), threads);
+  for_each_to_predict({predictor}, context, all, [&](const Chunk& rows) {
+    scores->add(*predictor, rows, selection_.placement(target), context.threads);
   });
   scores->sum_over(team_);
   return scores->metrics();

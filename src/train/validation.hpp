@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/context.hpp"
 #include "data/model_table.hpp"
 #include "data/shard.hpp"
 #include "metrics/scores.hpp"
@@ -18,7 +19,7 @@ class ValidationData {
 
   /// Scores one target's model on these rows. All ranks get the same scores. Collective.
   [[nodiscard]] Metrics score(const FittedGp& fitted, std::size_t target, ScoreSet score_set,
-                              int threads) const;
+                              const Context& context) const;
   [[nodiscard]] Index fingerprint() const { return shard_->fingerprint(); }
   [[nodiscard]] Index own_rows() const { return shard_->range().count; }
 

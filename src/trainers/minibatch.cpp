@@ -13,7 +13,13 @@ namespace {
 constexpr double default_learning_rate = 0.04;
 // Z has a smaller learning rate, because q has to adapt again whenever Z moves.
 constexpr double inducing_rate_factor = 0.5;
-constexpr double default_natural_step = 0.1;
+constexpr double usual_natural_step = 0.1;
+// The limits on γ with large batches, where q's optimum has a closed form and where it has not.
+constexpr double largest_conjugate_step = 0.8;
+constexpr double largest_newton_step = 0.3;
+// Batches of more than this many times the usual size allow no longer steps of θ, since noise is
+// then no longer what limits them.
+constexpr double most_haste = 4;
 // The limit on how far the mean of q moves in one step if the likelihood is not Gaussian. A natural
 // gradient step is then a Newton step, and can overshoot.
 constexpr double longest_move = 2;
@@ -51,22 +57,29 @@ class MinibatchTrainer final : public Trainer {
         steps_(options_.steps ? options_.steps : setup_.usual_steps),
         engine_(setup_.engine) {
     counters_.in_float32 = options_.mixed_precision;
+    schedule_.hasten(haste());
   }
 
   void step() override {
     const simd::FlushSubnormals flush;
     Rows& batch = setup_.batches.at(counters_.step);
     const Derivatives derivatives = moves_theta() ? Derivatives::all : Derivatives::of_q;
-    found_ = noting_jitter(engine_.evaluate(batch, request(derivatives)));
-    if (counters_.in_float32 && (is_due_for_audit(derivatives) || !std::isfinite(found_.value)))
-      audit_precision(batch, derivatives);
-    if (is_far_below(found_.value, counters_.step == 0 ? found_.value : counters_.value))
-      undo_if_worse(batch, derivatives);
+    do {
+      found_ = noting_jitter(engine_.evaluate(batch, request(derivatives)));
+      if (counters_.in_float32 && (is_due_for_audit(derivatives) || !std::isfinite(found_.value)))
+        audit_precision(batch, derivatives);
+    } while (is_far_below(found_.value, counters_.step == 0 ? found_.value : counters_.value) &&
+             undo_if_worse(batch));
 
     engine_.take_snapshot();
     adam_at_snapshot_ = adam_;
-    if (derivatives == Derivatives::all) move_theta();
-    move_q();
+    try {
+      if (derivatives == Derivatives::all) move_theta();
+      move_q();
+    } catch (const Stopped&) {
+      return_to_snapshot();
+      throw;
+    }
     lower_jitter();
     if (steps_) {
       schedule_.skip();
@@ -104,6 +117,7 @@ class MinibatchTrainer final : public Trainer {
   void restore(ModelState state, const StateDict& saved) override {
     counters_ = load_fields<Counters>(saved);
     schedule_ = load_fields<Schedule>(saved.part("schedule"));
+    schedule_.hasten(haste());
     jitter_floor_ = load_fields<JitterFloor>(saved.part("jitter"));
     adam_ = load_fields<Adam>(saved.part("now/theta_adam"));
     adam_at_snapshot_ = load_fields<Adam>(saved.part("before/theta_adam"));
@@ -111,6 +125,8 @@ class MinibatchTrainer final : public Trainer {
   }
 
  private:
+  [[nodiscard]] double haste() const { return std::min(setup_.abundance, most_haste); }
+
   [[nodiscard]] bool is_noisy() const {
     return !setup_.batches.sampler().takes_all() || setup_.inner_latents > 0;
   }
@@ -182,10 +198,11 @@ class MinibatchTrainer final : public Trainer {
 
   // A fall in the objective may be due to the batch rather than the last step. So the previous
   // state is evaluated on the same batch, and the step is undone only if that state is far better.
-  void undo_if_worse(Rows& batch, Derivatives derivatives) {
-    Evaluated before = noting_jitter(engine_.evaluate_snapshot(batch, request(derivatives)));
-    if (!is_far_below(found_.value, before.value)) return;
-    if (!std::isfinite(before.value) || counters_.damping < 1e-12) {
+  // Returns whether it was undone.
+  bool undo_if_worse(Rows& batch) {
+    const double before = engine_.snapshot_value(batch, counters_.step);
+    if (!is_far_below(found_.value, before)) return false;
+    if (!std::isfinite(before) || counters_.damping < 1e-12) {
       fail(Fault::data,
            "the objective is not finite at step {}, however small the step; check the starting "
            "values in --kernel and --likelihood, and look for extreme values in the data",
@@ -197,10 +214,14 @@ class MinibatchTrainer final : public Trainer {
                       "with smaller step sizes.",
                       counters_.step));
     }
+    return_to_snapshot();
+    counters_.damping /= 2;
+    return true;
+  }
+
+  void return_to_snapshot() {
     engine_.restore_snapshot();
     adam_ = adam_at_snapshot_;
-    found_ = std::move(before);
-    counters_.damping /= 2;
   }
 
   [[nodiscard]] double rate_factor() const {
@@ -210,14 +231,16 @@ class MinibatchTrainer final : public Trainer {
     return rate_factor() * options_.learning_rate.value_or(default_learning_rate);
   }
 
+  // q averages over about 1/γ batches, so γ grows in proportion to the batch.
   [[nodiscard]] double natural_step() const {
-    if (options_.natural_step || !setup_.noise) {
-      return rate_factor() * options_.natural_step.value_or(default_natural_step);
-    }
+    const bool is_conjugate = setup_.noise && setup_.inner_latents == 0;
+    const double gamma = std::min(usual_natural_step * setup_.abundance,
+                                  is_conjugate ? largest_conjugate_step : largest_newton_step);
+    if (options_.natural_step || !setup_.noise)
+      return rate_factor() * options_.natural_step.value_or(gamma);
     if (!is_noisy()) return 1;
     // With γ = 1/step, the early steps average the batches so far with equal weights.
-    return std::max(rate_factor() * default_natural_step,
-                    1 / static_cast<double>(counters_.step + 1));
+    return std::max(rate_factor() * gamma, 1 / static_cast<double>(counters_.step + 1));
   }
 
   void move_theta() {
@@ -228,6 +251,10 @@ class MinibatchTrainer final : public Trainer {
     setup_.prior.penalty(engine_.theta(), &found_.gradient);
     adam_.ascend(elements(move), elements(found_.gradient), rate);
     setup_.inducing.of(move) *= inducing_rate_factor;
+    if (haste() > 1 && setup_.strides && !options_.learning_rate) {
+      setup_.inducing.of(move).array() *=
+          std::pow(haste(), 0.25) * setup_.strides(engine_.theta(), haste()).array();
+    }
     engine_.set_theta(engine_.theta() + move.cwiseProduct(setup_.mask));
   }
 

@@ -14,16 +14,17 @@ OptionTable optimizer_options() {
        "Weak priors stop few rows from overfitting the lengthscales of many inputs, and keep the "
        "noise large enough for float64. With none, training maximises the plain objective."}};
   const OptionTable minibatch = {
-      {"batch-size", "B", "auto", model, value,
-       "Rows per step, over all ranks together. With auto it starts at 1024 rows, or 4 per "
-       "inducing point if that is larger, and later doubles twice. For neighbours it is 128."},
+      {"batch-size", "B|scaled", "auto", model, value,
+       "Rows per step, over all ranks together. With auto it starts at 4 per inducing point and at "
+       "least 1024 (with Gaussian noise, often 4096), and later doubles twice; for neighbours it "
+       "is 128. With scaled, a new run on many cores takes 2 rows per inducing point and core."},
       {"optimizer", "natural|adam", "natural", model, value,
        "Whether q(u) is updated by natural gradients or by Adam."},
       {"learning-rate", "R", "auto", model, value,
        "Adam's learning rate before it decays. With auto it is 0.04."},
       {"natural-step", "G", "auto", model, value,
-       "The natural gradient's step size before it decays. With auto it is 0.1, or 1 if the noise "
-       "is Gaussian and each batch has all rows."},
+       "The natural gradient's step size before it decays. With auto it is 0.1, or more with large "
+       "batches."},
       {"hyper-every", "K", "auto", model, value,
        "Update the hyperparameters and the inducing points only on every Kth step. With auto, K is "
        "1."},
@@ -34,10 +35,12 @@ OptionTable optimizer_options() {
 }
 
 OptimizerOptions read_optimizer_options(const OptionReader& given) {
+  const bool scales_batch = lowercase(given("batch-size").text()) == "scaled";
   return {.steps = given("steps").integer_or_auto(0),
           .fix = given("fix").choices({"kernel", "likelihood", "inducing", "mean"}),
           .has_priors = given("priors").choice({"weak", "none"}) == "weak",
-          .batch_size = given("batch-size").integer_or_auto(1),
+          .batch_size = scales_batch ? std::nullopt : given("batch-size").integer_or_auto(1),
+          .scales_batch = scales_batch,
           .natural = given("optimizer").choice({"natural", "adam"}) == "natural",
           .learning_rate = given("learning-rate").number_or_auto(1e6),
           .natural_step = given("natural-step").number_or_auto(1),

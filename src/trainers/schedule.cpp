@@ -1,6 +1,7 @@
 #include "trainers/schedule.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace shardgp {
 namespace {
@@ -14,13 +15,17 @@ Index end_of_decay(Index from) { return from + std::max<Index>(500, from / 2); }
 
 }  // namespace
 
+void Schedule::hasten(double abundance) {
+  window = std::lround(static_cast<double>(Schedule().window) / abundance);
+}
+
 void Schedule::observe(Index step, double objective) {
   // A run that had `--steps` may be resumed without it, in the middle of a window. That partial
   // window is skipped.
   if (window_sum == 0 && step % window != 0) return;
   window_sum += objective;
   if (decay_from > 0 || (step + 1) % window != 0) return;
-  const double mean = window_sum / window;
+  const double mean = window_sum / static_cast<double>(window);
   window_sum = 0;
   if (mean > best + least_gain) {
     best = mean;

@@ -14,13 +14,17 @@ namespace shardgp {
 /// steps, they decay over the second half. Otherwise the decay starts when the objective has
 /// stopped rising.
 struct Schedule {
-  static constexpr Index window = 100;
+  Index window = 100;  ///< the steps over which the objective is averaged
 
   double window_sum = 0;
   double best = std::numeric_limits<double>::lowest();
   Index stalled_windows = 0;
   /// The step at which the decay starts, or 0 until the objective has levelled off.
   Index decay_from = 0;
+
+  /// Shortens the windows for batches that are `abundance` times the usual size. A window then
+  /// holds as many rows as it usually does.
+  void hasten(double abundance);
 
   /// Records the objective at step `step`, in nats per row.
   void observe(Index step, double objective);

@@ -24,6 +24,10 @@ struct TrainerSetup {
   bool may_lower_jitter = false;
   /// Returns the noise variance at a given θ. It is empty unless the likelihood is Gaussian.
   std::function<double(const Vector&)> noise = {};
+  /// Returns how far each inducing input may move, as a multiple of its usual stride, given θ and
+  /// a limit in standard deviations of its feature. It may be empty.
+  std::function<Vector(const Vector&, double)> strides = {};
+  double abundance = 1;    ///< As in `BatchPlan`.
   double mean_weight = 1;  ///< The mean of the rows' weights.
   Hyperprior prior = {};
   /// For minibatches: the number of steps that takes the place of `--steps auto`, if any.

@@ -203,7 +203,7 @@ TEST_F(Commands, BadInputGivesOneMessageAndLeavesTheRunAsItWas) {
   EXPECT_TRUE(fails(train + "train.csv --seed 1 stray", 64, {"'stray'"}));
   EXPECT_TRUE(fails(train + "train.csv --steps -1", 64, {"--steps", "'-1'"}));
   EXPECT_TRUE(fails(train + "train.csv --learning-rate nan", 64, {"--learning-rate"}));
-  EXPECT_TRUE(fails(train + "train.csv --inducing 1e9", 64, {"8192"}));
+  EXPECT_TRUE(fails(train + "train.csv --inducing 1e9", 64, {"16384"}));
   EXPECT_TRUE(fails(train + "train.csv --max-time 5", 64, {"duration"}));
   EXPECT_TRUE(fails(train + "train.csv --kernel --resume", 64, {"--kernel"}));
   EXPECT_TRUE(fails(train + "train.csv --validation bad.csv", 65, {"line 402"}));

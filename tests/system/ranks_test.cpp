@@ -39,6 +39,82 @@ TEST_F(Ranks, OneTwoThreeAndFiveGiveTheSamePredictions) {
   }
 }
 
+// 150 inducing points make four parts. Groups of two and three leave ranks over, whose messages
+// come from the group before.
+TEST_F(Ranks, SharingTheMatricesInGroupsOfAnySizeChangesNothing) {
+  for (const std::string method :
+       {"--method svgp --batch-size 97 --steps 8",
+        "--method svgp --hyper-every 2 --optimizer adam --steps 4", "--method sgpr --steps 2",
+        "--method fitc --steps 2", "--method deep --width 2 --steps 3"}) {
+    const std::string train = "--data train.csv --inducing 150 --restarts 1 " + method;
+    const Matrix expected = trained(train, 0);
+    EXPECT_LT(difference(trained(train + " --group-size 3", 4), expected), 1e-6) << method;
+    EXPECT_LT(difference(trained(train + " --group-size 2 --threads 2", 3), expected), 1e-6)
+        << method;
+  }
+  const std::string exact = "--data train.csv --method exact --restarts 1 --steps 2";
+  EXPECT_LT(difference(trained(exact, 3), trained(exact, 0)), 1e-6);
+}
+
+TEST_F(Ranks, ThoseThatShareMatricesMayHaveOtherVectorWidths) {
+  const std::string train =
+      "--data train.csv --method svgp --inducing 250 --batch-size 97 --restarts 1 --steps 8";
+  std::string command = shardgp("train --out mixed " + train, 2);
+  command.insert(command.find("exec \"$0\""),
+                 "[ $RANK = 0 ] || export SHARDGP_VECTOR_TARGET=SSE4; ");
+  if (run("--version").out.find("AVX") == std::string::npos) GTEST_SKIP() << "this is for x86";
+  ASSERT_EQ(Process(command).wait().code, 0);
+  EXPECT_LT(difference(predictions("mixed", "test.csv", {"mean", "variance"}), trained(train, 0)),
+            1e-6);
+}
+
+TEST_F(Ranks, AllRaiseTheJitterTogetherWhenASharedFactorisationFails) {
+  succeed("generate seasons --rows 1000 --out smooth.csv");
+  const Result result = succeed(
+      "train --data smooth.csv --features year --out run --method svgp --inducing 250 --jitter 0 "
+      "--kernel 'rbf(lengthscale=5)' --restarts 1 --batch-size 100 --steps 3",
+      3);
+  EXPECT_TRUE(mentions(result.out, {"the jitter rose"}));
+}
+
+TEST_F(Ranks, AScaledBatchSuitsTheCoresAndStaysWhenTheyChange) {
+  succeed("generate borehole --rows 20011 --out big.h5");
+  const std::string train =
+      "train --data big.h5 --method svgp --inducing 16 --restarts 1 --resume ";
+  const std::string many = " --threads 5 --steps 4";
+  EXPECT_TRUE(mentions(succeed(train + "--out idle" + many, 2).out,
+                       {"only 102 for each of the 10 cores", "scaled it would have 2560"}));
+  EXPECT_TRUE(mentions(succeed(train + "--out run --batch-size scaled" + many, 2).out,
+                       {"Each batch has 2560 rows"}));
+  EXPECT_TRUE(mentions(read_text("run/config.ini"), {"batch-size = 2560"}));
+  succeed(train + "--out run --batch-size scaled --steps 7");
+  EXPECT_EQ(summary("run")["/rows_processed"], 3 * 2560);
+
+  // A run that began with another size keeps it, and few cores keep the default.
+  succeed(train + "--out idle --batch-size scaled --threads 5 --steps 7", 2);
+  EXPECT_EQ(summary("idle")["/rows_processed"], 3 * 1024);
+  succeed(train + "--out few --batch-size scaled --steps 4", 2);
+  succeed(train + "--out usual --steps 4", 2);
+  EXPECT_TRUE(same_bytes("few/model.h5", "usual/model.h5"));
+}
+
+TEST_F(Ranks, ASweepWhoseScaledBatchesDifferResumes) {
+  succeed("generate borehole --rows 9000 --out big.h5");
+  const std::string sweep = "sweep --data big.h5 --out s --method svgp --inducing 8,130 ";
+  succeed(sweep + "--restarts 1 --steps 1 --batch-size scaled --threads 9");
+  succeed(sweep + "--steps 2 --resume");
+  EXPECT_EQ(summary("s/svgp-8")["/rows_processed"], 9 * 256);
+  EXPECT_EQ(summary("s/svgp-130")["/rows_processed"], 2080);
+}
+
+TEST_F(Ranks, ABatchOfAllRowsTakesTheStepsOfSgpr) {
+  const std::string train = "--data train.csv --inducing 12 --steps 5 --method ";
+  const Matrix expected = trained(train + "sgpr", 2);
+  EXPECT_LT(difference(trained(train + "svgp --batch-size 1003", 2), expected), 1e-6);
+  EXPECT_GT(difference(trained(train + "svgp --batch-size 1003 --learning-rate 0.04", 2), expected),
+            1e-3);
+}
+
 TEST_F(Ranks, MonteCarloDrawsAndLabelsDoNotDependOnThem) {
   std::string text = "x,class\n";  // sorted, so that each rank sees other labels
   for (int i = 0; i < 100; ++i)

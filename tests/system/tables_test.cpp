@@ -140,7 +140,7 @@ TEST_F(Columns, InputPastALimitIsRefusedBeforeAnyWork) {
   EXPECT_TRUE(fails(train, 65, {"'id'", "1000", "--ignore"}, 2));
 
   succeed("generate friedman --rows 9000 --out t.csv");
-  EXPECT_TRUE(fails("train --data t.csv --out run --inducing 8193", 64, {"8192"}));
+  EXPECT_TRUE(fails("train --data t.csv --out run --inducing 16385", 64, {"16384"}));
   EXPECT_TRUE(fails("train --data t.csv --out run --inducing 8000 --memory 1G", 64,
                     {"needs at least", "--memory allows"}, 2));
   EXPECT_FALSE(exists("run/checkpoint.h5"));

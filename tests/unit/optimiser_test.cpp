@@ -1,6 +1,7 @@
 #include "optim/adam.hpp"
 #include "optim/lbfgs.hpp"
 #include "support/numbers.hpp"
+#include "trainers/batch_plan.hpp"
 #include "trainers/schedule.hpp"
 
 namespace shardgp::test {
@@ -44,6 +45,35 @@ TEST(Schedule, FallsOverTheSecondHalfOfASetNumberOfSteps) {
   EXPECT_EQ(schedule.factor(500, 1000), 1);
   EXPECT_EQ(schedule.factor(750, 1000), 0.5);
   EXPECT_EQ(schedule.factor(750, 2000), 1);
+}
+
+TEST(Schedule, EndsSoonerWithLargerBatches) {
+  const auto end_with = [](double abundance) {
+    Schedule schedule;
+    schedule.hasten(abundance);
+    for (Index step = 0; !schedule.last_step({}); ++step) schedule.observe(step, 1);
+    return schedule.last_step({});
+  };
+  EXPECT_EQ(end_with(1), 5 * 100 + 500);
+  EXPECT_EQ(end_with(4), 5 * 25 + 500);
+}
+
+TEST(BatchPlan, OnlyAScaledBatchDependsOnTheCores) {
+  const BatchNeeds needs{.rows = 1'000'000, .inducing = 256, .is_conjugate = true};
+  const auto plan = [&](bool scales, Index cores) {
+    OptimizerOptions options;
+    options.scales_batch = scales;
+    options.cores = cores;
+    return plan_batches(options, needs);
+  };
+  EXPECT_EQ(plan(false, 1).first, 4096);
+  EXPECT_EQ(plan(false, 4096).first, 4096);
+  EXPECT_TRUE(plan(true, 16).grows);
+  EXPECT_EQ(plan(true, 64).first, 64 * 512);
+  EXPECT_FALSE(plan(true, 64).grows || plan(true, 64).is_quasi_newton);
+  EXPECT_EQ(plan(true, 1024).first, needs.rows);
+  EXPECT_TRUE(plan(true, 1024).is_quasi_newton);
+  EXPECT_EQ(plan_of_format_1({}, needs).first, 1024);
 }
 
 TEST(Schedule, FallsOnlyOnceTheObjectiveHasLevelledOff) {

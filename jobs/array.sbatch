@@ -7,6 +7,10 @@
 #SBATCH --time=01:00:00
 #SBATCH --signal=USR1@120
 
+# A new run gets a batch that suits the cores, unless the arguments or a config file give a size.
+config=$(printf '%s\n' "$@" | sed -n 's/^--config=//p; /^--config$/{n;p}')
+printf '%s\n' "$@" | grep -qsiE '^\s*(--)?batch[-_]size' - "$config" || set -- "$@" --batch-size scaled
+
 sizes=(64 128 256)
 m=${sizes[SLURM_ARRAY_TASK_ID % ${#sizes[@]}]}
 seed=$((SLURM_ARRAY_TASK_ID / ${#sizes[@]}))

@@ -9,11 +9,14 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 
+# A new run gets a batch that suits the cores, unless the arguments or a config file give a size.
+config=$(printf '%s\n' "$@" | sed -n 's/^--config=//p; /^--config$/{n;p}')
+printf '%s\n' "$@" | grep -qsiE '^\s*(--)?batch[-_]size' - "$config" || set -- "$@" --batch-size scaled
+
 # Find the run's folder, from --out or else from the config file.
-option() { printf '%s\n' "${@:2}" | sed -n "s/^--$1=//p; /^--$1\$/{n;p}"; }
-out=$(option out "$@")
+out=$(printf '%s\n' "$@" | sed -n 's/^--out=//p; /^--out$/{n;p}')
 [[ -n $out ]] || out=$(sed -nE "s/^\s*(--)?out\s*[=:]\s*//I; T; s/^\"(.*)\".*|^'(.*)'.*|\s+[#;].*|\s+$/\1\2/; p" \
-  "$(option config "$@")" 2>/dev/null)
+  "$config" 2>/dev/null)
 checkpoint() { cat "$out/checkpoint.h5" "$out/.pending/checkpoint.h5" 2>/dev/null | cksum; }
 before=$(checkpoint)
 

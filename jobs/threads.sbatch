@@ -8,6 +8,10 @@
 #SBATCH --time=01:00:00
 #SBATCH --signal=USR1@120
 
+# A new run gets a batch that suits the cores, unless the arguments or a config file give a size.
+config=$(printf '%s\n' "$@" | sed -n 's/^--config=//p; /^--config$/{n;p}')
+printf '%s\n' "$@" | grep -qsiE '^\s*(--)?batch[-_]size' - "$config" || set -- "$@" --batch-size scaled
+
 # srun does not inherit --cpus-per-task from sbatch.
 srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$SLURM_CPUS_PER_TASK" \
   "${SHARDGP:-shardgp}" train --resume --threads "$SLURM_CPUS_PER_TASK" "$@"

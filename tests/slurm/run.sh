@@ -52,6 +52,13 @@ finish "$jobs/threads.sbatch" "${short[@]}" --out threads
 check "threads.sbatch trains on two ranks of two threads" has threads/summary.json '"threads": 2,'
 finish "$jobs/array.sbatch" array "${model[@]}" --steps 5
 check "array.sbatch trains six models" test "$(find array -name model.h5 | wc -l)" = 6
+"$SHARDGP" generate borehole --rows 20011 --out large.h5 >/dev/null
+wide=(--data large.h5 --likelihood student-t --inducing 300 --restarts 1 --steps 1)
+finish --ntasks-per-node=1 "$jobs/srun.sbatch" "${wide[@]}" --threads 4 --out scaled
+check "a script scales the batch of a new run" has scaled/config.ini "batch-size = 4800"
+echo "batch-size = 50" >size.ini
+finish "$jobs/srun.sbatch" "${wide[@]}" --config size.ini --out sized
+check "unless a config file gives a size" has sized/config.ini "batch-size = 50"
 finish "$jobs/predict.sbatch" --model srun --data train.csv --out predictions.csv
 check "predict.sbatch writes every row" test "$(wc -l <predictions.csv)" = 5004
 finish --nodes=1 --ntasks=2 --output=quick.out --wrap "$jobs/quickstart.sh train.csv --inducing 16 --steps 20"

@@ -16,6 +16,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = ROOT / "build" / "shardgp"
 WORK = ROOT / "build-benchmarks"
+FIRST_RELEASE = "03d52b3"
 ONE_CORE = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
 
 Words = Sequence[object]
@@ -35,6 +36,18 @@ def shell(function: str, *arguments: str) -> None:
 def build(folder: str, *options: str) -> None:
     shell("install_build_packages", "python3-venv", "time")
     shell("build", folder, *options)
+
+
+def first_release() -> Path:
+    """The program of the first release, which is built from the git history on first use."""
+    home = WORK / "first-release"
+    if not (home / "build" / "shardgp").exists():
+        home.mkdir(exist_ok=True)
+        output(["git", "-C", ROOT, "archive", "--output", home / "source.tar", FIRST_RELEASE])
+        output(["tar", "-C", home, "-xf", home / "source.tar"])
+        output(["cmake", "-S", home, "-B", home / "build", "-G", "Ninja"])
+        output(["cmake", "--build", home / "build", "--target", "shardgp"])
+    return home / "build" / "shardgp"
 
 
 def install(*packages: str) -> None:
@@ -64,6 +77,14 @@ class Run:
         steps = int(last["step"]) - int(first["step"])
         return (float(last["seconds"]) - float(first["seconds"])) / steps
 
+    def validations(self) -> list[tuple[int, float, float]]:
+        """Each validation's step, seconds of training, and NLPD."""
+        return [
+            (int(row["step"]), float(row["seconds"]), float(row["validation_nlpd"]))
+            for row in self.history
+            if row["validation_nlpd"]
+        ]
+
     def evaluate(self, table: Path) -> dict[str, dict[str, float]]:
         text = output([PROGRAM, "evaluate", "--model", self.folder, "--data", table, "--json"])
         return dict(json.loads(text)["targets"])
@@ -83,8 +104,19 @@ def read_run(folder: Path, wall_seconds: float = 0, peak_mb: float = 0) -> Run:
     return Run(folder, summary, rows, wall_seconds, peak_mb)
 
 
-def train(folder: Path, table: Path, options: Words, launcher: Words = ()) -> Run:
-    command = [PROGRAM, "train", "--data", table, "--out", folder, "--overwrite", *options]
+def train(
+    folder: Path, table: Path, options: Words, launcher: Words = (), program: Path | None = None
+) -> Run:
+    command = [
+        program or PROGRAM,
+        "train",
+        "--data",
+        table,
+        "--out",
+        folder,
+        "--overwrite",
+        *options,
+    ]
     began = time.perf_counter()
     peak = with_peak_memory(command, launcher, folder.with_suffix(".peak"))
     return read_run(folder, time.perf_counter() - began, peak)
@@ -95,12 +127,15 @@ def table(header: Words, rows: Iterable[Words]) -> str:
     return "".join("| " + " | ".join(map(str, line)) + " |\n" for line in lines)
 
 
-def machine() -> str:
+def processor() -> str:
     info = Path("/proc/cpuinfo").read_text()
-    name = re.findall(r"model name\s*: (.*)", info) or [os.uname().machine]
+    return str((re.findall(r"model name\s*: (.*)", info) or [os.uname().machine])[0])
+
+
+def machine() -> str:
     built = dict(line.split(": ", 1) for line in output([PROGRAM, "--version"]).splitlines()[1:])
     blas = " ".join(built["BLAS"].split()[:2])
-    return f"{name[0]}, {len(os.sched_getaffinity(0))} cores, {built['vector target']}, {blas}"
+    return f"{processor()}, {len(os.sched_getaffinity(0))} cores, {built['vector target']}, {blas}"
 
 
 def publish(page: str, name: str, text: str) -> None:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from harness import (
@@ -17,6 +21,7 @@ from harness import (
     with_peak_memory,
 )
 
+HEADER = ["table", "peak MB a rank", "ms a step", "whole job, s", "test RMSE"]
 STEPS = 2000
 SVGP = ["--method", "svgp", "--kernel", "rbf", "--inducing", 256, "--batch-size", 4096]
 
@@ -35,6 +40,29 @@ def row(name: str, run: Run, test: Path) -> Words:
     return cells
 
 
+@contextmanager
+def cold_cache(folder: Path) -> Iterator[None]:
+    """Keeps the files under `folder` out of the page cache, unnamed scratch files included."""
+    done = threading.Event()
+
+    def evict() -> None:
+        while not done.wait(0.25):
+            for link in Path("/proc").glob("[0-9]*/fd/*"):
+                with suppress(OSError):  # The file may have been closed by now.
+                    if not link.readlink().is_relative_to(folder):
+                        continue
+                    with link.open("rb") as file:
+                        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+    evicting = threading.Thread(target=evict)
+    evicting.start()
+    try:
+        yield
+    finally:
+        done.set()
+        evicting.join()
+
+
 def streaming(folder: Path) -> None:
     test = generate(folder, "test.h5", "borehole", 20_000, "--seed", 1)
     path, options, rows = folder / "table.h5", [*SVGP, "--steps", STEPS], []
@@ -46,14 +74,25 @@ def streaming(folder: Path) -> None:
         output([*mpirun(2), PROGRAM, "generate", "borehole", "--rows", count, "--out", path])
         run = train(folder / "run", path, [*options, "--memory", memory], mpirun(2))
         rows.append(row(name if memory == "none" else f"{name}, `--memory {memory}`", run, test))
+    with cold_cache(folder):
+        run = train(folder / "run", path, [*options, "--memory", "256M"], mpirun(2))
+    rows.append(row("the same with a cold page cache", run, test))
 
     wide = ["--extra-features", 85]
     generate(folder, path.name, "friedman", 500_000, *wide)
     run = train(folder / "run", path, [*SVGP, "--steps", 500, "--memory", "256M"], mpirun(2))
     test = generate(folder, test.name, "friedman", 20_000, "--seed", 1, *wide)
     rows.append(row("500,000 rows of 90 features, `--memory 256M`, 500 steps", run, test))
-    header = ["table", "peak MB a rank", "ms a step", "whole job, s", "test RMSE"]
-    publish("scaling.md", "streaming", table(header, rows))
+    publish("scaling.md", "streaming", table(HEADER, rows))
+
+
+def billion(folder: Path) -> None:
+    """It needs 50 GB of disk."""
+    path, test = folder / "table.h5", generate(folder, "test.h5", "seasons", 20_000, "--seed", 1)
+    output([*mpirun(2), PROGRAM, "generate", "seasons", "--rows", 10**9, "--out", path])
+    options = ["--inducing", 96, "--kernel", "rbf", "--steps", 1000, "--memory", "768M"]
+    run = train(folder / "run", path, options, mpirun(2))
+    publish("scaling.md", "billion", table(HEADER, [row("1e9 rows, `--memory 768M`", run, test)]))
 
 
 def footprint(folder: Path) -> None:
@@ -61,7 +100,7 @@ def footprint(folder: Path) -> None:
     rows: list[Words] = []
 
     def check(name: str, peak: float, held_mb: float, m: int, avoided_mb: float) -> None:
-        allowed = 40 + held_mb + 30 * 8e-6 * m * (m + 128)
+        allowed = 60 + held_mb + 12 * 8e-6 * m * (m + 128)
         assert peak < allowed < avoided_mb, f"{name} took {peak:.0f} MB"
         rows.append([name, f"{held_mb:.0f}", f"{peak:.0f}", f"{avoided_mb:.0f}"])
 

@@ -1,11 +1,13 @@
 // The timings that the command line cannot give. Each prints one JSON object.
-//   shardgp_measure products | parse TABLE | predict MODEL TABLE ROWS | one-row MODEL
+//   shardgp_measure products | threads N | parse TABLE | predict MODEL TABLE ROWS | one-row MODEL
 
 #include <algorithm>
 #include <cmath>
+#include <thread>
 
 #include "linalg/blas.hpp"
 #include "linalg/blas_threads.hpp"
+#include "linalg/factorisations.hpp"
 #include "linalg/products.hpp"
 #include "shardgp/model.hpp"
 #include "tables/table.hpp"
@@ -78,6 +80,47 @@ void products() {
       own(lower(square), flops));
 }
 
+// The O(m³) operations of a step on several threads, in seconds: ShardGP's own, and the fastest
+// that the BLAS offers for each. OPENBLAS_NUM_THREADS sets the BLAS's threads.
+void threaded(int threads) {
+  constexpr int m = 2048;
+  const double one = 1;
+  const Cores cores(threads);
+  Matrix positive = Matrix::Random(m, m) + m * Matrix::Identity(m, m);
+  const Matrix triangle = positive.triangularView<Eigen::Lower>();
+  Matrix out;
+  Packed spare;
+  Names results;
+  const auto compare = [&](const char* name, const auto& own, const auto& library) {
+    const auto seconds = [&](const auto& action) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));  // until idle threads sleep
+      return median_seconds(3, [&] {
+        out = triangle;
+        action();
+      });
+    };
+    const double theirs = seconds(library);
+    const blas::OneThread one_thread;
+    results.push_back(fmt::format(R"("{}": [{}, {}])", name, seconds(own), theirs));
+  };
+  const auto by_dtrmm = [&] {
+    dtrmm_("L", "L", "N", "N", &m, &m, &one, triangle.data(), &m, out.data(), &m, 1, 1, 1, 1);
+  };
+  compare(
+      "triangle × full",
+      [&] { product(lower(triangle), full(out), out, Shape::full, cores, spare); }, by_dtrmm);
+  compare(
+      "triangle × triangle",
+      [&] { product(lower(triangle), lower(out), out, Shape::lower, cores, spare); }, by_dtrmm);
+  compare(
+      "Cholesky factor", [&] { std::ignore = cholesky(out, cores); },
+      [&] { std::ignore = blas::cholesky(view(out)); });
+  compare(
+      "triangular inverse", [&] { invert_lower(out, cores); },
+      [&] { blas::invert_triangle(view(out)); });
+  fmt::print("{{{}}}", join(results));
+}
+
 // Calls `visit` on each chunk of a table.
 void scan(const std::string& path, const std::function<void(const Chunk&)>& visit) {
   Reducer alone;
@@ -136,6 +179,10 @@ void one_row(const std::string& run) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
+  if (words.size() == 2 && words[0] == "threads") {
+    shardgp::threaded(std::stoi(words[1]));
+    return 0;
+  }
   const shardgp::blas::OneThread one_thread;
   if (words.size() == 1 && words[0] == "products") {
     shardgp::products();
@@ -148,7 +195,8 @@ int main(int argc, char** argv) {
     shardgp::one_row(words[1]);
   } else {
     fmt::print(stderr,
-               "usage: shardgp_measure products | parse TABLE | predict MODEL TABLE ROWS | one-row "
+               "usage: shardgp_measure products | threads N | parse TABLE | predict MODEL TABLE "
+               "ROWS | one-row "
                "MODEL\n");
     return 64;
   }

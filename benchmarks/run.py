@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import accuracy
+import cores
 import deep
 import defaults
 import hard_cases
@@ -29,6 +30,10 @@ WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
     "peers": speed.run,
     "race": speed.races,
     "own": speed.own,
+    "cores": cores.step,
+    "convergence": cores.convergence,
+    "large-m": cores.large_m,
+    "simulated-fit": scaling.time_to_fit,
     "accuracy": accuracy.run,
     "hard-cases": hard_cases.run,
     "methods": defaults.method_costs,
@@ -47,6 +52,7 @@ WITHOUT_DATA: dict[str, Callable[[Path], None]] = {
     "estimate": memory.estimate,
     "footprint": large.footprint,
     "streaming": large.streaming,
+    "billion": large.billion,
     "simulated": scaling.run,
     "smoke": speed.smoke,
 }

@@ -86,15 +86,6 @@ def streaming(folder: Path) -> None:
     publish("scaling.md", "streaming", table(HEADER, rows))
 
 
-def billion(folder: Path) -> None:
-    """It needs 50 GB of disk."""
-    path, test = folder / "table.h5", generate(folder, "test.h5", "seasons", 20_000, "--seed", 1)
-    output([*mpirun(2), PROGRAM, "generate", "seasons", "--rows", 10**9, "--out", path])
-    options = ["--inducing", 96, "--kernel", "rbf", "--steps", 1000, "--memory", "768M"]
-    run = train(folder / "run", path, options, mpirun(2))
-    publish("scaling.md", "billion", table(HEADER, [row("1e9 rows, `--memory 768M`", run, test)]))
-
-
 def footprint(folder: Path) -> None:
     """Asserts that no n × m, batch × m or test × test array is ever held."""
     rows: list[Words] = []

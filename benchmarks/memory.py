@@ -27,6 +27,8 @@ def cases(folder: Path) -> list[tuple[str, int, Words]]:
     labelled = ["--data", classes(folder, 50, 3000), "--likelihood", "softmax"]
     svgp, sgpr = ["--method", "svgp", "--inducing"], ["--method", "sgpr", "--inducing"]
     held = ["--holdout", 0.1]
+    validated_exact = ["--method", "exact", "--holdout", 0.5]
+    plain = ["--restarts", 1, "--steps"]  # After a search, L-BFGS would end too soon.
     return [
         ("`svgp`, m=1200", 1, [*rows, *svgp, 1200]),
         ("`svgp`, m=2200", 1, [*rows, *svgp, 2200]),
@@ -51,9 +53,9 @@ def cases(folder: Path) -> list[tuple[str, int, Words]]:
         ("`sgpr`, m=1400", 1, [*rows, *sgpr, 1400]),
         ("`fitc`, m=1400", 1, [*rows, "--method", "fitc", "--inducing", 1400]),
         ("`sgpr`, m=900, three targets", 1, [*rows, *sgpr, 900, "--target", "7,8,9"]),
-        ("`sgpr`, m=600, 200 features, 45 steps", 1, [*wide, *sgpr, 600, "--steps", 45]),
+        ("`sgpr`, m=400, 200 features, 45 steps", 1, [*wide, *sgpr, 400, *plain, 45]),
         ("`exact`, 6,000 rows", 1, [*rows, "--method", "exact", "--steps", 1]),
-        ("`exact`, 5,400 rows, `--holdout`", 1, [*rows, "--method", "exact", *held, "--steps", 1]),
+        ("`exact`, 3,000 rows, `--holdout`, 19 steps", 1, [*rows, *validated_exact, *plain, 19]),
         ("`svgp`, m=64, 6 million rows", 1, [*long, *svgp, 64]),
         (
             "the same with `--memory 600M`, 1,500 steps",

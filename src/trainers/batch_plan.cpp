@@ -5,16 +5,10 @@
 namespace shardgp {
 namespace {
 
-// With a closed form for q, fewer steps on larger batches reach the same fit sooner.
-Index default_batch(const BatchNeeds& needs) {
-  if (!needs.is_conjugate) return needs.usual_batch();
-  return std::max(needs.usual_batch(), std::min<Index>(16 * needs.inducing, 4096));
-}
-
 // Returns nothing if the default batch, once it has doubled, suits that many cores.
 std::optional<Index> scaled_batch(const BatchNeeds& needs, Index cores) {
   const Index batch = cores * needs.rows_per_core();
-  if (batch <= 2 * default_batch(needs)) return std::nullopt;
+  if (batch <= 2 * needs.usual_batch()) return std::nullopt;
   return 2 * batch >= needs.rows ? needs.rows : batch;  // A batch of all rows has no noise at all.
 }
 
@@ -22,7 +16,7 @@ std::optional<Index> scaled_batch(const BatchNeeds& needs, Index cores) {
 
 BatchPlan plan_batches(const OptimizerOptions& options, const BatchNeeds& needs) {
   const auto fixed = options.scales_batch ? scaled_batch(needs, options.cores) : options.batch_size;
-  const Index first = std::min(fixed.value_or(default_batch(needs)), needs.rows);
+  const Index first = std::min(fixed.value_or(needs.usual_batch()), needs.rows);
   const double abundance = static_cast<double>(first) / static_cast<double>(needs.usual_batch());
   return {first, !fixed, std::max(abundance, 1.0),
           fixed && first == needs.rows && needs.is_conjugate && !options.tunes_steps()};

@@ -16,7 +16,7 @@ Index end_of_decay(Index from) { return from + std::max<Index>(500, from / 2); }
 }  // namespace
 
 void Schedule::hasten(double abundance) {
-  window = std::lround(static_cast<double>(Schedule().window) / abundance);
+  window = std::lround(static_cast<double>(Schedule().window) / std::sqrt(abundance));
 }
 
 void Schedule::observe(Index step, double objective) {

@@ -22,8 +22,7 @@ struct Schedule {
   /// The step at which the decay starts, or 0 until the objective has levelled off.
   Index decay_from = 0;
 
-  /// Shortens the windows for batches that are `abundance` times the usual size. A window then
-  /// holds as many rows as it usually does.
+  /// Shortens the windows for batches that are `abundance` times the usual size.
   void hasten(double abundance);
 
   /// Records the objective at step `step`, in nats per row.

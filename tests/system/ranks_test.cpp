@@ -104,11 +104,11 @@ TEST_F(Ranks, ASweepWhoseScaledBatchesDifferResumes) {
   succeed(sweep + "--restarts 1 --steps 1 --batch-size scaled --threads 9");
   succeed(sweep + "--steps 2 --resume");
   EXPECT_EQ(summary("s/svgp-8")["/rows_processed"], 9 * 256);
-  EXPECT_EQ(summary("s/svgp-130")["/rows_processed"], 2080);
+  EXPECT_EQ(summary("s/svgp-130")["/rows_processed"], 9 * 260);
 }
 
 TEST_F(Ranks, ABatchOfAllRowsTakesTheStepsOfSgpr) {
-  const std::string train = "--data train.csv --inducing 12 --steps 5 --method ";
+  const std::string train = "--data train.csv --inducing 12 --restarts 1 --steps 5 --method ";
   const Matrix expected = trained(train + "sgpr", 2);
   EXPECT_LT(difference(trained(train + "svgp --batch-size 1003", 2), expected), 1e-6);
   EXPECT_GT(difference(trained(train + "svgp --batch-size 1003 --learning-rate 0.04", 2), expected),

@@ -55,7 +55,7 @@ TEST(Schedule, EndsSoonerWithLargerBatches) {
     return schedule.last_step({});
   };
   EXPECT_EQ(end_with(1), 5 * 100 + 500);
-  EXPECT_EQ(end_with(4), 5 * 25 + 500);
+  EXPECT_EQ(end_with(4), 5 * 50 + 500);
 }
 
 TEST(BatchPlan, OnlyAScaledBatchDependsOnTheCores) {
@@ -66,14 +66,16 @@ TEST(BatchPlan, OnlyAScaledBatchDependsOnTheCores) {
     options.cores = cores;
     return plan_batches(options, needs);
   };
-  EXPECT_EQ(plan(false, 1).first, 4096);
-  EXPECT_EQ(plan(false, 4096).first, 4096);
-  EXPECT_TRUE(plan(true, 16).grows);
+  EXPECT_EQ(plan(false, 1).first, 1024);
+  EXPECT_EQ(plan(false, 4096).first, 1024);
+  EXPECT_TRUE(plan(true, 4).grows);
   EXPECT_EQ(plan(true, 64).first, 64 * 512);
   EXPECT_FALSE(plan(true, 64).grows || plan(true, 64).is_quasi_newton);
   EXPECT_EQ(plan(true, 1024).first, needs.rows);
   EXPECT_TRUE(plan(true, 1024).is_quasi_newton);
-  EXPECT_EQ(plan_of_format_1({}, needs).first, 1024);
+  OptimizerOptions all_rows;
+  all_rows.batch_size = needs.rows;
+  EXPECT_FALSE(plan_of_format_1(all_rows, needs).is_quasi_newton);
 }
 
 TEST(Schedule, FallsOnlyOnceTheObjectiveHasLevelledOff) {

@@ -112,11 +112,7 @@ def race(
     options = ["--kernel", "rbf", "--inducing", 256, "--validation", test]
     run = train(folder / "run", case.table, options, ONE_CORE)
     before = run.wall_seconds - float(run.history[-1]["seconds"])  # start-up and loading
-    ours = [
-        (before + float(r["seconds"]), float(r["validation_nlpd"]))
-        for r in run.history
-        if r["validation_nlpd"]
-    ]
+    ours = [(before + seconds, nlpd) for _, seconds, nlpd in run.validations()]
     reached = next((seconds for seconds, nlpd in ours if nlpd <= goal), math.inf)
     more = "" if theirs[-1][1] <= goal else "> "
     row: list[object] = [

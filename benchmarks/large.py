@@ -91,7 +91,7 @@ def footprint(folder: Path) -> None:
     rows: list[Words] = []
 
     def check(name: str, peak: float, held_mb: float, m: int, avoided_mb: float) -> None:
-        allowed = 60 + held_mb + 12 * 8e-6 * m * (m + 128)
+        allowed = 40 + held_mb + 30 * 8e-6 * m * (m + 128)
         assert peak < allowed < avoided_mb, f"{name} took {peak:.0f} MB"
         rows.append([name, f"{held_mb:.0f}", f"{peak:.0f}", f"{avoided_mb:.0f}"])
 

@@ -65,8 +65,9 @@ class Model {
   /// predicted as a new level, with wider error bars.
   static constexpr double unseen_level = std::numeric_limits<double>::lowest();
 
-  /// Loads a model from a run's folder, a model file or a checkpoint.
-  static Model load(const std::filesystem::path& path);
+  /// Loads a model from a run's folder, a model file or a checkpoint. `threads` share the work of
+  /// factorising it, which takes seconds once there are thousands of inducing points.
+  static Model load(const std::filesystem::path& path, int threads = 1);
   /// Writes a model file, replacing any old one atomically.
   void save(const std::filesystem::path& path) const;
 

@@ -17,13 +17,15 @@ from ._series import SeriesModel
 __all__ = ["Classifier", "Regressor", "SeriesModel", "__version__", "load"]
 
 
-def load(path: str | PathLike[str], target: str | None = None) -> Regressor | Classifier:
+def load(
+    path: str | PathLike[str], target: str | None = None, *, threads: int = 1
+) -> Regressor | Classifier:
     """Opens a run's folder, a model file or a checkpoint as a fitted estimator.
 
     `target` picks one of several targets. A classifier of several targets needs it. For the model
-    of a series, use `SeriesModel.load`.
+    of a series, use `SeriesModel.load`. `threads` share the work of factorising the model.
     """
-    model = _core.Model.load(path)
+    model = _core.Model.load(path, threads)
     names = [column.name for column in model.targets()]
     is_classifier = bool(model.targets()[0].levels)
     if target not in names and (target is not None or (is_classifier and len(names) > 1)):

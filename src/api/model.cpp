@@ -50,7 +50,8 @@ void in_parts(const Model::Parts& parts, const MatrixRef& x, const auto& visit) 
 
 }  // namespace
 
-Model::Parts::Parts(SavedModel model, Path path) : LoadedModel(std::move(model), std::move(path)) {
+Model::Parts::Parts(SavedModel model, Path path, int threads)
+    : LoadedModel(std::move(model), std::move(path), Cores(threads)) {
   for (const Input& input : inputs)
     input_columns.push_back({input.column, input.levels, input.kind == Input::Kind::date});
   for (std::size_t t = 0; t < targets.size(); ++t)
@@ -111,7 +112,8 @@ void keep_whole_table(SavedModel& model, const Shard& shard, Team& team) {
   });
 }
 
-Model Model::load(const std::filesystem::path& path) {
+Model Model::load(const std::filesystem::path& path, int threads) {
+  if (threads < 1) fail(Fault::options, "threads is {}, but it must be at least 1", threads);
   simd::limit_target_from_environment();
   SavedModel saved = load_model(read_model(path, [](const std::string&) {}).entries);
   if (saved.fingerprint) {
@@ -119,7 +121,7 @@ Model Model::load(const std::filesystem::path& path) {
     Team team(alone);
     keep_whole_table(saved, *shard_of(saved, team), team);
   }
-  return Model(std::make_shared<const Parts>(std::move(saved), path));
+  return Model(std::make_shared<const Parts>(std::move(saved), path, threads));
 }
 
 void Model::save(const std::filesystem::path& path) const {

@@ -7,7 +7,7 @@
 namespace shardgp {
 
 struct Model::Parts : LoadedModel {
-  explicit Parts(SavedModel model, Path path = {});
+  explicit Parts(SavedModel model, Path path = {}, int threads = 1);
 
   /// Encodes the given rows of `x` as a chunk of features, which is valid until this thread's next
   /// call. Refuses a wrong shape or a bad cell.

@@ -42,7 +42,7 @@ Model Run::model() const {
   const std::optional<SavedModel>& model = parts_->model;
   if (!model || (!finished() && steps() == 0))
     fail(Fault::data, "training stopped before its first step");
-  return Model(std::make_shared<const Model::Parts>(*model));
+  return Model(std::make_shared<const Model::Parts>(*model, Path(), parts_->threads));
 }
 
 Run train(const MatrixRef& x, const MatrixRef& y, const Options& options, const Monitor& monitor,

@@ -42,12 +42,6 @@ struct Triangle {
     }
     for (Index j = first; j < end; ++j) out.col(j - first).tail(order - j) = column(j);
   }
-
-  [[nodiscard]] Matrix unpacked() const {
-    Matrix all(order, order);
-    unpack(0, view(all));
-    return all;
-  }
 };
 
 }  // namespace shardgp

@@ -99,7 +99,7 @@ void Division::share_columns(Matrix& a) const {
 void Division::share_rows(Index first, Eigen::Ref<Matrix> block) {
   if (group_size_ == 1) return;
   const std::vector<Part> all = parts(first, first + block.rows());
-  const View staged = staging_.shape(block.size());
+  staging_.shape(block.size());
   const auto message = [&](RowRange rows) {
     return View(&staging_((rows.first - first) * block.cols()), rows.count, block.cols());
   };
@@ -108,7 +108,7 @@ void Division::share_rows(Index first, Eigen::Ref<Matrix> block) {
     if (member == member_) message(rows) = block.middleRows(rows.first - first, rows.count);
     messages.push_back({elements(message(rows)), member});
   }
-  if (staged.size() > 0) team_->share_in_groups(messages, group_size_);
+  team_->share_in_groups(messages, group_size_);
   for (const auto& [rows, member, thread] : all) {
     if (member != member_) block.middleRows(rows.first - first, rows.count) = message(rows);
   }

@@ -27,14 +27,18 @@ OptionTable model_options() {
   using enum Option::Scope;
   using enum Option::Form;
   OptionTable design = {
-      {"method", "NAME", "auto", model, value,
-       "One of " + join(method_names()) +
-           ". With auto, the cheapest suitable one of exact, sgpr and svgp is chosen.",
-       method_names()},
-      {"kernel", "EXPR", "auto", model, value,
-       "The covariance function, such as 'rbf(lengthscale=[1,3])' or 'rbf * periodic(period=1) + "
-       "linear'. With auto it is matern52, but --method neighbours chooses the smoothness.",
-       kernel_names()},
+      left_open_by("auto",
+                   {"method", "NAME", "auto", model, value,
+                    "One of " + join(method_names()) +
+                        ". With auto, the cheapest suitable one of exact, sgpr and svgp is chosen.",
+                    method_names()}),
+      left_open_by(
+          "auto",
+          {"kernel", "EXPR", "auto", model, value,
+           "The covariance function, such as 'rbf(lengthscale=[1,3])' or 'rbf * periodic(period=1) "
+           "+ "
+           "linear'. With auto it is matern52, but --method neighbours chooses the smoothness.",
+           kernel_names()}),
       {"likelihood", "EXPR", "gaussian", model, value,
        "The distribution of an observation, such as 'student-t(df=4)', bernoulli or poisson.",
        likelihood_names()},

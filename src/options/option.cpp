@@ -47,6 +47,11 @@ Option required(Option option) {
   return option;
 }
 
+Option left_open_by(std::string value, Option option) {
+  option.open_value = std::move(value);
+  return option;
+}
+
 const Option& find_option(const OptionTable& table, const std::string& key,
                           const std::string& place) {
   const auto found = std::ranges::find(table, key, &Option::name);

@@ -29,6 +29,8 @@ struct Option {
   Names choices = {};  ///< Values for shell completion, if the placeholder does not list them.
   bool is_required = false;
   std::string topic = "Options";  ///< The heading under which the help lists the option.
+  /// A value that leaves the choice to a new run, and that a resumed run replaces with its own.
+  std::string open_value = {};
 };
 
 using OptionTable = std::vector<Option>;
@@ -39,6 +41,7 @@ OptionTable concatenate(const std::vector<OptionTable>& tables);
 /// Moves the named options to the front, under the heading "Common options".
 OptionTable common_first(OptionTable table, const Names& names);
 Option required(Option option);
+Option left_open_by(std::string value, Option option);
 
 /// Returns the option called `key`. Refuses an unknown key, with a message that names the `place`
 /// where the key was given.

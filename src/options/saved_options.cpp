@@ -67,9 +67,7 @@ OptionMap resume_options(OptionMap given, const StateDict& saved, const OptionTa
 void keep_earlier_value(OptionMap& given, const Option& option, const std::string& earlier,
                         const char* owner, const char* remedy) {
   std::string& now = given.try_emplace(option.name, earlier).first->second;
-  const bool is_left_open =
-      (now == "auto" && (option.name == "method" || option.name == "kernel")) ||
-      (lowercase(now) == "scaled" && option.name == "batch-size");
+  const bool is_left_open = !now.empty() && lowercase(now) == option.open_value;
   if (!is_left_open && !same_value(option, now, earlier)) {
     fail(Fault::options, "--{} is {}, but {} has {}; {}", option.name, shown(now), owner,
          earlier.empty() ? "none" : shown(earlier), remedy);

@@ -14,10 +14,13 @@ OptionTable optimizer_options() {
        "Weak priors stop few rows from overfitting the lengthscales of many inputs, and keep the "
        "noise large enough for float64. With none, training maximises the plain objective."}};
   const OptionTable minibatch = {
-      {"batch-size", "B|scaled", "auto", model, value,
-       "Rows per step, over all ranks together. With auto it starts at 1024 rows, or 4 per "
-       "inducing point if that is larger, and later doubles twice. For neighbours it is 128. With "
-       "scaled, a new run on many cores takes 2 rows per inducing point and core."},
+      left_open_by(
+          "scaled",
+          {"batch-size", "B|scaled", "auto", model, value,
+           "Rows per step, over all ranks together. With auto it starts at 1024 rows, or 4 per "
+           "inducing point if that is larger, and later doubles twice. For neighbours it is 128. "
+           "With "
+           "scaled, a new run on many cores takes 2 rows per inducing point and core."}),
       {"optimizer", "natural|adam", "natural", model, value,
        "Whether q(u) is updated by natural gradients or by Adam."},
       {"learning-rate", "R", "auto", model, value,

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "core/matrix.hpp"
+#include "core/triangle.hpp"
 
 namespace shardgp::test {
 
@@ -19,6 +19,12 @@ Matrix uniform_matrix(Index rows, Index cols, std::uint64_t seed);
 ::testing::AssertionResult is_gradient_of(const Vector& gradient,
                                           const std::function<double(const Vector&)>& f,
                                           const Vector& x);
+
+inline Matrix unpacked(const Triangle& triangle) {
+  Matrix all(triangle.order, triangle.order);
+  triangle.unpack(0, view(all));
+  return all;
+}
 
 // Plain dense algebra, which shares no code with the library.
 Matrix times(const Matrix& a, const Matrix& b);

@@ -50,7 +50,7 @@ void check(const nlohmann::json& expected) {
         << entry.name;
   }
   EXPECT_TRUE(is_close(found.p - mean, array(expected["gradients"]["q_mean"]), tolerance));
-  Matrix by_root = 2 * times(found.gram[0].unpacked(), root) - root;
+  Matrix by_root = 2 * times(unpacked(found.gram[0]), root) - root;
   by_root.diagonal() += root.diagonal().cwiseInverse();
   EXPECT_TRUE(is_close(by_root.triangularView<Eigen::Lower>(),
                        array(expected["gradients"]["q_root"], m).triangularView<Eigen::Lower>(),

@@ -123,7 +123,7 @@ TEST(NaturalGradient, ShortensAStepThatWouldMakeThePrecisionIndefinite) {
   optimiser.ascend(q, Vector(Vector::Ones(3)), Triangle::of(50 * Matrix::Identity(3, 3)), {},
                    Cores());
   EXPECT_TRUE(q.factor->allFinite() && q.mean.allFinite());
-  const Matrix precision = Triangle{3, *optimiser.precision}.unpacked();
+  const Matrix precision = unpacked({3, *optimiser.precision});
   EXPECT_GT(precision.diagonal().minCoeff(), 0.25);
   EXPECT_LT(precision.diagonal().maxCoeff(), 1);
 }

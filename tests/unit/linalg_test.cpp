@@ -54,7 +54,7 @@ TEST(Products, WeightedGramTakesEitherSign) {
     Triangle g = Triangle::of(Matrix::Ones(37, 37));
     add_weighted_gram(a, h, g, Precision::float64);
     const Matrix expected = 1 + times(a * h.asDiagonal(), a.transpose()).array();
-    EXPECT_TRUE(is_close(g.unpacked(), expected, 1e-13));
+    EXPECT_TRUE(is_close(unpacked(g), expected, 1e-13));
   }
 }
 

@@ -86,12 +86,24 @@ def streaming(folder: Path) -> None:
     publish("scaling.md", "streaming", table(HEADER, rows))
 
 
+def billion(folder: Path) -> None:
+    """It needs 50 GB of disk."""
+    path, test = folder / "table.h5", generate(folder, "test.h5", "seasons", 20_000, "--seed", 1)
+    output([*mpirun(2), PROGRAM, "generate", "seasons", "--rows", 10**9, "--out", path])
+    options = ["--inducing", 96, "--kernel", "rbf", "--steps", 1000, "--memory", "768M"]
+    run = train(folder / "run", path, options, mpirun(2))
+    publish("scaling.md", "billion", table(HEADER, [row("1e9 rows, `--memory 768M`", run, test)]))
+
+
 def footprint(folder: Path) -> None:
     """Asserts that no n × m, batch × m or test × test array is ever held."""
     rows: list[Words] = []
 
     def check(name: str, peak: float, held_mb: float, m: int, avoided_mb: float) -> None:
-        allowed = 40 + held_mb + 30 * 8e-6 * m * (m + 128)
+        # The program takes up to 40 MB. After training, the check for fine structure holds four
+        # copies of a sample of 2¹⁹ cells.
+        sample_mb = 4 * 8e-6 * 2**19 if held_mb else 0
+        allowed = 40 + sample_mb + held_mb + 12 * 8e-6 * m * (m + 128)
         assert peak < allowed < avoided_mb, f"{name} took {peak:.0f} MB"
         rows.append([name, f"{held_mb:.0f}", f"{peak:.0f}", f"{avoided_mb:.0f}"])
 

@@ -31,6 +31,9 @@ WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
     "race": speed.races,
     "own": speed.own,
     "cores": cores.step,
+    "convergence": cores.convergence,
+    "large-m": cores.large_m,
+    "simulated-fit": scaling.time_to_fit,
     "accuracy": accuracy.run,
     "hard-cases": hard_cases.run,
     "methods": defaults.method_costs,
@@ -49,6 +52,7 @@ WITHOUT_DATA: dict[str, Callable[[Path], None]] = {
     "estimate": memory.estimate,
     "footprint": large.footprint,
     "streaming": large.streaming,
+    "billion": large.billion,
     "simulated": scaling.run,
     "smoke": speed.smoke,
 }

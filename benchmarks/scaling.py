@@ -120,3 +120,20 @@ def report(weak: dict[int, float], strong: dict[int, float], messages: dict[int,
     ]
     text = table(["ranks", *(name for name, _, _ in columns)], rows)
     publish("scaling.md", "simulated", text + plot("scaling", panels))
+
+
+def time_to_fit(data: Path, folder: Path) -> None:
+    """How much sooner 64 ranks reach the final test NLPD of one rank with the defaults."""
+    set_up(folder)
+    rows: list[Words] = []
+    for name, steps in (("kin40k", 250), ("protein", 80)):
+        given: list[object] = ["--data", data / f"{name}_train.csv", "--patience", 0]
+        given += ["--validation", data / f"{name}_test.csv"]
+        _, alone, goal = simulate(folder, 1, given).validations()[-1]
+        many = simulate(folder, 64, [*given, "--batch-size", "scaled", "--steps", steps])
+        curve = many.validations()
+        step, seconds, nlpd = next((found for found in curve if found[2] <= goal), curve[-1])
+        ratio = f"{alone / seconds:.1f}×" if nlpd <= goal else "not reached"
+        rows.append([name, f"{goal:.3f}", f"{alone:.1f}", step, f"{seconds:.2f}", ratio])
+    header = ["table", "NLPD", "one rank, s", "64 ranks: steps", "s", "sooner"]
+    publish("scaling.md", "simulated-fit", table(header, rows))

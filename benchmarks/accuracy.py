@@ -2,91 +2,51 @@
 
 from __future__ import annotations
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
-from statistics import mean, pstdev
+from statistics import mean
+from typing import Any
 
-from harness import Words, mpirun, publish, table, train
+from gpflow_results import SETTINGS, best
+from harness import Words, publish, table, train
 
-
-@dataclass(frozen=True)
-class Baseline:
-    """GPflow 2.9.2 with an RBF kernel. docs/accuracy.md gives its other settings."""
-
-    options: str
-    figure: float  # RMSE, or accuracy for a classifier
-    nlpd: float
+ENDINGS = {"converged": "", "time": ", time was up"}
 
 
-SVGP = "--method svgp --inducing 256"
-SGPR = "--inducing 100"
-GPFLOW = {
-    "kin40k": Baseline(SVGP, 0.2382, 0.039),
-    "protein": Baseline(SVGP, 4.500, 2.922),
-    "airline": Baseline(SVGP, 37.32, 5.036),
-    "satellite": Baseline("--inducing 128 --likelihood softmax", 0.90, 0.265),
-    "bike_hourly": Baseline("--inducing 128 --likelihood poisson", 46.3, 5.70),
-    "htru2": Baseline("--inducing 128 --likelihood bernoulli", 0.982, 0.066),
-    "naval": Baseline(SGPR, 2.15e-5, -9.135),
-    "kin8nm": Baseline(SGPR, 0.0835, -1.040),
-    "power": Baseline(SGPR, 4.078, 2.825),
-    "concrete": Baseline(SGPR, 5.730, 3.162),
-}
-# The last four columns, with RMSE as a share of the training rows' standard deviation.
-AUTOINJECTOR = [(0.206, -5.749), (0.0119, -0.407), (0.0349, 8.294), (0.0178, 5.812)]
-
-
-def verdict(ours: dict[str, float], figure: float, nlpd: float) -> list[object]:
+def verdict(ours: dict[str, float], theirs: dict[str, Any]) -> list[object]:
     classes = "accuracy" in ours
-    got = ours["accuracy" if classes else "rmse"]
+    got, figure = (scores["accuracy" if classes else "rmse"] for scores in (ours, theirs))
     shortfall = (figure - got) / 0.005 if classes else (got / figure - 1) / 0.01
-    worst = max(shortfall, (ours["nlpd"] - nlpd) / 0.01)
-    word = "better" if worst <= 0 else "matched" if worst <= 1 else "**missed**"
+    gaps = [shortfall, (ours["nlpd"] - theirs["nlpd"]) / 0.01]
+    word = "**worse**" if max(gaps) > 1 else "better" if min(gaps) < -1 else "matched"
+    nlpds = [f"{scores['nlpd']:.3f}" for scores in (ours, theirs)]
     coverage = "" if classes else f"{ours['coverage95']:.3f}"
-    return [f"{got:.4g}", f"{figure:.4g}", f"{ours['nlpd']:.3f}", f"{nlpd:.3f}", coverage, word]
+    return [f"{got:.4g}", f"{figure:.4g}", *nlpds, coverage, word]
 
 
 def compare(name: str, data: Path, folder: Path) -> list[Words]:
-    baseline = GPFLOW[name]
-    launcher = mpirun(2) if baseline.options == SVGP else []
-    options = ["--kernel", "rbf", *baseline.options.split()]
-    run = train(folder / name, data / f"{name}_train.csv", options, launcher)
-    (scores,) = run.evaluate(data / f"{name}_test.csv").values()
-    row = [
-        name,
-        run.summary["method"],
-        run.summary["inducing"],
-        run.summary["steps"],
-        *verdict(scores, baseline.figure, baseline.nlpd),
-    ]
-    print(row, f"{run.wall_seconds:.0f} s", flush=True)
-    return [row]
-
-
-def autoinjector(data: Path, folder: Path) -> list[Words]:
-    source = data / "autoinjector_train.csv"
-    run = train(
-        folder / "autoinjector",
-        source,
-        ["--kernel", "rbf", "--inducing", 128, "--target", "11,12,13,14"],
-    )
-    cells = [line.split(",") for line in source.read_text().splitlines()[1:]]
+    setting, source = SETTINGS[name], data / f"{name}_train.csv"
+    with source.open() as lines:
+        columns = lines.readline().strip().split(",")
+    options = ["--kernel", "rbf", "--method", setting.method, "--inducing", setting.m]
+    options += ["--likelihood", setting.likelihood]
+    options += ["--target", ",".join(columns[-setting.targets :])]
+    run = train(folder / name, source, options)
     rows: list[Words] = []
-    for k, (name, scores) in enumerate(run.evaluate(data / "autoinjector_test.csv").items()):
-        scores["rmse"] /= pstdev(float(row[10 + k]) for row in cells)
-        steps = run.summary["targets"][name]["steps"]
-        rows.append(
-            [
-                f"autoinjector, target {k + 1}",
-                run.summary["method"],
-                128,
-                steps,
-                *verdict(scores, *AUTOINJECTOR[k]),
-            ]
-        )
+    for k, (target, scores) in enumerate(run.evaluate(data / f"{name}_test.csv").items()):
+        optimiser, theirs = best(data, name, k)
+        label = name if setting.targets == 1 else f"{name}, target {k + 1}"
+        steps = run.summary["targets"][target].get("steps", run.summary["steps"])
+        their_steps = f"{theirs['steps']} ({optimiser}{ENDINGS[theirs['ending']]})"
+        rows.append([label, setting.method, setting.m, steps, their_steps, *verdict(scores, theirs)])
+    print(*rows, f"{run.wall_seconds:.0f} s", flush=True)
     return rows
+
+
+def against_gpflow(data: Path, folder: Path) -> None:
+    rows = [row for name in SETTINGS for row in compare(name, data, folder)]
+    header = ["table", "method", "m", "steps", "GPflow's", "RMSE or accuracy", "GPflow's"]
+    header += ["NLPD", "GPflow's", "95% coverage", "verdict"]
+    publish("accuracy.md", "gpflow", table(header, rows))
 
 
 def part(source: Path, path: Path, rows: list[int] | range) -> Path:
@@ -241,36 +201,8 @@ def run(data: Path, folder: Path) -> None:
         "snelson",
         table(["source and setting", "published", "ShardGP"], snelson(data, folder)),
     )
-    rows = [
-        row
-        for name in GPFLOW
-        if GPFLOW[name].options == SVGP
-        for row in compare(name, data, folder)
-    ]
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:  # nothing here is timed
-        last = pool.submit(autoinjector, data, folder)
-        models = pool.submit(right_models, data, folder)
-        others = [
-            pool.submit(compare, name, data, folder)
-            for name in GPFLOW
-            if GPFLOW[name].options != SVGP
-        ]
-        both = pool.submit(precisions, data, folder)
-    rows += [row for job in [*others, last] for row in job.result()]
-    header = [
-        "table",
-        "method",
-        "m",
-        "steps",
-        "RMSE or accuracy",
-        "GPflow's",
-        "NLPD",
-        "GPflow's",
-        "95% coverage",
-        "verdict",
-    ]
-    publish("accuracy.md", "gpflow", table(header, rows))
-    publish(
-        "accuracy.md", "models", table(["task", "plain model", "suitable model"], models.result())
-    )
-    publish("accuracy.md", "precision", table(["`--precision`", "test NLPD"], both.result()))
+    against_gpflow(data, folder)
+    models = table(["task", "plain model", "suitable model"], right_models(data, folder))
+    publish("accuracy.md", "models", models)
+    both = table(["`--precision`", "test NLPD"], precisions(data, folder))
+    publish("accuracy.md", "precision", both)

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import median
 
-from accuracy import GPFLOW
+import gpflow_results
 from environments import plot, torch_variants
 from harness import (
     ONE_CORE,
@@ -102,28 +102,22 @@ def compare(case: Case, folder: Path, peers: list[Peer]) -> list[object]:
 def race(
     name: str, data: Path, folder: Path, peers: list[Peer]
 ) -> tuple[list[object], dict[str, object]]:
-    """Time to the test NLPD that GPflow has after 3,000 steps."""
-    goal, test = GPFLOW[name].nlpd, data / f"{name}_test.csv"
+    """Time to within 0.01 of the test NLPD at which GPflow's better optimiser ends."""
+    goal = gpflow_results.best(data, name)[1]["nlpd"] + 0.01
     case = Case(name, data / f"{name}_train.csv", m=256, batch=1024)
-    gpflow = min(peers, key=lambda p: p.ask(asdict(case), 5)["seconds"])
-    theirs = gpflow.ask(
-        asdict(replace(case, work="race")) | {"test": test, "goal": goal, "most_steps": 3000}
-    )
-    options = ["--kernel", "rbf", "--inducing", 256, "--validation", test]
-    run = train(folder / "run", case.table, options, ONE_CORE)
+    options = ["--kernel", "rbf", "--inducing", 256, "--validation", data / f"{name}_test.csv"]
+    run = train(folder / "run", case.table, [*options, "--patience", 0], ONE_CORE)
     before = run.wall_seconds - float(run.history[-1]["seconds"])  # start-up and loading
-    ours = [(before + seconds, nlpd) for _, seconds, nlpd in run.validations()]
-    reached = next((seconds for seconds, nlpd in ours if nlpd <= goal), math.inf)
-    more = "" if theirs[-1][1] <= goal else "> "
-    row: list[object] = [
-        name,
-        goal,
-        f"{reached:.1f}",
-        f"{more}{theirs[-1][0]:.0f} ({gpflow.variant})",
-        f"**{more}{theirs[-1][0] / reached:.0f}×**",
-    ]
-    lines = {"ShardGP": ours, "GPflow": theirs, "target": [(1, goal), (theirs[-1][0], goal)]}
-    limits = (min(nlpd for _, nlpd in ours) - 0.02, ours[0][1] + 0.15)
+    lines = {"ShardGP": [(before + seconds, nlpd) for _, seconds, nlpd in run.validations()]}
+    for optimiser, work in (("adam", "step"), ("natural", "natural")):
+        pace = min(peer.ask(asdict(replace(case, work=work)), 100)["seconds"] for peer in peers)
+        curve = gpflow_results.result(data, name, optimiser)["nlpd_every_100_steps"]
+        lines[f"GPflow, {optimiser}"] = [(100 * k * pace, v) for k, v in enumerate(curve, 1)]
+    times = [next((t for t, nlpd in line if nlpd <= goal), math.inf) for line in lines.values()]
+    cells = [f"{seconds:.1f}" if seconds < math.inf else "not reached" for seconds in times]
+    row: list[object] = [name, f"{goal:.3f}", *cells, f"**{min(times[1:]) / times[0]:.1f}×**"]
+    limits = (min(goal, lines["ShardGP"][-1][1]) - 0.03, lines["ShardGP"][0][1] + 0.15)
+    lines["target"] = [(1, goal), (max(line[-1][0] for line in lines.values()), goal)]
     return row, {
         "title": name,
         "xlabel": "seconds on one core",
@@ -294,7 +288,8 @@ def races(data: Path, folder: Path) -> None:
     results = [race(name, data, folder, peers) for name in ("kin40k", "protein")]
     for peer in peers:
         peer.close()
-    text = table(["table", "NLPD", "ShardGP, s", "GPflow, s", "ratio"], [row for row, _ in results])
+    header = ["table", "NLPD", "ShardGP, s", "GPflow with Adam", "with natural gradients", "ratio"]
+    text = table(header, [row for row, _ in results])
     publish("performance.md", "race", text + plot("race", [panel for _, panel in results]))
 
 

@@ -45,18 +45,11 @@ def load(case: dict[str, Any], variant: str) -> Problem:
     return Problem(x, y, z, case["batch"], case["kernel"], case["likelihood"], variant, case)
 
 
-def serve(
-    version: str,
-    makers: Mapping[str, Callable[[Problem], Call]],
-    extras: dict[str, Callable[[dict[str, Any]], Any]] | None = None,
-) -> None:
+def serve(version: str, makers: Mapping[str, Callable[[Problem], Call]]) -> None:
     calls: dict[str, Call] = {}
     for line in sys.stdin:
         request = json.loads(line)
         case, variant = request["case"], request["variant"]
-        if extras and case["work"] in extras:
-            print(json.dumps(extras[case["work"]](request)), flush=True)
-            continue
         key = json.dumps([case, variant])
         if key not in calls:
             calls[key] = makers[case["work"]](load(case, variant))

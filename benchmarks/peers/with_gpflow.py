@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import time
-from dataclasses import replace
 from typing import Any
 
 import gpflow
 import numpy as np
 import tensorflow as tf
 import tf_keras
-from serve import PREDICTION_CHUNK, Call, Problem, load, serve
-from sklearn.cluster import KMeans
+from serve import PREDICTION_CHUNK, Call, Problem, serve
 
 
 def kernel(p: Problem) -> Any:
@@ -25,19 +22,49 @@ def svgp(p: Problem) -> Any:
     return gpflow.models.SVGP(kernel(p), noise, p.z, num_data=len(p.x))
 
 
-def step(p: Problem, model: Any = None) -> Call:
-    model, rng = model or svgp(p), np.random.default_rng(0)
-    optimiser = tf_keras.optimizers.legacy.Adam(0.01)
+class Stepper:
+    """Each call takes one step and returns its loss. `scale` multiplies the step sizes.
 
-    @tf.function(jit_compile=p.variant == "xla")
-    def update(x: Any, y: Any) -> None:
-        optimiser.minimize(lambda: model.training_loss((x, y)), model.trainable_variables)
+    With `natural`, q takes a natural-gradient step and Adam moves the rest, as in GPflow's manual.
+    The step's length grows from 1e-4 to 0.1 at first, as Salimbeni et al. (2018) advise.
+    """
 
-    def call() -> None:
-        rows = p.draw(rng)
-        update(p.x[rows], p.y[rows])
+    def __init__(self, p: Problem, model: Any, natural: bool = False) -> None:
+        self.problem, self.rng, self.steps, self.scale = p, np.random.default_rng(0), 0, 1.0
+        rate, gamma = tf.Variable(0.0), tf.Variable(0.0, dtype=tf.float64)
+        adam = tf_keras.optimizers.legacy.Adam(rate)
+        natural_gradient = gpflow.optimizers.NaturalGradient(gamma)
+        gpflow.set_trainable([model.q_mu, model.q_sqrt], not natural)
 
-    return call
+        @tf.function(jit_compile=p.variant == "xla")
+        def update(x: Any, y: Any, sizes: Any) -> Any:
+            rate.assign(tf.cast(sizes[0], tf.float32))
+            gamma.assign(sizes[1])
+            closure = model.training_loss_closure((x, y), compile=False)
+            if natural:
+                natural_gradient.minimize(closure, [(model.q_mu, model.q_sqrt)])
+            with tf.GradientTape() as tape:
+                loss = closure()
+            variables = model.trainable_variables
+            adam.apply_gradients(zip(tape.gradient(loss, variables), variables, strict=True))
+            return loss
+
+        self.update = update
+
+    def __call__(self) -> Any:
+        rows = self.problem.draw(self.rng)
+        gamma = 10.0 ** min(-1, -4 + self.steps / 20)
+        self.steps += 1
+        sizes = self.scale * np.array([0.01, gamma])
+        return self.update(self.problem.x[rows], self.problem.y[rows], sizes)
+
+
+def step(p: Problem) -> Call:
+    return Stepper(p, svgp(p))
+
+
+def natural_step(p: Problem) -> Call:
+    return Stepper(p, svgp(p), natural=True)
 
 
 def collapsed(p: Problem) -> Call:
@@ -58,33 +85,6 @@ def predict(p: Problem) -> Call:
     return lambda: compiled(x)[1].numpy()
 
 
-def race(request: dict[str, Any]) -> list[tuple[float, float]]:
-    """Test NLPD against training time, until it reaches the goal. Only steps are timed."""
-    case = request["case"]
-    p = load(case, request["variant"])
-    train, test = (np.loadtxt(case[key], delimiter=",", skiprows=1) for key in ("table", "test"))
-    test = (test - train.mean(0)) / train.std(0)
-    some = np.random.default_rng(0).permutation(p.x)[:20_000]
-    model = svgp(
-        replace(p, z=KMeans(len(p.z), n_init=1, random_state=0).fit(some).cluster_centers_)
-    )
-    call, seconds, curve = step(p, model), 0.0, []
-    call()
-    for _ in range(case["most_steps"] // 100):
-        began = time.perf_counter()
-        for _ in range(100):
-            call()
-        seconds += time.perf_counter() - began
-        density = model.predict_log_density((test[:, :-1], test[:, -1:]))
-        curve.append((seconds, float(np.log(train[:, -1].std()) - np.mean(density))))
-        if curve[-1][1] <= case["goal"]:
-            break
-    return curve
-
-
 if __name__ == "__main__":
-    serve(
-        gpflow.__version__,
-        {"step": step, "collapsed": collapsed, "predict": predict},
-        {"race": race},
-    )
+    makers = {"step": step, "natural": natural_step, "collapsed": collapsed, "predict": predict}
+    serve(gpflow.__version__, makers)

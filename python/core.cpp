@@ -149,7 +149,7 @@ void bind_model(nb::module_& module) {
 
   using Self = const Model&;
   nb::class_<Model>(module, "Model")
-      .def_static("load", &Model::load, WithoutGil())
+      .def_static("load", &Model::load, nb::arg(), nb::arg() = 1, WithoutGil())
       .def("save", &Model::save, WithoutGil())
       .def("inputs", &Model::inputs, nb::rv_policy::copy)
       .def("targets", &Model::targets, nb::rv_policy::copy)

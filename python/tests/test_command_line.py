@@ -39,7 +39,9 @@ def test_the_same_data_and_seed_give_the_same_file(data, command, method):
     assert Path("python.h5").read_bytes() == Path("run/model.h5").read_bytes()
 
     command("predict --model python.h5 --data train.csv --out predictions.csv")
-    mean, std = shardgp.load("run", threads=2).predict(read("train.csv").iloc[:, ::-1], return_std=True)
+    mean, std = shardgp.load("run", threads=2).predict(
+        read("train.csv").iloc[:, ::-1], return_std=True
+    )
     assert_allclose(mean, read("predictions.csv")["mean"], atol=1e-10)
     assert_allclose(std**2, read("predictions.csv")["variance"], atol=1e-10)
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "core/matrix.hpp"
@@ -61,6 +62,20 @@ class Rows {
   /// Returns the next chunk, which is valid until the next call, or null at the end. An empty chunk
   /// means that the rows are still being read, and the caller should call again.
   virtual const Chunk* next() = 0;
+};
+
+/// Rows that are all in one chunk.
+class ChunkRows : public Rows {
+ public:
+  explicit ChunkRows(Chunk rows = {}) : chunk(std::move(rows)) {}
+
+  void rewind() final { is_given_ = false; }
+  const Chunk* next() final { return std::exchange(is_given_, true) ? nullptr : &chunk; }
+
+  Chunk chunk;
+
+ private:
+  bool is_given_ = false;
 };
 
 }  // namespace shardgp

@@ -1,35 +1,9 @@
 #include "engine/cpu_engine.hpp"
 #include <cassert>
-#include "optim/variational.hpp"
+#include "engine/variational_state.hpp"
 
 namespace shardgp {
 namespace {
-
-// The model's state and the state of q's optimisers, which together make up a snapshot.
-struct VariationalState {
-  ModelState model;
-  std::vector<NaturalGradient> natural;
-  std::vector<Adam> adam;
-
-  explicit VariationalState(ModelState start)
-      : model(std::move(start)), natural(model.q.size()), adam(model.q.size()) {}
-
-  VariationalState(ModelState state, const StateDict& saved) : VariationalState(std::move(state)) {
-    for (std::size_t k = 0; k < natural.size(); ++k) {
-      natural[k] = load_fields<NaturalGradient>(saved.part(fmt::format("natural/{}", k)));
-      adam[k] = load_fields<Adam>(saved.part(fmt::format("q_adam/{}", k)));
-    }
-  }
-
-  [[nodiscard]] StateDict save_optimizers() const {
-    StateDict entries;
-    for (std::size_t k = 0; k < natural.size(); ++k) {
-      entries.nest(fmt::format("natural/{}", k), save_fields(natural[k]));
-      entries.nest(fmt::format("q_adam/{}", k), save_fields(adam[k]));
-    }
-    return entries;
-  }
-};
 
 class CpuEngine final : public Engine {
  public:
@@ -89,18 +63,10 @@ class CpuEngine final : public Engine {
 
   [[nodiscard]] const ModelState& export_state() const override { return current_.model; }
 
-  [[nodiscard]] StateDict save() const override {
-    StateDict entries;
-    entries.nest("now", current_.save_optimizers());
-    entries.nest("before", snapshot_.save_optimizers());
-    entries.nest("before/point", snapshot_.model.save());
-    return entries;
-  }
+  [[nodiscard]] StateDict save() const override { return save_states(current_, snapshot_); }
 
   void load(ModelState state, const StateDict& saved) override {
-    current_ = VariationalState(std::move(state), saved.part("now"));
-    snapshot_ =
-        VariationalState(ModelState::load(saved.part("before/point")), saved.part("before"));
+    std::tie(current_, snapshot_) = load_states(std::move(state), saved);
   }
 
   double value_at(ModelState& state, Rows& rows) override {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include "core/rows.hpp"
 #include "model/state.hpp"
@@ -60,6 +61,11 @@ class Engine {
 
   /// Returns the current state in host memory. It is valid until any other method is called.
   [[nodiscard]] virtual const ModelState& export_state() const = 0;
+  /// Returns a function that gives the current state at any later time. Nothing is transferred
+  /// until it is called.
+  [[nodiscard]] virtual std::function<ModelState()> pin_state() const {
+    return [state = export_state()] { return state; };
+  }
   /// Returns the snapshot and the state of q's optimisers, in a form that every engine can `load`.
   [[nodiscard]] virtual StateDict save() const = 0;
   virtual void load(ModelState state, const StateDict& saved) = 0;

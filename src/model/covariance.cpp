@@ -47,7 +47,7 @@ bool InducingCovariance::factorise(const Vector& values, const Vector& nugget, d
     l.diagonal() = diagonal.array() + jitter;
     if (cholesky(l, cores_)) return true;
     if (division.any(!std::isfinite(largest) || jitter > largest)) return false;
-    jitter = std::max({10 * jitter, 1e-16 * largest, 1e-300});
+    jitter = next_jitter(jitter, largest);
   }
 }
 

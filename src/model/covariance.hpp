@@ -1,9 +1,16 @@
 #pragma once
 
+#include <algorithm>
+
 #include "linalg/cores.hpp"
 #include "model/gp.hpp"
 
 namespace shardgp {
+
+/// Returns the jitter to try after a factorisation has failed. `largest` is the largest k(z, z).
+inline double next_jitter(double jitter, double largest) {
+  return std::max({10 * jitter, 1e-16 * largest, 1e-300});
+}
 
 /// Computes Kmm = k(Z, Z), its Cholesky factor and gradients through it. The cores share the work,
 /// and each evaluates the kernel a few columns at a time.

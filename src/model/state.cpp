@@ -10,8 +10,12 @@ double WhitenedGaussian::divergence() const {
   const Index m = mean.size();
   double trace = 0;
   for (Index j = 0; j < m; ++j) trace += factor->col(j).tail(m - j).squaredNorm();
-  const double log_determinant = 2 * factor->diagonal().array().abs().log().sum();
-  return (trace + mean.squaredNorm() - static_cast<double>(m) - log_determinant) / 2;
+  return divergence(mean, trace, factor->diagonal());
+}
+
+double WhitenedGaussian::divergence(const Vector& mu, double trace, const Vector& diagonal) {
+  const double log_determinant = 2 * diagonal.array().abs().log().sum();
+  return (trace + mu.squaredNorm() - static_cast<double>(mu.size()) - log_determinant) / 2;
 }
 
 std::uint64_t ModelState::checksum() const {

@@ -17,6 +17,8 @@ struct WhitenedGaussian {
 
   /// Returns KL(q ‖ N(0, I)) = ½ (tr S + μᵀμ − m − log|S|).
   [[nodiscard]] double divergence() const;
+  /// Returns the same from μ, tr S and the diagonal of T.
+  static double divergence(const Vector& mu, double trace, const Vector& diagonal);
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {

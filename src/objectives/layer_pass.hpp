@@ -4,20 +4,9 @@
 #include <memory>
 #include "likelihoods/likelihood.hpp"
 #include "objectives/layer_prior.hpp"
+#include "objectives/request.hpp"
 
 namespace shardgp {
-
-/// What a pass over the rows must compute. sparse_layer.hpp defines the symbols.
-struct PassRequest {
-  bool variances = true;  ///< If false, the variance s that comes from q is taken as 0.
-  bool grams = false;     ///< Whether to sum G.
-  /// Whether to compute the gradient with respect to the hyperparameters and Z. It needs
-  /// `variances`.
-  bool gradient = false;
-  bool unexplained = false;  ///< Whether the row term has a derivative c with respect to d.
-  /// The precision of the products with m × m matrices.
-  Precision precision = Precision::float64;
-};
 
 /// One layer's sums over rows. Those that a pass does not need are empty.
 struct LayerSums {

@@ -37,6 +37,9 @@ class Objective {
 /// Makes the ELBO, Σ wᵢ ℓᵢ − KL, which is evaluated on a batch of weighted rows.
 std::unique_ptr<Objective> make_svgp(const Gp& gp, TargetColumns columns, const Context& context);
 
+/// Returns the cheapest pass that gives these derivatives of the ELBO.
+PassRequest pass_for_elbo(const Gp& gp, EvaluationRequest request);
+
 /// Makes a collapsed objective for Gaussian noise, which is Σ wᵢ ℓᵢ − KL at the optimal q. It
 /// covers Titsias's bound, the tight bound, DTC, Power EP and FITC.
 std::unique_ptr<Objective> make_collapsed(const Gp& gp, TargetColumns columns,

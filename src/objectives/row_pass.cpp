@@ -12,7 +12,7 @@ namespace {
 // Returns the arrays that are summed over the threads and the ranks.
 std::vector<std::span<double>> sums_of(RowPass::Worker& worker) {
   std::vector<std::span<double>> all = {
-      {&worker.value, 1}, worker.extra_sums, elements(worker.gradient)};
+      {&worker.value, 1}, elements(worker.tallies.sums), elements(worker.gradient)};
   for (RowPass::Stage& stage : worker.stages) {
     all.push_back(elements(stage.sums.p));
     all.push_back(elements(stage.sums.k_g));
@@ -61,7 +61,7 @@ RowPass::Worker& RowPass::run(ModelState& at, Rows& rows, Index step, PassReques
     for (std::size_t l = 0; l < layers_.size(); ++l) layers_[l].pass().clear(worker.stages[l].sums);
     worker.gradient.setZero(values_.size());
     worker.value = 0;
-    worker.extra_sums = {};
+    worker.tallies = {};
     worker.tile.seed = context_.seed;
     worker.tile.step = step;
   });

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <array>
-
 #include <deque>
 #include "model/hidden.hpp"
-#include "objectives/objective.hpp"
+#include "objectives/bounds.hpp"
 #include "objectives/sparse_layer.hpp"
 
 namespace shardgp {
@@ -30,7 +28,7 @@ class RowPass {
     std::vector<Stage> stages;
     Vector gradient;  ///< with respect to the constrained values of all parameters
     double value = 0;
-    std::array<double, 5> extra_sums{};  ///< more sums, for the caller's own use
+    BoundTallies tallies;  ///< only `extra` adds to them
 
     Stage& last() { return stages.back(); }
   };

@@ -14,16 +14,7 @@ class Svgp final : public Objective {
   void evaluate(ModelState& at, Rows& rows, EvaluationRequest request,
                 ObjectiveValue& out) override {
     const auto [step, derivatives, precision] = request;
-    // With Gaussian noise p and G do not depend on s, which halves the work of a step on q alone.
-    // In a deep GP, updating an inner layer's q needs the gradients with respect to the later
-    // layers' inputs, so it takes a gradient pass.
-    const bool plain = gp_.gaussian() != nullptr && !gp_.is_deep();
-    const PassRequest pass{
-        .variances = !(plain && derivatives == Derivatives::of_q),
-        .grams = derivatives != Derivatives::none,
-        .gradient =
-            gp_.is_deep() ? derivatives != Derivatives::none : derivatives == Derivatives::all,
-        .precision = derivatives == Derivatives::none ? Precision::float64 : precision};
+    const PassRequest pass = pass_for_elbo(gp_, request);
     double divergence = 0;
     for (const WhitenedGaussian& q : at.q) divergence += q.divergence();
     swap_grams(out);  // The pass takes back the memory of its last results.
@@ -72,6 +63,18 @@ class Svgp final : public Objective {
 };
 
 }  // namespace
+
+// With Gaussian noise p and G do not depend on s, which halves the work of a step on q alone. In a
+// deep GP, updating an inner layer's q needs the gradients with respect to the later layers'
+// inputs, so it takes a gradient pass.
+PassRequest pass_for_elbo(const Gp& gp, EvaluationRequest request) {
+  const Derivatives wanted = request.derivatives;
+  const bool plain = gp.gaussian() != nullptr && !gp.is_deep();
+  return {.variances = !(plain && wanted == Derivatives::of_q),
+          .grams = wanted != Derivatives::none,
+          .gradient = gp.is_deep() ? wanted != Derivatives::none : wanted == Derivatives::all,
+          .precision = wanted == Derivatives::none ? Precision::float64 : request.precision};
+}
 
 std::unique_ptr<Objective> make_svgp(const Gp& gp, TargetColumns columns, const Context& context) {
   return std::make_unique<Svgp>(gp, columns, context);

@@ -18,6 +18,15 @@ Matrix precision_of(const Matrix& factor, Matrix& work, const Cores& cores) {
 
 }  // namespace
 
+bool NaturalStep::shorten_until(const std::function<bool(double)>& is_positive_at) {
+  constexpr int most_halvings = 60;
+  for (int halvings = 0; halvings < most_halvings; ++halvings, gamma /= 2) {
+    // Λ may be nearly singular at the first γ that works, so that is halved once more.
+    if (is_positive_at(gamma) && (halvings == 0 || is_positive_at(gamma /= 2))) return true;
+  }
+  return false;
+}
+
 void NaturalGradient::ascend(WhitenedGaussian& q, const ConstView& p, const Triangle& gram,
                              NaturalStep step, const Cores& cores, Spare spare) {
   const Index m = q.mean.size();
@@ -35,19 +44,15 @@ void NaturalGradient::ascend(WhitenedGaussian& q, const ConstView& p, const Tria
     });
     return invert_precision(factor, cores);
   };
-  constexpr int most_halvings = 60;
-  for (int halvings = 0; halvings < most_halvings; ++halvings, step.gamma /= 2) {
-    if (!is_positive_at(step.gamma)) continue;
-    // Λ may be nearly singular at the first γ that works, so that is halved once more.
-    if (halvings > 0 && !is_positive_at(step.gamma /= 2)) continue;
-    Vector move = step.gamma * (p - q.mean);
-    times_covariance(factor, move);
-    q.mean += std::min(1.0, step.reach / move.norm()) * move;
-    q.factor = std::move(spare.factor);
-    precision = std::move(spare.precision);
+  if (!step.shorten_until(is_positive_at)) {
+    q.mean.setConstant(NAN);  // the next evaluation fails, and the step is undone
     return;
   }
-  q.mean.setConstant(NAN);  // the next evaluation fails, and the step is undone
+  Vector move = step.gamma * (p - q.mean);
+  times_covariance(factor, move);
+  q.mean += step.within_reach(move);
+  q.factor = std::move(spare.factor);
+  precision = std::move(spare.precision);
 }
 
 void factor_gradient(const Matrix& factor, const Triangle& gram, const Cores& cores, Matrix& out) {

@@ -14,6 +14,14 @@ struct NaturalStep {
   double gamma = 1;
   /// A step that would move μ by more than this many prior standard deviations is shortened.
   double reach = INFINITY;
+
+  /// Halves γ until Λ is positive definite, and returns false if that never happens. The last call
+  /// of `is_positive_at` is with the final γ.
+  [[nodiscard]] bool shorten_until(const std::function<bool(double)>& is_positive_at);
+  /// Returns the move of μ, shortened if need be.
+  [[nodiscard]] Vector within_reach(const Vector& move) const {
+    return std::min(1.0, reach / move.norm()) * move;
+  }
 };
 
 /// The natural-gradient update with step size γ: Λ ← (1 − γ) Λ + γ (I − 2G), then μ ← μ + γ

@@ -19,7 +19,7 @@ class MixturePredictor : public Predictor {
   [[nodiscard]] Vector quantile(const Chunk& rows, TargetColumns columns,
                                 double probability) const final;
   [[nodiscard]] InputGradients gradients(const Chunk& rows, int threads = 1,
-                                         TargetColumns columns = {}) const final;
+                                         TargetColumns columns = {}) const override;
 
  protected:
   /// Turns derivatives with respect to a tile's marginals into those with respect to its inputs

@@ -54,8 +54,8 @@ class LbfgsTrainer final : public Trainer {
   explicit LbfgsTrainer(TrainerSetup setup)
       : setup_(std::move(setup)),
         engine_(setup_.engine),
-        state_(engine_.export_state()),
-        current_{state_.theta, state_.jitter} {}
+        pinned_(engine_.pin_state()),
+        current_{engine_.theta(), engine_.jitter()} {}
 
   // The step works on a copy of the iterate, so that an interruption leaves the state as it was
   // after the last complete step.
@@ -78,7 +78,8 @@ class LbfgsTrainer final : public Trainer {
     current_ = std::move(next);
     if (!has_moved_) return;
     engine_.restore_snapshot();
-    state_ = engine_.export_state();
+    state_ = {};
+    pinned_ = engine_.pin_state();
   }
 
   [[nodiscard]] StepStatus status() const override {
@@ -96,7 +97,10 @@ class LbfgsTrainer final : public Trainer {
         .converged = search.stalled || search.levelled_off ? std::optional(true) : std::nullopt};
   }
 
-  [[nodiscard]] const ModelState& state() const override { return state_; }
+  [[nodiscard]] const ModelState& state() const override {
+    if (pinned_) state_ = std::exchange(pinned_, nullptr)();
+    return state_;
+  }
 
   [[nodiscard]] StateDict save() const override {
     StateDict entries = save_fields(current_.search);
@@ -106,6 +110,7 @@ class LbfgsTrainer final : public Trainer {
   }
 
   void restore(ModelState state, const StateDict& saved) override {
+    pinned_ = nullptr;
     state_ = std::move(state);
     current_ = {state_.theta, state_.jitter, load_fields<Search>(saved),
                 load_fields<Lbfgs>(saved.part("memory")),
@@ -211,7 +216,9 @@ class LbfgsTrainer final : public Trainer {
 
   TrainerSetup setup_;
   Engine& engine_;
-  ModelState state_;  // the state after the last complete step
+  // The state after the last complete step. It stays with the engine until it is asked for.
+  mutable std::function<ModelState()> pinned_;
+  mutable ModelState state_;
   Iterate current_;
   Index passes_ = 0;  // passes over the rows in this step
   bool has_moved_ = false;

@@ -7,6 +7,7 @@ target_link_libraries(_core PRIVATE shardgp_library)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_definitions(_core PRIVATE SHARDGP_VERSION="${PROJECT_VERSION}")
 shardgp_warnings(_core)
+shardgp_finds_module(_core ../../../../${CMAKE_INSTALL_LIBDIR}/shardgp)
 
 if(SKBUILD)
   install(TARGETS _core DESTINATION shardgp)

@@ -11,10 +11,16 @@ function(shardgp_configure target)
                             <filesystem> <map> <variant>)
 endfunction()
 
+# Lets TARGET find the CUDA module, in the build folder and at `installed`, which is relative to it.
+function(shardgp_finds_module target installed)
+  set_property(TARGET ${target} APPEND PROPERTY BUILD_RPATH ${PROJECT_BINARY_DIR})
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN/${installed})
+endfunction()
+
 # Everything but MPI and the command line.
 add_library(shardgp_library STATIC)
 shardgp_sources(shardgp_library
-  core linalg kernels likelihoods spatial model optim objectives predict engine metrics
+  core linalg kernels likelihoods spatial model optim objectives predict engine metrics gpu
   files archives sources csv binary writers tables sound
   options data job trainers methods search train plot analysis report validation sweep tools series api)
 target_include_directories(shardgp_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
@@ -25,7 +31,7 @@ target_link_libraries(shardgp_library
   PUBLIC Eigen3::Eigen
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json Boost::headers HDF5::HDF5 LAPACK::LAPACK
           OpenMP::OpenMP_CXX Threads::Threads ${HIGHWAY_LIBRARY} ${XXHASH_LIBRARY} ${SNDFILE_LIBRARY}
-          ${UTF8PROC_LIBRARY} ${NETCDF_LIBRARY} ${ZLIB_LIBRARY})
+          ${UTF8PROC_LIBRARY} ${NETCDF_LIBRARY} ${ZLIB_LIBRARY} ${CMAKE_DL_LIBS})
 # Scalable vectors have no size, so they cannot be array elements; Arm uses NEON.
 target_compile_definitions(shardgp_library PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")
@@ -49,6 +55,7 @@ target_include_directories(shardgp_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_
 target_compile_features(shardgp_shared INTERFACE cxx_std_20)
 target_link_libraries(shardgp_shared PUBLIC Eigen3::Eigen PRIVATE shardgp_library)
 target_link_options(shardgp_shared PRIVATE LINKER:--version-script=${exports})
+shardgp_finds_module(shardgp_shared shardgp)
 
 # Highway includes these again for each instruction set.
 set_source_files_properties(linalg/elimination.cpp linalg/packed.cpp linalg/simd.cpp
@@ -68,3 +75,4 @@ target_link_libraries(shardgp PRIVATE
   shardgp_internals Boost::program_options nlohmann_json::nlohmann_json
   $<$<NOT:$<BOOL:${SHARDGP_SMPI}>>:MPI::MPI_CXX>)
 shardgp_configure(shardgp)
+shardgp_finds_module(shardgp ../${CMAKE_INSTALL_LIBDIR}/shardgp)

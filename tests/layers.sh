@@ -2,7 +2,7 @@
 # A folder of src/ includes only folders before it, and each library stays in its one folder.
 set -euo pipefail
 cd "$(dirname "$0")/../src"
-rows=(core linalg "kernels likelihoods spatial" model "optim objectives predict" "engine metrics"
+rows=(backend cuda core linalg "kernels likelihoods spatial" model "optim objectives predict" "engine metrics" gpu
   files "archives sources" "csv binary writers" tables sound options data job trainers methods
   search train plot analysis "report sweep tools series" validation mpi api cli)
 
@@ -23,7 +23,10 @@ for row in "${rows[@]}"; do
     [[ $folder == sound ]] || refuse "$folder" 'sndfile\.h'
     # Above the engine, nothing knows how the CPU packs its matrices or cuts rows into tiles.
     [[ $later == *engine* ]] || refuse "$folder" 'linalg/(packed|products)\.hpp'
-    [[ $later == *engine* ]] || ! grep -rnw tile_rows "$folder" || status=1
+    [[ $later == *gpu* ]] || ! grep -rnw tile_rows "$folder" || status=1
+    # Only a backend can read device memory, and only the module calls CUDA.
+    [[ $folder =~ ^(backend|cuda)$ ]] || refuse "$folder" 'backend/(elementwise|kernel_leaves)'
+    [[ $folder == cuda ]] || refuse "$folder" 'cuda_|cublas|cusolver'
     [[ $folder == cli ]] || refuse "$folder" 'boost/program_options'
   done
   for folder in $row; do later=$(tr ' ' '\n' <<<"$later" | grep -vx "$folder" || true); done

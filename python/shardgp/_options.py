@@ -71,6 +71,7 @@ class Options:
     patience: int | None = None
 
     threads: int | None = None
+    device: str | None = None
     group_size: int | None = None
     memory: str | None = None
     scratch: File | None = None

@@ -2,24 +2,33 @@
 #include "job/run_files.hpp"
 #include "linalg/blas_threads.hpp"
 #include "methods/catalogue.hpp"
+#include "methods/device_check.hpp"
+#include "methods/devices.hpp"
 #include "methods/neighbours.hpp"
 
 namespace shardgp {
 
-LoadedModel::LoadedModel(SavedModel saved, Path path, const Cores& cores)
+LoadedModel::LoadedModel(SavedModel saved, Path path, const Cores& cores, const Device& device)
     : SavedModel(std::move(saved)), source(std::move(path)) {
   const blas::OneThread one_thread;
-  for (const Entry& entry : targets) predictors.push_back(make_predictor(entry.fitted, cores));
+  for (const Entry& entry : targets)
+    predictors.push_back(make_predictor(entry.fitted, cores, device));
 }
 
-LoadedModel LoadedModel::open(const Path& path, const Context& context, const Notify& warn) {
+LoadedModel LoadedModel::open(const Path& path, const Context& context, const Notify& warn,
+                              bool on_gpu) {
   Team& team = context.team;
   SavedModel saved = load_model(team.from_leader([&] { return read_model(path, warn).entries; }));
+  if (on_gpu) require_gpu_support(saved.spec().design.method);
+  const auto device = open_device(on_gpu, team, [](const std::string&) {});
   load_kept_rows(saved, team);
   saved.training_rows = nullptr;
   std::unique_ptr<LoadedModel> model;
   team.each([&] {
-    model = std::make_unique<LoadedModel>(std::move(saved), path, Cores(context.threads));
+    const FittedGp& first = saved.targets[0].fitted;
+    device->require_room({first.gp->last().m, first.gp->last().latents, std::ssize(saved.targets)});
+    if (on_gpu) check_prediction(*device, first, context.threads);
+    model = std::make_unique<LoadedModel>(std::move(saved), path, Cores(context.threads), *device);
   });
   return std::move(*model);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/device.hpp"
 #include "files/file.hpp"
 #include "linalg/cores.hpp"
 #include "model/saved_model.hpp"
@@ -10,10 +11,12 @@ namespace shardgp {
 
 /// A saved model with a predictor for each of its targets. Copies share the predictors.
 struct LoadedModel : SavedModel {
-  explicit LoadedModel(SavedModel saved, Path path = {}, const Cores& cores = Cores());
+  explicit LoadedModel(SavedModel saved, Path path = {}, const Cores& cores = Cores(),
+                       const Device& device = cpu_device());
 
   /// Opens a run's folder, a model file or a checkpoint on all ranks. Collective.
-  static LoadedModel open(const Path& path, const Context& context, const Notify& warn);
+  static LoadedModel open(const Path& path, const Context& context, const Notify& warn,
+                          bool on_gpu = false);
 
   [[nodiscard]] const Predictor& predictor(std::size_t target) const { return *predictors[target]; }
 

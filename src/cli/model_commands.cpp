@@ -3,6 +3,7 @@
 #include "analysis/sensitivity.hpp"
 #include "cli/shared_options.hpp"
 #include "core/json.hpp"
+#include "methods/devices.hpp"
 #include "methods/neighbours.hpp"
 #include "options/job_options.hpp"
 #include "options/table_options.hpp"
@@ -29,6 +30,8 @@ OutputFile output_file(const Invocation& call, const SavedModel& model) {
 }
 
 int run_predict(const Invocation& call) {
+  if (read_uses_gpu(call.value) && call.value("gradient").flag())
+    fail(Fault::options, "--device cuda does not support --gradient; use --device cpu");
   const TableFiles files = files_to_predict(call);
   const Context context = context_of(call);
   const LoadedModel model = open_model(call);
@@ -131,7 +134,7 @@ std::vector<Command> model_commands() {
            "--model DIR --data FILE...|--grid AXES --out FILE [--gradient]",
            "Example:\n  shardgp predict --model run --data new.csv --out predictions.csv",
            concatenate({{model, data, grid, out_option(), keep, gradient,
-                         prediction_neighbours_option(), threads_option()},
+                         prediction_neighbours_option(), threads_option(), device_option()},
                         reading_options(),
                         {allow_unseen_option()}}),
            "", run_predict},

@@ -2,6 +2,7 @@
 #include "cli/launch.hpp"
 #include "cli/shared_options.hpp"
 #include "core/json.hpp"
+#include "methods/devices.hpp"
 #include "report/evaluation.hpp"
 #include "validation/cross_validation.hpp"
 
@@ -79,17 +80,19 @@ int run_cross_validation(const Invocation& call) {
 
 std::vector<Command> score_commands() {
   const OptionTable& folds = cross_validation_options();
-  return {{"evaluate", "Score a model on rows whose targets are known",
-           "--model DIR --data FILE... [--json] [--report FILE]",
-           "Example:\n  shardgp evaluate --model run --data test.csv --report report.html",
-           concatenate({{required(model_option())}, evaluation_options(), {json_option()}}), "",
-           run_evaluate},
-          {"cross-validate", "Score a choice of model on a table, without setting rows aside",
-           "--data FILE... [--folds K|loo] [--groups COLUMN] [--json] [--report FILE] [options]",
-           "Examples:\n  shardgp cross-validate --data runs.csv --folds loo\n"
-           "  shardgp cross-validate --config run/config.ini --groups site --report report.html",
-           with_config(concatenate({folds, with_topic(folds.front().topic, {json_option()})})), "",
-           run_cross_validation}};
+  return {
+      {"evaluate", "Score a model on rows whose targets are known",
+       "--model DIR --data FILE... [--json] [--report FILE]",
+       "Example:\n  shardgp evaluate --model run --data test.csv --report report.html",
+       concatenate(
+           {{required(model_option())}, evaluation_options(), {device_option(), json_option()}}),
+       "", run_evaluate},
+      {"cross-validate", "Score a choice of model on a table, without setting rows aside",
+       "--data FILE... [--folds K|loo] [--groups COLUMN] [--json] [--report FILE] [options]",
+       "Examples:\n  shardgp cross-validate --data runs.csv --folds loo\n"
+       "  shardgp cross-validate --config run/config.ini --groups site --report report.html",
+       with_config(concatenate({folds, with_topic(folds.front().topic, {json_option()})})), "",
+       run_cross_validation}};
 }
 
 }  // namespace shardgp

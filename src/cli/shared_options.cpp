@@ -1,5 +1,6 @@
 #include "cli/shared_options.hpp"
 #include "cli/launch.hpp"
+#include "methods/devices.hpp"
 #include "options/config_file.hpp"
 #include "options/job_options.hpp"
 
@@ -75,8 +76,9 @@ Context context_of(const Invocation& call) {
 }
 
 LoadedModel open_model(const Invocation& call) {
-  const LoadedModel model = LoadedModel::open(
-      call.value("model").text(), {call.team, read_threads(call.value)}, call.console.warnings());
+  const LoadedModel model =
+      LoadedModel::open(call.value("model").text(), {call.team, read_threads(call.value)},
+                        call.console.warnings(), read_uses_gpu(call.value));
   return call.value.offers("neighbours") ? model.with_neighbours(call.value("neighbours")) : model;
 }
 

@@ -23,8 +23,11 @@ std::shared_ptr<const Gp> make_gp(Specification spec, const Tile* sample = nullp
 SavedModel load_model(const StateDict& entries);
 
 inline std::unique_ptr<Predictor> make_predictor(const FittedGp& fitted,
-                                                 const Cores& cores = Cores()) {
-  return find_method(fitted.gp->spec().design.method).make_predictor(fitted, cores);
+                                                 const Cores& cores = Cores(),
+                                                 const Device& device = cpu_device()) {
+  return device.make_predictor(fitted, [fitted, cores] {
+    return find_method(fitted.gp->spec().design.method).make_predictor(fitted, cores);
+  });
 }
 
 }  // namespace shardgp

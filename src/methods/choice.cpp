@@ -40,7 +40,8 @@ MethodChoice automatic_method(const ModelOptions& options, Index rows, const Sav
     return {find_method("svgp"), "options for minibatch training are given"};
   const bool from_exact = earlier != nullptr && earlier->spec().design.method == "exact";
   const bool sparse = options.start.inducing || !options.start.inducing_file.empty() ||
-                      (earlier != nullptr && !from_exact) || options.design.bound == "tight";
+                      (earlier != nullptr && !from_exact) || options.design.bound == "tight" ||
+                      options.uses_gpu;
   if (from_exact && !sparse && rows <= exact.traits.most_rows)
     return {exact, "the model of --init-from is exact"};
   if (rows <= auto_exact_rows && !sparse)

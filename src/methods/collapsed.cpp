@@ -47,7 +47,7 @@ class CollapsedMethod : public SparseMethod {
 
 class PowerEpMethod final : public CollapsedMethod {
  public:
-  PowerEpMethod() : CollapsedMethod({.name = "pep"}) {}
+  PowerEpMethod() : CollapsedMethod({.name = "pep", .runs_on_gpu = true}) {}
 
   [[nodiscard]] OptionTable own_options() const override {
     return {{"pep-alpha", "A", "0.5", Option::Scope::model, Option::Form::value,
@@ -70,17 +70,20 @@ class PowerEpMethod final : public CollapsedMethod {
 }  // namespace
 
 const Method& sgpr_method() {
-  static const CollapsedMethod method({.name = "sgpr", .has_tight_bound = true});
+  static const CollapsedMethod method(
+      {.name = "sgpr", .has_tight_bound = true, .runs_on_gpu = true});
   return method;
 }
 
 const Method& fitc_method() {
-  static const CollapsedMethod method({.name = "fitc"}, Approximation{Penalty::power_ep, 1});
+  static const CollapsedMethod method({.name = "fitc", .runs_on_gpu = true},
+                                      Approximation{Penalty::power_ep, 1});
   return method;
 }
 
 const Method& dtc_method() {
-  static const CollapsedMethod method({.name = "dtc"}, Approximation{Penalty::none});
+  static const CollapsedMethod method({.name = "dtc", .runs_on_gpu = true},
+                                      Approximation{Penalty::none});
   return method;
 }
 

@@ -3,7 +3,6 @@
 #include "optim/lbfgs.hpp"
 
 namespace shardgp {
-namespace {
 
 Index count_latents(const Design& design, Index classes) {
   const Expression call = Expression::parse("--likelihood", design.likelihood);
@@ -11,8 +10,6 @@ Index count_latents(const Design& design, Index classes) {
   const LikelihoodContext context{&unused, 1, 1, std::max<Index>(classes, 2), {}};
   return likelihood_kind(call).make(call, context)->latents();
 }
-
-}  // namespace
 
 double model_bytes(const MatrixCount& count, const ModelOptions& options, const ProblemSize& size,
                    bool uses_lbfgs) {

@@ -26,6 +26,9 @@ struct MatrixCount {
   double once = 0;  ///< work space that the targets use in turn
 };
 
+/// Returns how many latent functions the likelihood has.
+Index count_latents(const Design& design, Index classes);
+
 /// Returns the bytes needed for the matrices in `count`, the threads' work space, and the vectors
 /// that are as long as θ. docs/scaling.md compares the estimates with measurements.
 double model_bytes(const MatrixCount& count, const ModelOptions& options, const ProblemSize& size,

@@ -1,6 +1,7 @@
 #include "methods/options.hpp"
 #include "kernels/catalogue.hpp"
 #include "methods/catalogue.hpp"
+#include "methods/devices.hpp"
 
 namespace shardgp {
 namespace {
@@ -83,7 +84,7 @@ ModelOptions read_model_options(const OptionReader& given) {
       .restarts = given("restarts").integer_or_auto(0, most_restarts),
       .input_transform = given("input-transform").choice({"auto", "none", "asinh"}),
       .is_kernel_open = lowercase(given("kernel").text()) == "auto"};
-  return {design, start, read_optimizer_options(given)};
+  return {design, start, read_optimizer_options(given), read_uses_gpu(given)};
 }
 
 void check_method(const ModelOptions& options, const OptionMap& given) {
@@ -92,6 +93,7 @@ void check_method(const ModelOptions& options, const OptionMap& given) {
   const bool is_gaussian = likelihood == "gaussian";
   const MethodTraits* chosen =
       design.method == "auto" ? nullptr : &find_method(design.method).traits;
+  if (options.uses_gpu && chosen != nullptr) require_gpu_support(design.method);
   if (!is_gaussian && chosen != nullptr && !chosen->takes_any_likelihood) {
     fail(Fault::options,
          "--method {} needs Gaussian noise, and the likelihood is {}; use --method svgp",

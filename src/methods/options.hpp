@@ -26,14 +26,15 @@ struct ModelOptions {
   Design design;
   StartOptions start;
   OptimizerOptions optimizer;
+  bool uses_gpu = false;
 };
 
 /// Returns the options for `ModelOptions`, including those that are specific to one method.
 OptionTable model_options();
 ModelOptions read_model_options(const OptionReader& given);
 
-/// Refuses a likelihood or a bound that the chosen method cannot use, and options that belong to
-/// another method.
+/// Refuses a likelihood or a bound that the chosen method cannot use, options that belong to
+/// another method, and a method that the device cannot run.
 void check_method(const ModelOptions& options, const OptionMap& given);
 
 }  // namespace shardgp

@@ -46,7 +46,8 @@ const Method& svgp_method() {
   static const SvgpMethod method({.name = "svgp",
                                   .takes_batches = true,
                                   .takes_any_likelihood = true,
-                                  .has_tight_bound = true});
+                                  .has_tight_bound = true,
+                                  .runs_on_gpu = true});
   return method;
 }
 

@@ -40,7 +40,7 @@ std::vector<Matrix> probe_errors(const FittedGp& fitted, Chunk rows, const Targe
 
   rows.keep([&](Index i) { return is_used[i]; });
   const Target& target = gp.spec().target;
-  const Matrix predicted = make_predictor(fitted, Cores(problem.context.threads))
+  const Matrix predicted = make_predictor(fitted, Cores(problem.context.threads), problem.device)
                                ->predict(rows, problem.columns, false, problem.context.threads)
                                .numbers;
   for (Index i = 0, next = 0; i < points.cols(); ++i) {

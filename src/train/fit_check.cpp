@@ -70,8 +70,8 @@ Findings check_fit(const FittedGp& fitted, const TargetProblem& problem) {
   const Cores cores(problem.context.threads);
   team.each([&] {
     if (team.leads() || traits.keeps_rows)
-      predictor =
-          leaves_one_out ? method.make_leave_one_out(fitted, cores) : make_predictor(fitted, cores);
+      predictor = leaves_one_out ? method.make_leave_one_out(fitted, cores)
+                                 : make_predictor(fitted, cores, problem.device);
   });
   if (traits.keeps_rows) predictor->fetch_for(team.leads() ? rows : Chunk(), problem.context);
   const StateDict found =

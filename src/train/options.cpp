@@ -1,5 +1,6 @@
 #include "train/options.hpp"
 #include "methods/catalogue.hpp"
+#include "methods/devices.hpp"
 #include "options/saved_options.hpp"
 
 namespace shardgp {
@@ -22,7 +23,8 @@ OptionTable validation_options() {
 const OptionTable& train_options() {
   static const OptionTable table = common_first(
       concatenate({data_options(), model_options(), with_topic("Training", {seed_option()}),
-                   with_topic("Validation", validation_options()), job_options()}),
+                   with_topic("Validation", validation_options()), job_options(),
+                   with_topic("Running the job", {device_option()})}),
       {"data", "out", "target", "features", "ignore", "likelihood", "kernel", "inducing", "holdout",
        "resume", "overwrite"});
   return table;

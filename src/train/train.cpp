@@ -9,6 +9,8 @@
 #include "methods/catalogue.hpp"
 #include "methods/choice.hpp"
 #include "methods/description.hpp"
+#include "methods/device_check.hpp"
+#include "methods/devices.hpp"
 #include "methods/neighbours.hpp"
 #include "options/saved_options.hpp"
 #include "train/closing_pass.hpp"
@@ -83,11 +85,11 @@ struct TargetParts {
 
 class TableTask final : public TrainingTask {
  public:
-  TableTask(TrainOptions options, std::unique_ptr<Source> source, const Device& device, Team& team,
-            const Observer& observer)
+  TableTask(TrainOptions options, std::unique_ptr<Source> source,
+            std::shared_ptr<const Device> device, Team& team, const Observer& observer)
       : options_(std::move(options)),
         source_(std::move(source)),
-        device_(device),
+        device_(std::move(device)),
         team_(team),
         observer_(observer) {}
 
@@ -118,11 +120,16 @@ class TableTask final : public TrainingTask {
       options_.data.sets_aside = std::move(sets_aside);
     }
     check_combination(options_);
-    options_.model.optimizer.cores = team_.total(options_.resources.threads);
+    const bool uses_gpu = options_.model.uses_gpu;
+    if (uses_gpu && options_.model.optimizer.mixed_precision && !is_resuming_)
+      fail(Fault::options, "--device cuda works in float64; leave out --precision mixed");
+    options_.model.optimizer.workers = {team_.total(uses_gpu ? 1 : options_.resources.threads),
+                                        uses_gpu};
     if (options_.data.files.paths.empty() && !source_)
       fail(Fault::options, "--data is missing; name the table to train on");
     if (!options_.validation.file.empty())
       team_.leader([&] { File::for_reading(options_.validation.file); });
+    if (!device_) device_ = open_device(uses_gpu, team_, observer_.notice);
     context_ = std::make_unique<Context>(
         Context{team_, options_.resources.threads, options_.seed, options_.resources.group_size});
   }
@@ -158,7 +165,7 @@ class TableTask final : public TrainingTask {
       std::function<Metrics(const FittedGp&)> score;
       if (validation_)
         score = [&](const FittedGp& fitted) {
-          return validation_->score(fitted, i, ScoreSet::full, *context_);
+          return validation_->score(fitted, i, ScoreSet::full, *context_, *device_);
         };
       FinalModel last = closing_pass(gp, problem, *engine, targets_[i], score);
       if (last.entry.steps > 0) {
@@ -247,11 +254,11 @@ class TableTask final : public TrainingTask {
     if (optimizer.scales_batch) {
       options_.given["batch-size"] = has_size ? std::to_string(plan.first) : "auto";
       if (has_size) {
-        observer_.notice(fmt::format("Each batch has {}, to suit {} cores.",
-                                     count_of(plan.first, "row"), optimizer.cores));
+        observer_.notice(fmt::format("Each batch has {}, to suit {}.", count_of(plan.first, "row"),
+                                     optimizer.workers.text()));
       }
     } else if (!is_resuming_) {
-      announce_idle_cores(plan, needs, optimizer.cores, observer_.notice);
+      announce_idle_cores(plan, needs, optimizer.workers, observer_.notice);
     }
     if (plan.is_quasi_newton && !is_resuming_)
       observer_.notice(
@@ -267,10 +274,11 @@ class TableTask final : public TrainingTask {
     TargetParts& parts = parts_.emplace_back(
         TargetParts{start.gp,
                     {options_.model, *start.gp, data_.selection.placement(i), *data_.shard,
-                     *batches_, *context_, device_, observer_.notice, log_jacobian,
+                     *batches_, *context_, *device_, observer_.notice, log_jacobian,
                      data_.usage.mean_weight, start.rows, plan},
                     nullptr});
-    parts.engine = device_.open(method().objective(parts.problem), start.state);
+    if (i == 0 && options_.model.uses_gpu) check_training(parts.problem, start);
+    parts.engine = device_->open(method().objective(parts.problem), start.state);
 
     Validation validation{
         .score = {},
@@ -278,7 +286,7 @@ class TableTask final : public TrainingTask {
         .patience = options_.validation.patience};
     if (validation_) {
       validation.score = [this, i](const ModelState& state) {
-        return validation_->score(parts_[i].at(state), i, ScoreSet::brief, *context_);
+        return validation_->score(parts_[i].at(state), i, ScoreSet::brief, *context_, *device_);
       };
     }
     return {.name = target.name,
@@ -300,7 +308,7 @@ class TableTask final : public TrainingTask {
     size_.features = selection.feature_count();
     size_.targets = std::ssize(selection.targets);
     size_.threads = context_->threads;
-    size_.rows_at_a_time = device_.rows_at_a_time();
+    size_.rows_at_a_time = device_->rows_at_a_time();
     size_.copies_state = is_resuming_ || (team_.leads() && !options_.job.out.empty());
     size_.validates = options_.validates();
 
@@ -317,6 +325,10 @@ class TableTask final : public TrainingTask {
     const MemoryNeed need{method().memory(options_.model, size_), static_cast<double>(row_bytes),
                           sizeof(double) * static_cast<double>(selection.width() + 2) * drawn_rows,
                           method().traits.memory_remedy};
+    team_.each([&] {
+      device_->require_room({size_.inducing, count_latents(options_.model.design, size_.classes),
+                             size_.targets, true, !optimizer.natural});
+    });
     memory_ = plan_memory(options_.resources, need, team_,
                           data_.shard && !data_.shard->is_streamed() ? row_bytes : 0);
   }
@@ -430,7 +442,7 @@ class TableTask final : public TrainingTask {
 
   TrainOptions options_;
   std::unique_ptr<Source> source_;
-  const Device& device_;
+  std::shared_ptr<const Device> device_;
   Team& team_;
   const Observer& observer_;
   std::unique_ptr<Context> context_;  // made in `adopt`, since a checkpoint may set the seed
@@ -457,8 +469,9 @@ class TableTask final : public TrainingTask {
 }  // namespace
 
 TrainingResult train_on_table(const TrainOptions& options, Team& team, const Observer& observer,
-                              std::unique_ptr<Source> source, const Device& device) {
-  TableTask task(options, std::move(source), device, team, observer);
+                              std::unique_ptr<Source> source,
+                              std::shared_ptr<const Device> device) {
+  TableTask task(options, std::move(source), std::move(device), team, observer);
   TrainingResult result{
       run_job(task, options.job, options.resources.threads, team, observer), {}, {}};
   if (!task.has_model()) return result;
@@ -469,7 +482,7 @@ TrainingResult train_on_table(const TrainOptions& options, Team& team, const Obs
 
 ModelWithData train_and_keep_data(const TrainOptions& options, Team& team,
                                   const Observer& observer) {
-  TableTask task(options, nullptr, cpu_device(), team, observer);
+  TableTask task(options, nullptr, nullptr, team, observer);
   if (!run_job(task, options.job, options.resources.threads, team, observer).finished)
     throw Stopped();
   return {task.current(), task.release_data()};

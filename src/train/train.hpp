@@ -14,10 +14,10 @@ struct TrainingResult : JobResult {
 };
 
 /// Runs one launch of a training job. The table is `source` or, if that is null, the files that the
-/// options name. Collective.
+/// options name. Likewise the device is `device`, or that of the options. Collective.
 TrainingResult train_on_table(const TrainOptions& options, Team& team, const Observer& observer,
                               std::unique_ptr<Source> source = nullptr,
-                              const Device& device = cpu_device());
+                              std::shared_ptr<const Device> device = nullptr);
 
 struct ModelWithData {
   SavedModel model;

@@ -22,9 +22,9 @@ ValidationData::ValidationData(const TableFiles& files, const SavedModel& model,
 }
 
 Metrics ValidationData::score(const FittedGp& fitted, std::size_t target, ScoreSet score_set,
-                              const Context& context) const {
+                              const Context& context, const Device& device) const {
   std::shared_ptr<const Predictor> predictor;
-  team_.together([&] { predictor = make_predictor(fitted, Cores(context)); });
+  team_.together([&] { predictor = make_predictor(fitted, Cores(context), device); });
   const auto scores = Scores::of(predictor->spec().target, score_set);
   AllRows all(*shard_);
   for_each_to_predict({predictor}, context, all, [&](const Chunk& rows) {

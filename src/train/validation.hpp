@@ -3,6 +3,7 @@
 #include "core/context.hpp"
 #include "data/model_table.hpp"
 #include "data/shard.hpp"
+#include "engine/device.hpp"
 #include "metrics/scores.hpp"
 #include "model/fitted_gp.hpp"
 
@@ -19,7 +20,7 @@ class ValidationData {
 
   /// Scores one target's model on these rows. All ranks get the same scores. Collective.
   [[nodiscard]] Metrics score(const FittedGp& fitted, std::size_t target, ScoreSet score_set,
-                              const Context& context) const;
+                              const Context& context, const Device& device) const;
   [[nodiscard]] Index fingerprint() const { return shard_->fingerprint(); }
   [[nodiscard]] Index own_rows() const { return shard_->range().count; }
 

@@ -43,8 +43,8 @@ BatchPlan plan_batches(const OptimizerOptions& options, const BatchNeeds& needs)
 /// Returns the plan of a run whose checkpoint holds none, because it has format 1.
 BatchPlan plan_of_format_1(const OptimizerOptions& options, const BatchNeeds& needs);
 
-/// Gives a notice if the batches are too small to keep `cores` cores busy.
-void announce_idle_cores(const BatchPlan& plan, const BatchNeeds& needs, Index cores,
+/// Gives a notice if the batches are too small to keep the workers busy.
+void announce_idle_cores(const BatchPlan& plan, const BatchNeeds& needs, const Workers& workers,
                          const Notify& notice);
 
 }  // namespace shardgp

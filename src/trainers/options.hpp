@@ -4,6 +4,17 @@
 
 namespace shardgp {
 
+/// The cores or the GPUs of all ranks together.
+struct Workers {
+  Index count = 1;
+  bool are_gpus = false;
+
+  /// Returns the number of cores that want as large a batch. Eight for each GPU gives it 16 rows
+  /// per inducing point, so that the rows are most of a step's arithmetic.
+  [[nodiscard]] Index as_cores() const { return are_gpus ? 8 * count : count; }
+  [[nodiscard]] std::string text() const { return count_of(count, are_gpus ? "GPU" : "core"); }
+};
+
 /// How a model is optimised. An empty value means that the trainer chooses.
 struct OptimizerOptions {
   std::optional<Index> steps;
@@ -13,7 +24,7 @@ struct OptimizerOptions {
   // Only minibatch training uses the rest.
   std::optional<Index> batch_size;
   bool scales_batch = false;  ///< Whether `--batch-size` is `scaled`.
-  Index cores = 1;            ///< The threads of all ranks, for which the batch is then scaled.
+  Workers workers = {};       ///< What the batch is then scaled for.
   bool natural = true;        ///< Whether q is updated by natural gradients rather than by Adam.
   std::optional<double> learning_rate;
   std::optional<double> natural_step;

@@ -1,4 +1,5 @@
 #include "support/program.hpp"
+#include "support/gpu.hpp"
 
 #include <fmt/format.h>
 #include <spawn.h>
@@ -86,7 +87,11 @@ std::string on_ranks(int ranks, const std::string& command) {
 }
 
 std::string shardgp(const std::string& arguments, int ranks) {
-  const std::string command = fmt::format("{} {}", SHARDGP_PROGRAM, arguments);
+  std::string command = fmt::format("{} {}", SHARDGP_PROGRAM, arguments);
+  for (const std::string verb : {"train ", "predict ", "evaluate "}) {
+    if (tests_gpu() && arguments.starts_with(verb))
+      command.insert(command.size() - arguments.size() + verb.size(), "--device cuda ");
+  }
   return ranks == 0 ? "exec " + command : on_ranks(ranks, command);
 }
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include "methods/catalogue.hpp"
+#include "support/gpu.hpp"
 
 namespace shardgp::test {
 namespace {
@@ -70,10 +71,9 @@ Toy::Toy(const Design& design, Index count, Index features, int threads)
       context{team, threads, 0} {
   const Index m = design.inducing;
   const bool exact = design.method == "exact";
-  objective = exact
-                  ? make_exact(*gp, columns, context, rows.chunk)
-                  : (find_method(design.method).traits.takes_batches ? make_svgp : make_collapsed)(
-                        *gp, columns, context);
+  objective = exact ? make_exact(*gp, columns, context, rows.chunk) : request().make_objective();
+  if (tests_gpu() && find_method(design.method).traits.runs_on_gpu)
+    objective = as_objective(request());
   state = gp->start(gp->parameters().starting_values(), exact ? x() : normal_matrix(m, features, 4),
                     exact ? 0 : 1e-4);
   if (exact) state.q[0].factor = Matrix();
@@ -85,6 +85,13 @@ Toy::Toy(const Design& design, Index count, Index features, int threads)
         (0.5 * Matrix::Identity(m, m) + 0.3 / static_cast<double>(m) * normal_matrix(m, m, 16 + k))
             .triangularView<Eigen::Lower>();
   }
+}
+
+EngineRequest Toy::request() const {
+  const bool is_elbo = find_method(gp->spec().design.method).traits.takes_batches;
+  return {is_elbo ? "elbo" : "collapsed", *gp, columns, context, [this, is_elbo] {
+            return (is_elbo ? make_svgp : make_collapsed)(*gp, columns, context);
+          }};
 }
 
 ObjectiveValue Toy::evaluate(ModelState& at, Derivatives derivatives, Precision precision) {

@@ -1,23 +1,13 @@
 #pragma once
 
-#include "objectives/objective.hpp"
+#include "engine/device.hpp"
 #include "support/numbers.hpp"
 
 namespace shardgp::test {
 
-/// Rows that are all in one chunk.
-class OneChunk final : public Rows {
- public:
+struct OneChunk final : ChunkRows {
   /// One row of `table` for each row of data: features, the target, and a noise variance.
   explicit OneChunk(const Matrix& table, double weight = 1);
-
-  void rewind() override { given_ = false; }
-  const Chunk* next() override { return std::exchange(given_, true) ? nullptr : &chunk; }
-
-  Chunk chunk;
-
- private:
-  bool given_ = false;
 };
 
 /// Features x1, x2, … that are not scaled.
@@ -29,6 +19,8 @@ struct Toy {
 
   [[nodiscard]] ObjectiveValue evaluate(ModelState& at, Derivatives derivatives = Derivatives::all,
                                         Precision precision = Precision::float64);
+  /// For any method with inducing points.
+  [[nodiscard]] EngineRequest request() const;
   [[nodiscard]] double value(ModelState at) { return evaluate(at, Derivatives::none).value; }
   [[nodiscard]] Matrix x() const { return table.leftCols(gp->first().d); }
   /// The dense form of the problem at `state`, through the kernel's `cross` and `diagonal`.

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <thread>
 
+#include "support/gpu.hpp"
 #include "support/program.hpp"
 
 namespace shardgp::test {
@@ -48,13 +49,16 @@ TEST_F(Faults, AKilledSvgpRunEndsBitIdentical) {
   check_kill_and_resume(
       std::string(svgp) + "--steps 400 --optimizer adam --target y,x1 --validation held.csv", 110);
   check_kill_and_resume(
-      std::string(svgp) +
-          "--steps 400 --likelihood heteroscedastic --memory 20K --precision mixed --threads 2",
+      fmt::format("{}--steps 400 --likelihood heteroscedastic --memory 20K --threads 2 {}", svgp,
+                  tests_gpu() ? "" : "--precision mixed"),
       20);
 }
 
 TEST_F(Faults, AKilledLbfgsRunEndsBitIdentical) {
   check_kill_and_resume("train --data train.csv --method sgpr --inducing 20 --steps 120", 25);
+}
+
+TEST_F(Faults, AKilledExactRunEndsBitIdentical) {
   succeed("generate friedman --rows 300 --out train.csv");
   check_kill_and_resume("train --data train.csv --method exact", 6);
 }

@@ -1,6 +1,6 @@
-#include "engine/cpu_engine.hpp"
 #include "engine/device.hpp"
 #include "support/folder.hpp"
+#include "support/gpu.hpp"
 #include "support/toy.hpp"
 #include "train/train.hpp"
 
@@ -10,7 +10,7 @@ namespace {
 constexpr EvaluationRequest with_gradient{.derivatives = Derivatives::all};
 
 std::unique_ptr<Engine> engine_for(Toy& toy) {
-  return make_cpu_engine(make_svgp(*toy.gp, toy.columns, toy.context), toy.state);
+  return tested_device(toy.team)->open(toy.request(), toy.state);
 }
 
 void step_both_ways(Engine& engine, const Evaluated& found) {
@@ -133,7 +133,7 @@ using Interruptions = InFolder;
 // θ and the first of the two latent functions have moved when the stop arrives.
 TEST_F(Interruptions, AStepThatIsStoppedWhileQMovesIsRepeatedExactly) {
   write_csv("t.csv", "a,b,y", normal_matrix(200, 3, 1));
-  const auto train = [](const std::string& out, const Device& device) {
+  const auto train = [](const std::string& out, std::shared_ptr<const Device> device) {
     Reducer alone;
     Team team(alone);
     const OptionMap given = {{"data", "t.csv"},
@@ -145,19 +145,17 @@ TEST_F(Interruptions, AStepThatIsStoppedWhileQMovesIsRepeatedExactly) {
                              {"batch-size", "50"},
                              {"restarts", "1"},
                              {"steps", "8"}};
-    return train_on_table(read_train_options(given), team, {}, nullptr, device);
+    return train_on_table(read_train_options(given), team, {}, nullptr, std::move(device));
   };
-  EXPECT_EQ(train("stopped", RbfOnly()).steps, 2);
-  EXPECT_EQ(train("stopped", cpu_device()).model.value_or(SavedModel()).save().checksum(),
-            train("whole", cpu_device()).model.value_or(SavedModel()).save().checksum());
+  EXPECT_EQ(train("stopped", std::make_shared<RbfOnly>()).steps, 2);
+  EXPECT_EQ(train("stopped", nullptr).model.value_or(SavedModel()).save().checksum(),
+            train("whole", nullptr).model.value_or(SavedModel()).save().checksum());
 }
 
 TEST(Engine, ADeviceRefusesByNameWhatItCannotCompute) {
   const auto value_with = [](const std::string& kernel) {
     Toy toy({.kernel = kernel, .inducing = 4});
-    const EngineRequest request{"elbo", *toy.gp, toy.columns, toy.context,
-                                [&] { return std::move(toy.objective); }};
-    return RbfOnly().open(request, toy.state)->evaluate(toy.rows, {}).value;
+    return RbfOnly().open(toy.request(), toy.state)->evaluate(toy.rows, {}).value;
   };
   Toy toy({.kernel = "rbf", .inducing = 4});
   EXPECT_EQ(value_with("rbf"), toy.value(toy.state));

@@ -4,6 +4,7 @@
 #include "objectives/bounds.hpp"
 #include "optim/variational.hpp"
 #include "predict/posterior.hpp"
+#include "support/gpu.hpp"
 #include "support/toy.hpp"
 
 // Mathematical identities between the objectives.
@@ -50,8 +51,7 @@ TEST(Objectives, BoundsEqualTheirDenseFormulas) {
     Design design = design_of("svgp", "gaussian(noise-variance=v)");
     design.bound = bound;
     Toy toy(design, rows);
-    const Bounds bounds =
-        marginal_likelihood_bounds(*toy.gp, toy.columns, toy.context, toy.state, toy.rows, rows);
+    const Bounds bounds = tested_device(toy.team)->bounds(toy.request(), toy.state, toy.rows, rows);
     EXPECT_NEAR(bounds.lower, toy.dense().objective("sgpr"), 1e-9);
     EXPECT_NEAR(bounds.upper, toy.dense().objective("upper"), 1e-9);
     EXPECT_NEAR(bounds.at_q, toy.value(toy.state), 1e-9);

@@ -63,7 +63,7 @@ TEST(BatchPlan, OnlyAScaledBatchDependsOnTheCores) {
   const auto plan = [&](bool scales, Index cores) {
     OptimizerOptions options;
     options.scales_batch = scales;
-    options.cores = cores;
+    options.workers = {cores};
     return plan_batches(options, needs);
   };
   EXPECT_EQ(plan(false, 1).first, 1024);

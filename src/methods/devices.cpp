@@ -1,0 +1,36 @@
+#include "methods/devices.hpp"
+
+#include "gpu/gpu_device.hpp"
+#include "methods/catalogue.hpp"
+
+namespace shardgp {
+
+Option device_option() {
+  return {
+      .name = "device",
+      .placeholder = "cpu|cuda",
+      .fallback = "cpu",
+      .help =
+          "With cuda, each rank uses one NVIDIA GPU. It is for svgp and the collapsed methods."};
+}
+
+bool read_uses_gpu(const OptionReader& given) {
+  return given.offers("device") && given("device").choice({"cpu", "cuda"}) == "cuda";
+}
+
+std::shared_ptr<const Device> open_device(bool is_gpu, Team& team, const Notify& notice) {
+  if (is_gpu) return open_gpu(team, notice);
+  return {&cpu_device(), [](const Device*) {}};
+}
+
+void require_gpu_support(const std::string& method) {
+  if (find_method(method).traits.runs_on_gpu) return;
+  Names supported;
+  for (const Method* other : all_methods()) {
+    if (other->traits.runs_on_gpu) supported.push_back(other->traits.name);
+  }
+  fail(Fault::options, "--device cuda does not support the method {}, only {}; use --device cpu",
+       method, join(supported));
+}
+
+}  // namespace shardgp

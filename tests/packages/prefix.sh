@@ -3,6 +3,7 @@
 #   tests/packages/prefix.sh BUILD_FOLDER
 set -euo pipefail
 build=$(realpath "$1")
+tests=$(realpath "$(dirname "$0")/..")
 # shellcheck source=tests/packages/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -12,6 +13,10 @@ prefix="$work/my prefix"
 trains_and_predicts "$prefix/bin/shardgp"
 [[ -e $prefix/share/shardgp/jobs/requeue.sbatch && -e $prefix/share/shardgp/configs/regression.ini ]] ||
   fail "the job scripts or configs are missing"
+if [[ -e $build/libshardgp_cuda.so ]]; then
+  "$tests/gpu/optional.sh" "$prefix/bin/shardgp" "$prefix"/lib*/libshardgp.so >/dev/null ||
+    fail "the installed program does not find its CUDA module"
+fi
 
 # The examples ask for version 0.1, which a much later release must still satisfy.
 sed -i -E 's/"[0-9]+\.[0-9]+\.[0-9]+"/"3.2.0"/' "$prefix"/lib*/cmake/shardgp/shardgp-config-version.cmake

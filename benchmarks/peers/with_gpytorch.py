@@ -20,9 +20,9 @@ def kernel(p: Problem, copies: tuple[int, ...] = ()) -> Any:
 
 
 class Svgp(gpytorch.models.ApproximateGP):
-    def __init__(self, p: Problem) -> None:
+    def __init__(self, p: Problem, strategy: Any = variational.VariationalStrategy) -> None:
         q = variational.CholeskyVariationalDistribution(len(p.z))
-        super().__init__(variational.VariationalStrategy(self, torch.from_numpy(p.z), q))
+        super().__init__(strategy(self, torch.from_numpy(p.z), q))
         self.mean, self.kernel = gpytorch.means.ConstantMean(), kernel(p)
 
     def forward(self, x: Any) -> Any:

@@ -37,10 +37,12 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 ReturnToService=2
 KillWait=10
-NodeName=n1 NodeAddr=127.0.0.1 Port=17001 CPUs=2
-NodeName=n2 NodeAddr=127.0.0.1 Port=17002 CPUs=2
+GresTypes=gpu
+NodeName=n1 NodeAddr=127.0.0.1 Port=17001 CPUs=2 Gres=gpu:2
+NodeName=n2 NodeAddr=127.0.0.1 Port=17002 CPUs=2 Gres=gpu:2
 PartitionName=all Nodes=ALL Default=YES State=UP
 CONF
+  echo "Name=gpu File=/dev/zero,/dev/full" >"$home/gres.conf" # SLURM needs device files that exist
 
   ip link set lo up
   ip address add 127.0.0.2/8 dev lo # or getaddrinfo takes IPv4 to be unconfigured

@@ -59,6 +59,10 @@ check "a script scales the batch of a new run" has scaled/config.ini "batch-size
 echo "batch-size = 50" >size.ini
 finish "$jobs/srun.sbatch" "${wide[@]}" --config size.ini --out sized
 check "unless a config file gives a size" has sized/config.ini "batch-size = 50"
+SHARDGP_CUDA_MODULE=${SHARDGP%/*}/tests/libshardgp_host_backend.so \
+  finish --nodes=2 --ntasks-per-node=1 --cpus-per-task=2 --output=gpu.out "$jobs/gpu.sbatch" "${short[@]}" --out gpu
+check "gpu.sbatch trains on a GPU of each node" has gpu.out "2 ranks on 2 GPUs"
+check "and finishes" summary_is gpu finished 2
 finish "$jobs/predict.sbatch" --model srun --data train.csv --out predictions.csv
 check "predict.sbatch writes every row" test "$(wc -l <predictions.csv)" = 5004
 finish --nodes=1 --ntasks=2 --output=quick.out --wrap "$jobs/quickstart.sh train.csv --inducing 16 --steps 20"

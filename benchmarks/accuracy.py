@@ -37,7 +37,9 @@ def compare(name: str, data: Path, folder: Path) -> list[Words]:
         label = name if setting.targets == 1 else f"{name}, target {k + 1}"
         steps = run.summary["targets"][target].get("steps", run.summary["steps"])
         their_steps = f"{theirs['steps']} ({optimiser}{ENDINGS[theirs['ending']]})"
-        rows.append([label, setting.method, setting.m, steps, their_steps, *verdict(scores, theirs)])
+        rows.append(
+            [label, setting.method, setting.m, steps, their_steps, *verdict(scores, theirs)]
+        )
     print(*rows, f"{run.wall_seconds:.0f} s", flush=True)
     return rows
 

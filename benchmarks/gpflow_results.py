@@ -53,7 +53,9 @@ def result(data: Path, name: str, optimiser: str, target: int = 0) -> dict[str, 
         case = asdict(SETTINGS[name]) | {"target": target, "optimiser": optimiser}
         case |= {part: str(data / f"{name}_{part}.csv") for part in ("train", "test")}
         case |= {"most_seconds": MOST_SECONDS}
-        variables = [f"{variable}={value}" for variable, value in (ONE_THREAD | KEEP_MEMORY).items()]
+        variables = [
+            f"{variable}={value}" for variable, value in (ONE_THREAD | KEEP_MEMORY).items()
+        ]
         script = Path(__file__).parent / "peers" / "fit_gpflow.py"
         found = json.loads(output(["env", *variables, python("gpflow"), script, json.dumps(case)]))
         results = sorted((saved() | {key: found}).items())

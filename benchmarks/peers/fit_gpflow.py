@@ -88,7 +88,8 @@ def fit(case: dict[str, Any]) -> dict[str, Any]:
     y, y_test, unit = train[:, target], test[:, target], 1.0
     has_classes = case["likelihood"] in ("bernoulli", "softmax")
     if has_classes:
-        y, y_test = (np.searchsorted(np.unique(y), labels).astype(float) for labels in (y, y_test))
+        kind = int if case["likelihood"] == "softmax" else float
+        y, y_test = (np.searchsorted(np.unique(y), labels).astype(kind) for labels in (y, y_test))
     elif case["likelihood"] == "gaussian":
         centre, unit = y.mean(), float(y.std())
         y, y_test = (y - centre) / unit, (y_test - centre) / unit

@@ -2,7 +2,7 @@
 # Builds with other compilers, libraries and MPIs than Debian's defaults, and runs the C++ tests.
 #   tests/toolchains/run.sh [gcc|clang|mpich]...
 # gcc and clang take everything from conda-forge at its newest, with Open MPI 5, and need micromamba.
-# mpich is Debian's build with Debian's MPICH. By default all three run.
+# mpich is Debian's build with Debian's MPICH, and compiles each file alone. By default all three run.
 set -euo pipefail
 # shellcheck source=cmake/build.sh
 source "$(dirname "$0")/../../cmake/build.sh"
@@ -43,7 +43,7 @@ for toolchain in "$@"; do
   clang) with_conda clang clang clang++ ;;
   mpich)
     install_build_packages libgtest-dev mpich libmpich-dev
-    check mpich -DMPI_EXECUTABLE_SUFFIX=.mpich
+    check mpich -DMPI_EXECUTABLE_SUFFIX=.mpich -DSHARDGP_UNITY=OFF
     ;;
   *) echo "There is no toolchain $toolchain; choose from gcc, clang and mpich." >&2 && exit 64 ;;
   esac

@@ -15,7 +15,10 @@ Option device_option() {
 }
 
 bool read_uses_gpu(const OptionReader& given) {
-  return given.offers("device") && given("device").choice({"cpu", "cuda"}) == "cuda";
+  if (!given.offers("device")) return false;
+  const std::string device = lowercase(given("device").text());
+  if (device != "cpu" && device != "cuda") given("device").refuse("cpu, or cuda for a GPU");
+  return device == "cuda";
 }
 
 std::shared_ptr<const Device> open_device(bool is_gpu, Team& team, const Notify& notice) {

@@ -121,8 +121,11 @@ class TableTask final : public TrainingTask {
     }
     check_combination(options_);
     const bool uses_gpu = options_.model.uses_gpu;
-    if (uses_gpu && options_.model.optimizer.mixed_precision && !is_resuming_)
-      fail(Fault::options, "--device cuda works in float64; leave out --precision mixed");
+    if (uses_gpu && options_.model.optimizer.mixed_precision) {
+      if (!is_resuming_)
+        fail(Fault::options, "--device cuda works in float64, so it needs --precision double");
+      observer_.notice("The run has --precision mixed, but goes on in float64 on a GPU.");
+    }
     options_.model.optimizer.workers = {team_.total(uses_gpu ? 1 : options_.resources.threads),
                                         uses_gpu};
     if (options_.data.files.paths.empty() && !source_)

@@ -39,7 +39,10 @@ OptionTable optimizer_options() {
 }
 
 OptimizerOptions read_optimizer_options(const OptionReader& given) {
-  const bool scales_batch = lowercase(given("batch-size").text()) == "scaled";
+  const std::string batch = lowercase(given("batch-size").text());
+  const bool scales_batch = batch == "scaled";
+  if (!scales_batch && batch != "auto" && !parse_integer(batch))
+    given("batch-size").refuse("a number of rows, auto or scaled");
   return {.steps = given("steps").integer_or_auto(0),
           .fix = given("fix").choices({"kernel", "likelihood", "inducing", "mean"}),
           .has_priors = given("priors").choice({"weak", "none"}) == "weak",

@@ -26,6 +26,7 @@ TEST_F(Devices, ARunMovesBetweenTheCpuAndTheGpu) {
     succeed(train + " --out cpu --steps 6");
     succeed(train + " --out cpu --steps 9");
     succeed(train + " --out mixed --steps 3 --device cuda");
+    EXPECT_FALSE(mentions(read_text("mixed/config.ini"), {"device"}));
     succeed(train + " --out mixed --steps 6");
     succeed(train + " --out mixed --steps 9 --device cuda", 2);
     EXPECT_TRUE(
@@ -48,7 +49,7 @@ TEST_F(Devices, WhatTheGpuCannotDoIsRefusedBeforeTheTableIsRead) {
   const std::string train = "train --data absent.csv --out refused --device cuda ";
   for (const std::string method : {"exact", "deep", "neighbours"})
     EXPECT_TRUE(fails(train + "--method " + method, 64, {"--device cuda", method, "svgp"}));
-  EXPECT_TRUE(fails(train + "--precision mixed", 64, {"float64", "--precision mixed"}));
+  EXPECT_TRUE(fails(train + "--precision mixed", 64, {"float64", "--precision double"}));
   EXPECT_TRUE(fails("train --data t.csv --out run --device gpu", 64, {"--device", "cuda"}));
   succeed("train --data t.csv --out run --restarts 1 --steps 1");
   const std::string predict = "predict --model run --data absent.csv --out p.csv --device cuda";

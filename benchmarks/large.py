@@ -92,7 +92,8 @@ def billion(folder: Path) -> None:
     output([*mpirun(2), PROGRAM, "generate", "seasons", "--rows", 10**9, "--out", path])
     options = ["--inducing", 96, "--kernel", "rbf", "--steps", 1000, "--memory", "768M"]
     run = train(folder / "run", path, options, mpirun(2))
-    publish("scaling.md", "billion", table(HEADER, [row("1e9 rows, `--memory 768M`", run, test)]))
+    name, peak, _, _, rmse = row("1e9 rows, `--memory 768M`", run, test)
+    publish("scaling.md", "billion", table([*HEADER[:2], HEADER[-1]], [[name, peak, rmse]]))
 
 
 def footprint(folder: Path) -> None:

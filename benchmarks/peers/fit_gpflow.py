@@ -33,7 +33,10 @@ def by_minibatches(p: Problem, model: Any, score: Score) -> dict[str, Any]:
     curve, seconds, best, plateaus = [], 0.0, np.inf, 0
     while plateaus <= CUTS and seconds < p.case["most_seconds"]:
         began = time.process_time()
-        losses += [float(stepper()) / len(p.x) for _ in range(SCORE_EVERY)]
+        try:
+            losses += [float(stepper()) / len(p.x) for _ in range(SCORE_EVERY)]
+        except tf.errors.InvalidArgumentError:  # A natural step has made q improper.
+            losses.append(np.nan)
         seconds += time.process_time() - began
         if not np.isfinite(losses[-1]):
             return {"ending": "diverged", "steps": len(losses)}

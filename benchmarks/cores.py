@@ -114,7 +114,7 @@ def stop_and_resume(data: Path, folder: Path) -> Words:
     run = harness.read_run(folder / "run")
     assert run.summary["status"] == "finished" and run.summary["resumed_from_step"] == 2
     outcome = f"exits {delay:.1f} s after a stop request, and resumes"
-    return [m, 2048, 3, f"{run.summary['seconds']:.0f}", f"{peak / 1000:.1f}", outcome]
+    return [m, 2048, 3, f"{peak / 1000:.1f}", outcome]
 
 
 def large_m(data: Path, folder: Path) -> None:
@@ -123,6 +123,6 @@ def large_m(data: Path, folder: Path) -> None:
     run = harness.train(folder / "fit", data / "kin40k_train.csv", options)
     (scores,) = run.evaluate(data / "kin40k_test.csv").values()
     outcome = f"test RMSE {scores['rmse']:.4f}, NLPD {scores['nlpd']:.3f}"
-    rows.append([4096, 8192, 60, f"{run.step_seconds():.0f}", f"{run.peak_mb / 1000:.1f}", outcome])
-    header = ["m", "batch", "steps", "s a step", "peak GB", "outcome"]
+    rows.append([4096, 8192, 60, f"{run.peak_mb / 1000:.1f}", outcome])
+    header = ["m", "batch", "steps", "peak GB", "outcome"]
     publish("scaling.md", "large-m", table(header, rows))

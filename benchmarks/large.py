@@ -87,10 +87,10 @@ def streaming(folder: Path) -> None:
 
 
 def billion(folder: Path) -> None:
-    """It needs 50 GB of disk."""
-    path, test = folder / "table.h5", generate(folder, "test.h5", "seasons", 20_000, "--seed", 1)
-    output([*mpirun(2), PROGRAM, "generate", "seasons", "--rows", 10**9, "--out", path])
-    options = ["--inducing", 96, "--kernel", "rbf", "--steps", 1000, "--memory", "768M"]
+    """It needs 35 GB of disk."""
+    path, test = folder / "table.h5", generate(folder, "test.h5", "jump", 20_000, "--seed", 1)
+    output([*mpirun(2), PROGRAM, "generate", "jump", "--rows", 10**9, "--out", path])
+    options = ["--inducing", 32, "--steps", 1000, "--memory", "768M"]
     run = train(folder / "run", path, options, mpirun(2))
     name, peak, _, _, rmse = row("1e9 rows, `--memory 768M`", run, test)
     publish("scaling.md", "billion", table([*HEADER[:2], HEADER[-1]], [[name, peak, rmse]]))

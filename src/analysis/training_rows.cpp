@@ -18,6 +18,7 @@ void TrainingRowsCheck::add(Chunk rows) {
     if (c >= features_) {
       const Target& target = model_.spec(c - features_).target;
       values = (target.log ? values.log() : values) - target.mean;
+      values = values.isNaN().select(0, values);
     }
     tallies_[c].merge({values.minCoeff(), values.maxCoeff(), values.sum()});
   }

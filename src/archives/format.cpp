@@ -34,6 +34,12 @@ void add_neighbours_and_sphere(StateDict& entries) {
     add_to_each_target(entries, name, Index{-1});
 }
 
+// Every target had a value in every row, and a model of its own.
+void add_empty_cells_and_mixing(StateDict& entries) {
+  add_to_each_target(entries, "design/latents", Index{0});
+  if (entries.has("rows")) add_to_each_target(entries, "target/rows", entries.get<Index>("rows"));
+}
+
 // The precision of q, which natural gradients keep, was stored as a square matrix.
 void pack_precisions(StateDict& entries) {
   StateDict upgraded;
@@ -53,6 +59,7 @@ void upgrade_to_version_2(StateDict& entries) {
   add_weights_offsets_and_imputation(entries);
   add_search_and_priors(entries);
   add_neighbours_and_sphere(entries);
+  add_empty_cells_and_mixing(entries);
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ struct Tile {
   std::span<const Index> number;
   std::uint64_t seed = 0;
   Index step = 0;
+  Index first = 0;  ///< the position of the first row in its chunk
 
   [[nodiscard]] Index count() const { return (*x).cols(); }
 };

@@ -12,10 +12,12 @@ namespace {
 struct Extent {
   double low = INFINITY;
   double high = -INFINITY;
+  Index count = 0;
 
   void merge(const Extent& other) {
     low = std::min(low, other.low);
     high = std::max(high, other.high);
+    count += other.count;
   }
 };
 
@@ -60,7 +62,7 @@ ColumnStatistics column_statistics(const ValueScan& scan, Index width, std::opti
     });
   };
   std::vector<Extent> extents(width);
-  for_each_cell([&](Index c, double x, double /*w*/) { extents[c].merge({x, x}); });
+  for_each_cell([&](Index c, double x, double /*w*/) { extents[c].merge({x, x, 1}); });
   merge_over(team, extents);
 
   // The ends are halved first, so that a column with values near the largest double does not
@@ -73,14 +75,15 @@ ColumnStatistics column_statistics(const ValueScan& scan, Index width, std::opti
   });
   merge_over(team, sums);
 
-  ColumnStatistics moments{Vector(width), Vector(width), Vector(width), Vector(width),
-                           Vector(width)};
+  ColumnStatistics moments{Vector(width), Vector(width), Vector(width),
+                           Vector(width), Vector(width), {}};
   for (Index c = 0; c < width; ++c) {
     const long double n =
         static_cast<long double>(sums[c].weight) / GridSums::grid / GridSums::grid;
     const long double spacing = 2.0L * half_range(c) / GridSums::grid;
     const long double mean = static_cast<long double>(sums[c].first) / GridSums::grid / n;
     const long double variance = static_cast<long double>(sums[c].second) / n - mean * mean;
+    moments.count.push_back(extents[c].count);
     moments.lowest[c] = extents[c].low;
     moments.highest[c] = extents[c].high;
     moments.mean[c] = static_cast<double>(extents[c].low + spacing * mean);

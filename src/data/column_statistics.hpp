@@ -11,8 +11,8 @@ struct ColumnStatistics {
   Vector sd;
   Vector lowest;
   Vector highest;
-  Vector
-      weight;  ///< The total weight of the values that are present: without weights, their number.
+  Vector weight;             ///< The total weight of the values that are present.
+  std::vector<Index> count;  ///< Their number.
 };
 
 /// Calls its argument on each part of this rank's values, with one row of the matrix for each

@@ -7,9 +7,12 @@ namespace shardgp {
 void plan_imputation(Table& table, ColumnSelection& selection, Team& team) {
   std::vector<Input> inputs = selection.inputs;
   const std::vector<Field> fields = selection.fields_with_gaps();
+  // The first target's values are replaced by zeros, so that it counts the rows that are used.
+  const Index counter = std::ssize(inputs);
   const ValueScan scan = [&](const auto& visit) {
     scan_share(table, fields, team, [&](Chunk& rows, const LabelCodes& /*words*/) {
       rows.keep([&](Index i) { return selection.is_used(rows, i); });
+      (*rows.cells).row(counter).setZero();
       // A negative weight is refused, with its line, when the rows are loaded.
       if (selection.has_weights)
         (*rows.cells).bottomRows(1) = (*rows.cells).bottomRows(1).cwiseAbs();
@@ -20,15 +23,14 @@ void plan_imputation(Table& table, ColumnSelection& selection, Team& team) {
   const Index last = std::ssize(fields) - 1;
   const ColumnStatistics present = column_statistics(
       scan, last + 1, selection.has_weights ? std::optional(last) : std::nullopt, team);
-  // The last field is not an input, so every row that is used has it.
-  if (!(present.weight[last] > 0)) return;  // reading the rows will say why there are none
+  if (!(present.weight[counter] > 0)) return;  // reading the rows will say why there are none
   for (Index k = 0; k < std::ssize(inputs); ++k) {
     Input& input = inputs[k];
     if (present.weight[k] == 0) {
       fail(Fault::data, "{}: every value of {} is missing; leave the column out with --ignore",
            table.title(), shown(input.column));
     }
-    input.marks_missing = present.weight[k] < present.weight[last];
+    input.marks_missing = present.weight[k] < present.weight[counter];
     if (input.marks_missing &&
         (input.kind == Input::Kind::longitude || input.kind == Input::Kind::latitude)) {
       fail(Fault::data,

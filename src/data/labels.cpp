@@ -137,7 +137,8 @@ void find_levels(Table& table, ColumnSelection& selection, const Names& declared
   if (categories.empty()) return;
   // The other columns are read only if they can cause rows to be dropped.
   const std::vector<Field> all = selection.fields_with_gaps();
-  const bool drops_rows = selection.drops_missing || selection.has_weights;
+  const bool drops_rows =
+      selection.drops_missing || selection.has_weights || selection.takes_empty_cells;
   std::vector<Field> fields;
   for (const Index k : categories) fields.push_back(all[k]);
   if (drops_rows) fields.insert(fields.end(), all.begin(), all.end());

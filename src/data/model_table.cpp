@@ -28,19 +28,25 @@ Names marks_by_place(const Table& table, const ColumnSelection& selection, const
   return marks;
 }
 
-ColumnSelection as_asked(ColumnSelection selection, const TableFiles& files) {
+RowReader reader_for(Table& table, const TableFiles& files, const SavedModel& model,
+                     WantedTargets wanted) {
+  ColumnSelection selection = match_columns(table, model, wanted);
   selection.drops_missing = files.reading.drops_missing;
   selection.allows_unseen = files.allows_unseen;
-  return selection;
+  std::vector<Target> found;
+  for (const Target& target : targets_of(model)) {
+    if (found.size() < selection.targets.size() && selection.targets[found.size()] == target.name)
+      found.push_back(target);
+  }
+  return {table, std::move(selection), std::move(found)};
 }
 
 }  // namespace
 
-ModelTable::ModelTable(const TableFiles& files, const SavedModel& model, bool with_targets,
+ModelTable::ModelTable(const TableFiles& files, const SavedModel& model, WantedTargets wanted,
                        Team& team, const Notify& warn, std::unique_ptr<Source> source)
     : table_(source ? Table(std::move(source)) : Table(as_in_training(files, model.usage), team)),
-      reader_(table_, as_asked(match_columns(table_, model, with_targets), files),
-              targets_of(model)) {
+      reader_(reader_for(table_, files, model, wanted)) {
   const std::string& noise = model.spec().target.noise_column;
   if (!noise.empty() && !selection().has_noise) {
     warn(

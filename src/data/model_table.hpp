@@ -10,7 +10,7 @@ class ModelTable {
  public:
   /// Opens `source`, or the `files` if that is null. The date format and the marks for missing
   /// values that were used in training also apply here. Collective.
-  ModelTable(const TableFiles& files, const SavedModel& model, bool with_targets, Team& team,
+  ModelTable(const TableFiles& files, const SavedModel& model, WantedTargets wanted, Team& team,
              const Notify& warn, std::unique_ptr<Source> source = nullptr);
 
   Table& table() { return table_; }

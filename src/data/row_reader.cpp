@@ -5,6 +5,7 @@ namespace {
 
 // Returns the reason why `y` is not a valid value of the target, or null if it is valid.
 const char* why_invalid(double y, Support support, const Target& target) {
+  if (std::isnan(y)) return nullptr;  // an empty cell
   if (!target.labels.empty()) {
     return std::isnan(target.encode(y)) ? "is not one of the classes that the model was trained on"
                                         : nullptr;

@@ -146,6 +146,12 @@ void choose_scaling(TrainingData& data, const DataOptions& options, const Design
   for (Index t = 0; t < std::ssize(data.targets); ++t) {
     const TargetColumns at = selection.placement(t);
     Target& target = data.targets[t];
+    target.rows = moments.count[at.target];
+    if (target.rows == 0) {
+      fail(Fault::data, "the target {} has no value in any training row; leave it out of --target",
+           shown(target.name));
+    }
+    data.total_weights.push_back(moments.weight[at.target]);
     target.mean = moments.mean[at.target];
     target.sd = moments.sd[at.target];
     const Index extra = selection.width() + t;
@@ -158,7 +164,6 @@ void choose_scaling(TrainingData& data, const DataOptions& options, const Design
                          shown(target.name)));
     }
     if (selection.has_offset && !is_real) target.level -= std::log(moments.mean[extra]);
-    data.mean_logs.push_back(target.log ? target.mean : 0);
     if (at.noise == TargetColumns::absent) continue;
     target.typical_noise =
         std::hypot(moments.mean[at.noise], target.noise_is_sd ? moments.sd[at.noise] : 0);

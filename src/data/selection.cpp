@@ -145,9 +145,21 @@ Columns find_columns(const Table& table, const Names& items, const char* option)
 
 std::vector<Field> ColumnSelection::fields_with_gaps() const {
   std::vector<Field> all = fields;
-  for (std::size_t f = 0; f < all.size(); ++f)
-    all[f].gaps = drops_missing || (imputes && f < inputs.size());
+  for (std::size_t f = 0; f < all.size(); ++f) {
+    const bool is_input = f < inputs.size();
+    const bool is_target = !is_input && f < inputs.size() + targets.size();
+    all[f].gaps = drops_missing || (imputes && is_input) || (takes_empty_cells && is_target);
+  }
   return all;
+}
+
+bool ColumnSelection::is_used(const Chunk& rows, Index i) const {
+  const auto cells = (*rows.cells).col(i).tail(fields.size());
+  const auto is_empty = cells.segment(std::ssize(inputs), targets.size()).array().isNaN();
+  const auto others = cells.tail(fields.size() - inputs.size() - targets.size());
+  return (imputes || !cells.head(inputs.size()).hasNaN()) &&
+         !(keeps_empty_cells() ? is_empty.all() : is_empty.any()) && !others.hasNaN() &&
+         !(has_weights && others[others.size() - 1] == 0);
 }
 
 Names ColumnSelection::features() const {
@@ -218,6 +230,7 @@ ColumnSelection choose_columns(const Table& table, const DataOptions& options, c
   selection.has_noise = !noise.empty();
   selection.drops_missing = options.files.reading.drops_missing;
   selection.imputes = options.imputes;
+  selection.takes_empty_cells = targets.size() > 1;
   selection.allows_unseen = options.files.allows_unseen;
   selection.has_offset = !offset.empty();
   selection.has_weights = !weights.empty();
@@ -261,20 +274,28 @@ ColumnSelection match_inputs(const Table& table, const SavedModel& model) {
   return selection;
 }
 
-ColumnSelection match_columns(const Table& table, const SavedModel& model, bool with_targets) {
+ColumnSelection match_columns(const Table& table, const SavedModel& model, WantedTargets wanted) {
+  const bool with_targets = wanted != WantedTargets::none;
+  const auto is_there = [&](const std::string& name) {
+    return find_again(table, name, model.columns).has_value();
+  };
+  const bool takes_some =
+      wanted == WantedTargets::some && std::ranges::any_of(model.target_names(), is_there);
   ColumnSelection selection = match_inputs(table, model);
+  selection.takes_empty_cells = with_targets && (model.targets.size() > 1 || model.is_part);
   selection.support = model.targets[0].fitted.gp->support();
   for (std::size_t i = 0; with_targets && i < model.targets.size(); ++i) {
     const Target& target = model.spec(i).target;
     const std::size_t beside = table.own_columns() + i;
     const bool by_place = table.names().size() == table.own_columns() + model.targets.size() &&
                           !table.has_header(beside);
+    if (takes_some && !by_place && !is_there(target.name)) continue;
     selection.targets.push_back(target.name);
     selection.fields.push_back(
         {by_place ? beside : require(table, target.name, model.columns), !target.labels.empty()});
   }
   const auto add = [&](const std::string& name) {
-    if (name.empty() || !(with_targets || find_again(table, name, model.columns))) return false;
+    if (name.empty() || !(with_targets || is_there(name))) return false;
     selection.fields.push_back({require(table, name, model.columns)});
     return true;
   };

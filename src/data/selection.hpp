@@ -20,15 +20,15 @@ struct ColumnSelection {
   bool drops_missing = false;
   bool imputes = false;  ///< Whether missing inputs are filled in. Their rows are then not dropped.
   bool allows_unseen = false;
+  /// Whether a row that lacks only some of its targets is used, unless `drops_missing` is set.
+  bool takes_empty_cells = false;
 
   /// Returns the `fields`, each with `gaps` set if it may have missing values.
   [[nodiscard]] std::vector<Field> fields_with_gaps() const;
-  /// Returns whether a row that was read with those fields is used. It is not if it has a missing
-  /// value that is not imputed, or a weight of 0.
-  [[nodiscard]] bool is_used(const Chunk& rows, Index i) const {
-    const auto needed = (*rows.cells).col(i).tail(fields.size() - (imputes ? inputs.size() : 0));
-    return !needed.hasNaN() && !(has_weights && needed[needed.size() - 1] == 0);
-  }
+  /// Returns whether a row that was read with those fields is used. It is not if it has no target,
+  /// a weight of 0, or a missing value that is neither imputed nor an empty cell of a target.
+  [[nodiscard]] bool is_used(const Chunk& rows, Index i) const;
+  [[nodiscard]] bool keeps_empty_cells() const { return takes_empty_cells && !drops_missing; }
 
   /// Returns the features' names. A categorical input has one feature per level, called
   /// COLUMN=LEVEL.
@@ -60,8 +60,11 @@ ColumnSelection choose_columns(const Table& table, const DataOptions& options, c
 /// without a header must have either exactly these columns or all those of the training table.
 ColumnSelection match_inputs(const Table& table, const SavedModel& model);
 
-/// Like `match_inputs`, but also finds the columns of known noise and of the offset and, if
-/// `with_targets` is true, the targets. Without the targets, those two columns are optional.
-ColumnSelection match_columns(const Table& table, const SavedModel& model, bool with_targets);
+/// Which of a model's targets a table must have. With `some`, one is enough.
+enum class WantedTargets { none, some, all };
+
+/// Like `match_inputs`, but also finds the `wanted` targets, and the columns of known noise and of
+/// the offset. Without any target, those two columns are optional.
+ColumnSelection match_columns(const Table& table, const SavedModel& model, WantedTargets wanted);
 
 }  // namespace shardgp

@@ -11,6 +11,10 @@ namespace shardgp {
 struct Storage {
   std::optional<Index> bytes;
   Path folder;
+
+  [[nodiscard]] Storage part(Index parts) const {
+    return {bytes ? std::optional(*bytes / parts) : std::nullopt, folder};
+  }
 };
 
 /// This rank's rows of a table, parsed once: in memory if they fit, or else in a scratch file.

@@ -84,12 +84,10 @@ void read_rows(Table& table, TrainingData& data, const DataOptions& options, con
                const SavedModel* model, Team& team, const Notify& warn) {
   const ColumnSelection& selection = data.selection;
   const Index share = table.share(team).count;
-  data.shard = std::make_unique<Shard>(selection.width(), share, storage, team);
+  data.shard = std::make_shared<Shard>(selection.width(), share, storage, team);
   if (data.usage.held_out > 0 || options.sets_aside) {
     const Index most_held = most_held_out(table.share(team), options, data.usage);
-    const Storage smaller{storage.bytes ? std::optional(*storage.bytes / 4) : std::nullopt,
-                          storage.folder};
-    data.held_out = std::make_unique<Shard>(selection.width(), most_held, smaller, team);
+    data.held_out = std::make_unique<Shard>(selection.width(), most_held, storage.part(4), team);
   }
   const bool finds_labels = is_categorical(selection.support) && model == nullptr;
   std::vector tallies(finds_labels ? data.targets.size() : 0,
@@ -125,6 +123,19 @@ void read_rows(Table& table, TrainingData& data, const DataOptions& options, con
   }
 }
 
+// Says which targets lack values in some training rows.
+void announce_empty_cells(const TrainingData& data, const Notify& notice) {
+  Names gappy;
+  Index empty = 0;
+  for (const Target& target : data.targets) {
+    if (target.rows < data.rows()) gappy.push_back(target.name);
+    empty += data.rows() - target.rows;
+  }
+  if (empty == 0) return;
+  notice(fmt::format("Leaving out {} of {}. The other targets of those rows are used.",
+                     count_of(empty, "empty cell"), some_of(gappy)));
+}
+
 }  // namespace
 
 Index held_out_rows(const DataOptions& options, Index rows) {
@@ -156,15 +167,17 @@ TrainingData load_training_data(Table& table, const ColumnSelection& selection,
   read_rows(table, data, options, storage, model, team, warn);
   warn_of_extremes(data, team, warn);
   if (selection.drops_missing || data.usage.dropped > 0) {
+    const bool by_values = selection.drops_missing || selection.takes_empty_cells;
     notice(fmt::format("Dropped {} of {} rows for {}.", data.usage.dropped, table.rows(),
-                       !selection.has_weights    ? "their missing values"
-                       : selection.drops_missing ? "their missing values or their weight of 0"
-                                                 : "their weight of 0"));
+                       !selection.has_weights ? "their missing values"
+                       : by_values            ? "their missing values or their weight of 0"
+                                              : "their weight of 0"));
   }
   if (options.holdout)
     notice(fmt::format("Holding out {}.", count_of(data.held_out->table_rows(), "row")));
 
   choose_scaling(data, options, design, team, notice);
+  announce_empty_cells(data, notice);
   return data;
 }
 

@@ -11,12 +11,12 @@ struct TrainingData {
   ColumnSelection selection;
   Names columns;
   RowUsage usage;
-  std::unique_ptr<Shard> shard;
+  std::shared_ptr<Shard> shard;
   std::unique_ptr<Shard> held_out;  ///< The rows that are kept out of training, or null.
   Features features;                ///< Their scaling comes from this data.
   std::vector<Target> targets;      ///< Their scaling comes from this data too.
-  /// The mean of log y for each target with a log transform, and otherwise 0.
-  std::vector<double> mean_logs;
+  /// For each target, the total weight of the rows that have a value of it.
+  std::vector<double> total_weights;
 
   [[nodiscard]] Index rows() const { return shard->table_rows(); }
   /// Returns a model that records this data's columns and rows, but has no targets yet.

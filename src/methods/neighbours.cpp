@@ -4,6 +4,7 @@
 
 #include "data/column_statistics.hpp"
 #include "data/stored_rows.hpp"
+#include "data/target_rows.hpp"
 #include "methods/catalogue.hpp"
 #include "methods/neighbour_tuning.hpp"
 #include "objectives/vecchia.hpp"
@@ -174,11 +175,17 @@ std::shared_ptr<KeptRows> keep_rows(const FittedGp& fitted, const Shard& shard,
 
 void load_kept_rows(SavedModel& model, Team& team) {
   if (!find_method(model.spec().design.method).traits.keeps_rows) return;
-  const std::unique_ptr<Shard> shard = shard_of(model, team);
+  const std::shared_ptr<Shard> shard = shard_of(model, team);
   const Context context{team, 1, static_cast<std::uint64_t>(model.usage.seed)};
   for (std::size_t t = 0; t < model.targets.size(); ++t) {
     FittedGp& fitted = model.targets[t].fitted;
-    fitted.rows = keep_rows(fitted, *shard, stored_columns(model, t), context);
+    TargetColumns columns = stored_columns(model, t);
+    const Specification& spec = model.spec(t);
+    const std::shared_ptr<Shard> own =
+        spec.target.rows == model.rows
+            ? shard
+            : rows_with_value(*shard, spec.features.scale.size(), columns, {}, team);
+    fitted.rows = keep_rows(fitted, *own, columns, context);
   }
 }
 

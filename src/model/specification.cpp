@@ -55,17 +55,24 @@ double Target::encode(double y) const {
 
 void encode_tile(const Specification& spec, TargetColumns placement, const Chunk& chunk,
                  Index first, Index count, Tile& tile) {
-  const auto& [features, target, design] = spec;
+  const Features& features = spec.features;
   const ConstView cells = columns(*chunk.cells, first, count);
   const Index d = features.centre.size();
   features.encode(cells.topRows(d), tile.x.shape(d, count));
   tile.weight.shape(count) = (*chunk.weight).middleRows(first, count);
   if (placement.weight != TargetColumns::absent)
     (*tile.weight).array() *= cells.row(placement.weight).transpose().array();
+  tile.number = std::span(chunk.number).subspan(first, count);
+  tile.first = first;
+  encode_target(spec.target, placement, cells, tile);
+}
+
+void encode_target(const Target& target, TargetColumns placement, const ConstView& cells,
+                   Tile& tile) {
+  const Index count = cells.cols();
   tile.offset.shape(count).setZero();
   if (placement.offset != TargetColumns::absent)
     *tile.offset = cells.row(placement.offset).transpose() / target.scale;
-  tile.number = std::span(chunk.number).subspan(first, count);
   tile.y.shape(count);
   tile.noise.shape(count);
   for (Index i = 0; i < count; ++i) {

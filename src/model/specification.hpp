@@ -82,6 +82,7 @@ struct Target {
   bool noise_is_sd = false;
   double typical_noise = 0;   ///< the noise column's root mean square (sd) or mean (variance)
   std::string offset_column;  ///< the column that is added to the latent function, if any
+  Index rows = 0;             ///< how many training rows have a value
 
   /// Converts `y` to the model's units. Returns NaN for a label that was not seen in training.
   [[nodiscard]] double encode(double y) const;
@@ -102,6 +103,7 @@ struct Target {
     field("noise_is_sd", self.noise_is_sd);
     field("typical_noise", self.typical_noise);
     field("offset_column", self.offset_column);
+    field("rows", self.rows);
   }
 };
 
@@ -120,6 +122,8 @@ struct Design {
   Index samples = 0;  ///< Monte Carlo samples through the layers for each row of a batch
   /// The number of neighbours that a nearest-neighbour GP was given. It is 0 for `auto`.
   Index neighbours = 0;
+  /// The number of latent functions that correlated targets are a mix of. Otherwise it is 0.
+  Index latents = 0;
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -134,6 +138,7 @@ struct Design {
     field("width", self.width);
     field("samples", self.samples);
     field("neighbours", self.neighbours);
+    field("latents", self.latents);
   }
 };
 
@@ -142,6 +147,8 @@ struct Specification {
   Features features;
   Target target;
   Design design;
+  /// The targets of a GP that models several at once. `target` then only names that GP.
+  std::vector<Target> mixed = {};
 };
 
 /// The positions of a model's other columns in a chunk. The features always come first.
@@ -156,5 +163,9 @@ struct TargetColumns {
 /// Fills `tile` with `count` rows of `chunk`, from `first` on, in the model's units.
 void encode_tile(const Specification& spec, TargetColumns placement, const Chunk& chunk,
                  Index first, Index count, Tile& tile);
+
+/// Fills the members of `tile` that depend on the target, from the rows `cells`.
+void encode_target(const Target& target, TargetColumns placement, const ConstView& cells,
+                   Tile& tile);
 
 }  // namespace shardgp

@@ -53,6 +53,8 @@ StateDict FittedGp::save() const {
   entries.nest("features", save_fields(gp->spec().features));
   entries.nest("target", save_fields(gp->spec().target));
   entries.nest("design", save_fields(gp->spec().design));
+  for (std::size_t p = 0; p < gp->spec().mixed.size(); ++p)
+    entries.nest(fmt::format("mixed/{}", p), save_fields(gp->spec().mixed[p]));
   for (auto& [name, value] : gp->hyperparameters(state)) {
     entries.set("hyperparameters/" + name, std::move(value));
   }
@@ -64,9 +66,13 @@ FittedGp FittedGp::load(const StateDict& entries, GpMaker make_gp) {
   Specification spec{load_fields<Features>(entries.part("features")),
                      load_fields<Target>(entries.part("target")),
                      load_fields<Design>(entries.part("design"))};
+  for (const StateDict& target : entries.numbered("mixed"))
+    spec.mixed.push_back(load_fields<Target>(target));
+  if ((spec.design.latents > 0) == spec.mixed.empty())
+    fail(Fault::data, "the saved latent functions do not match the saved targets");
   FittedGp fitted{make_gp(std::move(spec), nullptr), ModelState::load(entries)};
   const Prior& prior = fitted.gp->last();
-  const auto fits = [&](const WhitenedGaussian& q) { return q.mean.size() == prior.m; };
+  const auto fits = [&](const WhitenedGaussian& q) { return q.mean.size() == fitted.gp->order(); };
   if (fitted.state.theta.size() != fitted.gp->parameters().size() ||
       std::ssize(fitted.state.q) != (prior.m > 0 ? prior.first_latent + prior.latents : 0) ||
       !std::ranges::all_of(fitted.state.q, fits)) {

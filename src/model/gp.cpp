@@ -57,10 +57,60 @@ double starting_reach(Index m, Index d) {
 }
 
 Gp::Gp(Specification spec, Approximation approximation, const Tile* sample)
-    : spec_(std::move(spec)) {
-  const auto& [features, target, design] = spec_;
+    : spec_(std::move(spec)),
+      support_(likelihood_kind(Expression::parse("--likelihood", spec_.design.likelihood)).support),
+      layers_(std::max<Index>(spec_.design.layers, 1)) {
+  const Design& design = spec_.design;
+  const bool is_mixed_target = design.latents > 0 && spec_.mixed.empty();
+  for (std::size_t l = 0; l < layers_.size(); ++l) {
+    layers_[l].m = is_mixed_target ? 0 : design.inducing;
+    layers_[l].d = inputs_of(l).scale.size();
+    layers_[l].first_latent = static_cast<Index>(l) * design.width;
+  }
+  if (is_mixed_target) {
+    const Vector ones = Vector::Ones(design.latents);
+    parameters_.add_free("mixing", ones, spec_.target.scale * ones, ones);
+  } else if (design.latents > 0) {
+    add_mixing();
+  } else {
+    add_kernels(sample);
+  }
+  tie_around_the_axis(spec_.features, name_in(0, "kernel") + '.', parameters_);
+  if (!mixing_) add_likelihood_and_mean(approximation);
+
+  const auto down_columns = [&](const Vector& row) -> Vector {
+    return row.transpose().replicate(last().m, 1).eval().reshaped();
+  };
+  for (std::size_t l = 0; l < layers_.size(); ++l) {
+    const Features inputs = inputs_of(l);
+    const Vector stride =
+        inputs.resolution.size() > 0 ? inputs.spread.cwiseMin(inputs.resolution) : inputs.spread;
+    layers_[l].inducing =
+        parameters_.add_free(name_in(l, "inducing"), Vector::Zero(layers_[l].m * layers_[l].d),
+                             down_columns(inputs.scale), down_columns(stride));
+  }
+  for (Index k = 0; mixing_ && k < design.latents; ++k)
+    mixing_->latents[k].inducing = first().inducing;
+}
+
+Features Gp::inputs_of(std::size_t layer) const {
+  return layer == 0 ? spec_.features : hidden_inputs(spec_.features, spec_.design.width);
+}
+
+std::string Gp::name_in(std::size_t layer, const char* group) const {
+  return layer + 1 == layers_.size() ? group : fmt::format("{}.layer{}", group, layer + 1);
+}
+
+void Gp::add_mixing() {
+  mixing_ =
+      std::make_unique<Mixing>(spec_, kernel_context(spec_.features, spec_.design, parameters_));
+  likelihood_ = mixing_->outputs[0].likelihood;
+}
+
+void Gp::add_kernels(const Tile* sample) {
+  const Design& design = spec_.design;
+  const Target& target = spec_.target;
   const Expression kernel = Expression::parse("--kernel", design.kernel);
-  const Features hidden = hidden_inputs(features, design.width);
   Matrix x;
   Vector y;
   if (sample != nullptr) {
@@ -71,20 +121,10 @@ Gp::Gp(Specification spec, Approximation approximation, const Tile* sample)
     y = (*sample->y)(some, 0);
   }
 
-  layers_.resize(std::max<Index>(design.layers, 1));
-  const auto inputs_of = [&](std::size_t l) -> const Features& {
-    return l == 0 ? spec_.features : hidden;
-  };
-  const auto name = [&](const char* group, std::size_t l) {
-    return l + 1 == layers_.size() ? group : fmt::format("{}.layer{}", group, l + 1);
-  };
   for (std::size_t l = 0; l < layers_.size(); ++l) {
     Prior& layer = layers_[l];
-    layer.m = design.inducing;
-    layer.d = inputs_of(l).scale.size();
-    layer.first_latent = static_cast<Index>(l) * design.width;
     KernelContext context = kernel_context(inputs_of(l), design, parameters_);
-    context.prefix = name("kernel", l);
+    context.prefix = name_in(l, "kernel");
     if (l == 0) std::tie(context.sample_x, context.sample_y) = std::tie(x, y);
     if (&layer == &last()) {
       context.variance = target.variance;
@@ -95,37 +135,32 @@ Gp::Gp(Specification spec, Approximation approximation, const Tile* sample)
     context.variance = inner_variance;
     layer.kernel = make_kernel(kernel.without("variance"), context);
     layer.latents = design.width;
-    layer.mean = Mean(name("mean", l), inputs_of(l), design.width, context.sample_x, parameters_);
-  }
-
-  tie_around_the_axis(features, name("kernel", 0) + '.', parameters_);
-
-  const Expression call = Expression::parse("--likelihood", design.likelihood);
-  const LikelihoodKind& kind = likelihood_kind(call);
-  support_ = kind.support;
-  likelihood_ = kind.make(call, {&parameters_, target.scale, target.variance,
-                                 std::ssize(target.labels), approximation});
-  layers_.back().latents = likelihood_->latents();
-  layers_.back().mean =
-      Mean(design.mean, inputs_of(layers_.size() - 1), target, last().latents, parameters_);
-
-  const auto down_columns = [&](const Vector& row) -> Vector {
-    return row.transpose().replicate(last().m, 1).eval().reshaped();
-  };
-  for (std::size_t l = 0; l < layers_.size(); ++l) {
-    const Features& inputs = inputs_of(l);
-    const Vector stride =
-        inputs.resolution.size() > 0 ? inputs.spread.cwiseMin(inputs.resolution) : inputs.spread;
-    layers_[l].inducing =
-        parameters_.add_free(name("inducing", l), Vector::Zero(layers_[l].m * layers_[l].d),
-                             down_columns(inputs.scale), down_columns(stride));
+    layer.mean =
+        Mean(name_in(l, "mean"), inputs_of(l), design.width, context.sample_x, parameters_);
   }
 }
 
-double Gp::typical_noise(const Vector& values) const {
+void Gp::add_likelihood_and_mean(Approximation approximation) {
   const Target& target = spec_.target;
-  const double known = std::pow(target.typical_noise, target.noise_is_sd ? 2 : 1);
-  return known / (target.scale * target.scale) + gaussian()->learned().of(values).sum();
+  const Expression call = Expression::parse("--likelihood", spec_.design.likelihood);
+  likelihood_ = likelihood_kind(call).make(call, {&parameters_, target.scale, target.variance,
+                                                  std::ssize(target.labels), approximation});
+  layers_.back().latents = likelihood_->latents();
+  layers_.back().mean =
+      Mean(spec_.design.mean, inputs_of(layers_.size() - 1), target, last().latents, parameters_);
+}
+
+double Gp::typical_noise(const Vector& values) const {
+  const auto noise_of = [&](const Target& target, const Likelihood& likelihood) {
+    const double known = std::pow(target.typical_noise, target.noise_is_sd ? 2 : 1);
+    return known / (target.scale * target.scale) +
+           dynamic_cast<const Gaussian&>(likelihood).learned().of(values).sum();
+  };
+  if (!mixing_) return noise_of(spec_.target, *likelihood_);
+  double least = INFINITY;
+  for (std::size_t p = 0; p < spec_.mixed.size(); ++p)
+    least = std::min(least, noise_of(spec_.mixed[p], *mixing_->outputs[p].likelihood));
+  return least;
 }
 
 Vector Gp::shortest_lengthscales(const Vector& values) const {
@@ -152,7 +187,7 @@ Vector Gp::theta_for(Vector values, const ConstView& z) const {
 
 ModelState Gp::start(Vector values, const ConstView& z, double jitter) const {
   ModelState state{theta_for(std::move(values), z), {}, jitter, {}};
-  state.q.assign(last().first_latent + last().latents, WhitenedGaussian::prior(last().m));
+  state.q.assign(last().first_latent + last().latents, WhitenedGaussian::prior(order()));
   for (Index k = 0; k < last().first_latent; ++k) state.q[k].factor.edit() *= inner_uncertainty;
   return state;
 }

@@ -5,31 +5,9 @@
 #include <memory>
 
 #include "likelihoods/gaussian.hpp"
-#include "model/mean.hpp"
-#include "model/state.hpp"
+#include "model/mixing.hpp"
 
 namespace shardgp {
-
-/// Q latent functions with one kernel and one set of inducing inputs.
-struct Prior {
-  KernelPtr kernel;
-  Mean mean;
-  Slice inducing;
-  Index m = 0;
-  Index d = 0;
-  Index latents = 1;
-  Index first_latent = 0;  ///< index of this layer's first latent function, over all layers
-
-  /// Returns the m × d view of Z in a vector of parameter values, or of its gradient in a vector of
-  /// gradients.
-  [[nodiscard]] ConstView z(const Vector& values) const {
-    return {values.data() + inducing.offset, m, d};
-  }
-  [[nodiscard]] View z(Vector& values) const { return {values.data() + inducing.offset, m, d}; }
-  [[nodiscard]] std::span<const WhitenedGaussian> q(const ModelState& at) const {
-    return std::span(at.q).subspan(first_latent, latents);
-  }
-};
 
 /// Returns the default starting lengthscale, in units of √d standard deviations of a feature. It is
 /// about the spacing of m points that fill the space of d features. With a longer one, training
@@ -45,6 +23,10 @@ inline double least_variance_share(Index m) {
 
 /// The kernels, mean functions and likelihood that a specification describes. A `Gp` never changes;
 /// the values of its parameters are in a `ModelState`.
+///
+/// If `Design::latents` is above 0, it is one of two things, and its layer has no kernel. With
+/// `Specification::mixed` it is the GP of all those targets, and has a `Mixing`. Without, it holds
+/// what belongs to one such target: its weights on the latent functions, mean and likelihood.
 class Gp {
  public:
   /// Some kernels use `sample`, a sample of the training rows, to choose their initial values.
@@ -62,7 +44,11 @@ class Gp {
   [[nodiscard]] Slice inducing() const {
     return {first().inducing.offset, parameters_.size() - first().inducing.offset};
   }
+  [[nodiscard]] const Mixing* mixing() const { return mixing_.get(); }
+  /// Returns the order of each q.
+  [[nodiscard]] Index order() const { return last().m * (mixing_ ? spec_.design.latents : 1); }
   [[nodiscard]] Support support() const { return support_; }
+  /// With a `Mixing`, it returns the likelihood of the first target.
   [[nodiscard]] const Likelihood& likelihood() const { return *likelihood_; }
   /// Returns the likelihood if it is Gaussian, and null otherwise.
   [[nodiscard]] const Gaussian* gaussian() const {
@@ -70,7 +56,7 @@ class Gp {
   }
 
   /// Returns the noise variance of a typical row, in the model's units. The likelihood must be
-  /// Gaussian.
+  /// Gaussian. With a `Mixing`, it is that of the least noisy target.
   [[nodiscard]] double typical_noise(const Vector& values) const;
 
   /// Returns the least element of `values` that is a lengthscale of each feature, or infinity for a
@@ -91,9 +77,16 @@ class Gp {
   [[nodiscard]] Matrix inducing_inputs(const ModelState& at) const;
 
  private:
+  void add_kernels(const Tile* sample);
+  void add_mixing();
+  void add_likelihood_and_mean(Approximation approximation);
+  [[nodiscard]] Features inputs_of(std::size_t layer) const;
+  [[nodiscard]] std::string name_in(std::size_t layer, const char* group) const;
+
   Specification spec_;
   Parameters parameters_;
-  LikelihoodPtr likelihood_;
+  std::shared_ptr<const Likelihood> likelihood_;
+  std::unique_ptr<Mixing> mixing_;
   Support support_;
   std::vector<Prior> layers_;
 };

@@ -34,7 +34,7 @@ Vector far_corner(const Features& features) {
 Hyperprior::Hyperprior(const Gp& gp, const Vector& mask, double rows, double share) : rows_(rows) {
   if (gp.is_deep()) return;
   const Specification& spec = gp.spec();
-  if (gp.gaussian() != nullptr && spec.target.noise_column.empty() &&
+  if (gp.gaussian() != nullptr && gp.mixing() == nullptr && spec.target.noise_column.empty() &&
       !gp.gaussian()->learned().of(mask).isZero())
     corner_ = far_corner(spec.features);
   for (const Parameters::Entry& entry : gp.parameters().entries()) {

@@ -49,4 +49,9 @@ std::unique_ptr<Objective> make_collapsed(const Gp& gp, TargetColumns columns,
 std::unique_ptr<Objective> make_exact(const Gp& gp, TargetColumns columns, const Context& context,
                                       const Chunk& all);
 
+/// Makes the ELBO of a `Gp` with a `Mixing`, whose targets stand side by side from `columns.target`
+/// on and may have empty cells. With `collapses`, which needs Gaussian noise, q is at its optimum.
+std::unique_ptr<Objective> make_mixed(const Gp& gp, TargetColumns columns, const Context& context,
+                                      bool collapses);
+
 }  // namespace shardgp

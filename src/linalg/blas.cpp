@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 
 // The Fortran interface, which every BLAS has. The trailing sizes are the strings' lengths.
 extern "C" {
@@ -15,6 +16,7 @@ void dtrmv_(Char, Char, Char, Int, In, Int, double*, Int, Size, Size, Size);
 void dtrsm_(Char, Char, Char, Char, Int, Int, In, In, Int, double*, Int, Size, Size, Size, Size);
 void dpotrf_(Char, Int, double*, Int, int*, Size);
 void dtrtri_(Char, Char, Int, double*, Int, int*, Size, Size);
+void dsyevd_(Char, Char, Int, double*, Int, double*, double*, Int, int*, Int, int*, Size, Size);
 [[gnu::weak]] char* openblas_get_config();
 }
 
@@ -67,6 +69,18 @@ bool cholesky(View a) {
 void invert_triangle(View l) {
   int info = 0;
   dtrtri_("L", "N", n(l.rows()), l.data(), stride(l), &info, 1, 1);
+}
+
+Vector eigendecompose(View a) {
+  const Index order = a.rows();
+  Vector values(order);
+  Vector work(1 + 6 * order + 2 * order * order);
+  std::vector<int> indices(3 + 5 * order);
+  int info = 0;
+  dsyevd_("V", "L", n(order), a.data(), stride(a), values.data(), work.data(), n(work.size()),
+          indices.data(), n(std::ssize(indices)), &info, 1, 1);
+  if (info != 0) values.setConstant(NAN);
+  return values;
 }
 
 void mirror_lower(View a) {

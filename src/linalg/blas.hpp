@@ -25,6 +25,10 @@ void trsm(Side side, const Eigen::Ref<const Matrix>& l, Op op, Eigen::Ref<Matrix
 /// Replaces L with L⁻¹.
 void invert_triangle(View l);
 
+/// Replaces the symmetric matrix A with its eigenvectors, and returns its eigenvalues in ascending
+/// order. They are NaN if A is not finite.
+Vector eigendecompose(View a);
+
 /// Copies the lower triangle onto the upper.
 void mirror_lower(View a);
 

@@ -1,6 +1,14 @@
 #include "model/saved_model.hpp"
 
+#include "model/mixed_targets.hpp"
+
 namespace shardgp {
+
+void SavedModel::set_gps(std::vector<Entry> trained) {
+  const bool are_latent = basis || trained[0].fitted.gp->mixing() != nullptr;
+  (are_latent ? latents : targets) = std::move(trained);
+  if (are_latent) targets = mixed_targets(*this);
+}
 
 StateDict SavedModel::save() const {
   StateDict entries;
@@ -11,10 +19,11 @@ StateDict SavedModel::save() const {
   if (fingerprint) entries.set("training_rows_hash", *fingerprint);
   for (std::size_t i = 0; i < inputs.size(); ++i)
     entries.nest(fmt::format("inputs/{}", i), save_fields(inputs[i]));
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    StateDict target = targets[i].fitted.save();
-    target.set("steps", targets[i].steps);
-    for (const auto& [name, value] : targets[i].findings) target.set("findings/" + name, value);
+  if (basis) entries.nest("basis", basis->save());
+  for (std::size_t i = 0; i < gps().size(); ++i) {
+    StateDict target = gps()[i].fitted.save();
+    target.set("steps", gps()[i].steps);
+    for (const auto& [name, value] : gps()[i].findings) target.set("findings/" + name, value);
     entries.nest(fmt::format("targets/{}", i), target);
   }
   return entries;
@@ -35,15 +44,22 @@ SavedModel SavedModel::load(const StateDict& entries, GpMaker make_gp) {
     model.fingerprint = entries.get<Index>("training_rows_hash");
   for (const StateDict& input : entries.numbered("inputs"))
     model.inputs.push_back(load_fields<Input>(input));
+  std::vector<Entry> trained;
   for (const StateDict& target : entries.numbered("targets")) {
     Entry entry{FittedGp::load(target, make_gp), {}, target.get<Index>("steps")};
     const StateDict findings = target.part("findings");
     for (const auto& [name, value] : findings.values()) {
       entry.findings[name] = findings.get<double>(name);
     }
-    model.targets.push_back(std::move(entry));
+    trained.push_back(std::move(entry));
   }
-  if (model.targets.empty()) fail(Fault::data, "the saved model has no targets");
+  if (trained.empty()) fail(Fault::data, "the saved model has no targets");
+  if (entries.has("basis/weights")) {
+    model.basis = std::make_shared<const Basis>(Basis::load(entries.part("basis")));
+    if (model.basis->size() != std::ssize(trained))
+      fail(Fault::data, "the saved basis does not match the saved latent functions");
+  }
+  model.set_gps(std::move(trained));
   return model;
 }
 

@@ -11,22 +11,21 @@ namespace shardgp {
 LoadedModel::LoadedModel(SavedModel saved, Path path, const Cores& cores, const Device& device)
     : SavedModel(std::move(saved)), source(std::move(path)) {
   const blas::OneThread one_thread;
-  for (const Entry& entry : targets)
-    predictors.push_back(make_predictor(entry.fitted, cores, device));
+  static_cast<ModelPredictors&>(*this) = make_predictors(*this, cores, device);
 }
 
 LoadedModel LoadedModel::open(const Path& path, const Context& context, const Notify& warn,
                               bool on_gpu) {
   Team& team = context.team;
   SavedModel saved = load_model(team.from_leader([&] { return read_model(path, warn).entries; }));
-  if (on_gpu) require_gpu_support(saved.spec().design.method);
+  if (on_gpu) require_gpu_support(saved.gps()[0].spec().design);
   const auto device = open_device(on_gpu, team, [](const std::string&) {});
   load_kept_rows(saved, team);
   saved.training_rows = nullptr;
   std::unique_ptr<LoadedModel> model;
   team.each([&] {
-    const FittedGp& first = saved.targets[0].fitted;
-    device->require_room({first.gp->last().m, first.gp->last().latents, std::ssize(saved.targets)});
+    const FittedGp& first = saved.gps()[0].fitted;
+    device->require_room({first.gp->last().m, first.gp->last().latents, std::ssize(saved.gps())});
     if (on_gpu) check_prediction(*device, first, context.threads);
     model = std::make_unique<LoadedModel>(std::move(saved), path, Cores(context.threads), *device);
   });
@@ -46,14 +45,17 @@ void LoadedModel::fetch_for(const Chunk& wanted, const Context& context) const {
 }
 
 LoadedModel LoadedModel::only(const Names& names) const {
+  const Names all = target_names();
+  if (names == all) return *this;
   LoadedModel part = *this;
+  part.is_part = true;
   part.targets.clear();
   part.predictors.clear();
   for (const std::string& name : names) {
-    const auto found = find_name(target_names(), name, false);
+    const auto found = find_name(all, name, false);
     if (!found)
       fail(Fault::options, "the model has no target {}; its targets are {}", shown(name),
-           some_of(target_names()));
+           some_of(all));
     part.targets.push_back(targets[*found]);
     part.predictors.push_back(predictors[*found]);
   }

@@ -3,14 +3,13 @@
 #include "engine/device.hpp"
 #include "files/file.hpp"
 #include "linalg/cores.hpp"
-#include "model/saved_model.hpp"
+#include "methods/catalogue.hpp"
 #include "options/option_value.hpp"
-#include "predict/predictor.hpp"
 
 namespace shardgp {
 
 /// A saved model with a predictor for each of its targets. Copies share the predictors.
-struct LoadedModel : SavedModel {
+struct LoadedModel : SavedModel, ModelPredictors {
   explicit LoadedModel(SavedModel saved, Path path = {}, const Cores& cores = Cores(),
                        const Device& device = cpu_device());
 
@@ -33,7 +32,6 @@ struct LoadedModel : SavedModel {
   /// Returns a copy of the model with only the named targets, in that order.
   [[nodiscard]] LoadedModel only(const Names& names) const;
 
-  std::vector<std::shared_ptr<const Predictor>> predictors;
   Path source;  ///< Where the model was read from. It is empty for one that was just trained.
 };
 

@@ -1,83 +1,26 @@
 #include "predict/draws.hpp"
 
-#include <numeric>
-
-#include "linalg/blas.hpp"
 #include "linalg/simd.hpp"
+#include "predict/layer_paths.hpp"
 #include "predict/tile_draws.hpp"
 
 namespace shardgp {
 
 namespace {
 
-using blas::Op;
-
-// The posterior draws of one layer. Latent function k of draw j has the index j · Q + k.
-class LayerPaths {
- public:
-  LayerPaths(const Prior& prior, const LayerStack& stack, RowRange numbers,
-             const KeyedRandom& random)
-      : prior_(prior), values_(stack.values()), weights_(prior.m, numbers.count * prior.latents) {
-    const ModelState& at = stack.fitted().state;
-    double jitter = at.jitter;
-    const Matrix l = inducing_factor(prior, values_, at.nugget, jitter, Cores(stack.threads()));
-    Vector noise = Vector::Constant(prior.m, jitter);
-    if (at.nugget.size() > 0) noise += at.nugget;
-    const Matrix z = prior.z(values_).transpose();
-    std::vector<Index> keys(prior.m);  // negative, so that they differ from every row's key
-    std::iota(keys.begin(), keys.end(), -prior.m);
-
-    Matrix v(prior.m, weights_.cols());
-    for (Index j = 0; j < v.cols(); ++j) {
-      const Index latent = prior.first_latent + j % prior.latents;
-      RandomSequence sequence(random,
-                              (numbers.first + j / prior.latents) * std::ssize(at.q) + latent);
-      features_.push_back(prior.kernel->draw_features(values_, prior.d, sequence));
-      weights_.col(j) = prior_draw(features_[j], z, keys) +
-                        noise.cwiseSqrt().cwiseProduct(sequence.normals(prior.m));
-      const WhitenedGaussian& q = at.q[latent];
-      v.col(j).setZero();
-      if (q.factor->size() > 0) {
-        v.col(j) = sequence.normals(prior.m);
-        blas::trmv(*q.factor, Op::transposed, columns(view(v), j, 1));
-      }
-      v.col(j) += q.mean;
-    }
-    blas::trsm(blas::Side::left, l, Op::plain, weights_);
-    weights_ = v - weights_;
-    blas::trsm(blas::Side::left, l, Op::transposed, weights_);
-  }
-
-  // Evaluates `draws` at the inputs `x`. Returns one t × Q block for each draw, side by side.
-  [[nodiscard]] Matrix at(const ConstView& x, std::span<const Index> keys, RowRange draws) const {
-    const Index latents = prior_.latents;
-    thread_local KernelScratch scratch;
-    Matrix k(prior_.m, x.cols());
-    prior_.kernel->cross({values_, prior_.z(values_), x}, view(k), scratch);
-    Matrix f(x.cols(), draws.count * latents);
-    blas::gemm(1, k, Op::transposed, columns(ConstView(weights_), draws.first * latents, f.cols()),
-               Op::plain, 0, view(f));
-    for (Index j = 0; j < f.cols(); ++j) {
-      f.col(j) += prior_draw(features_[draws.first * latents + j], x, keys);
-      if (j % latents == 0) prior_.mean.add(values_, x, columns(view(f), j, latents));
-    }
-    return f;
-  }
-
- private:
-  const Prior& prior_;
-  const Vector& values_;
-  std::vector<RandomFeatures> features_;
-  Matrix weights_;  // L⁻ᵀ(v − L⁻¹g(Z))
-};
-
 class PathwiseDraws final : public TileDraws {
  public:
   PathwiseDraws(const LayerStack& stack, RowRange numbers, const KeyedRandom& random)
       : TileDraws(stack.gp(), stack.values(), numbers.count), width_(stack.gp().first().latents) {
     const simd::FlushSubnormals flush;
-    for (const Prior& prior : stack.gp().layers())
-      layers_.emplace_back(prior, stack, numbers, random);
+    const ModelState& at = stack.fitted().state;
+    const auto from_q = [&](Index /*draw*/, Index latent, RandomSequence& sequence) {
+      return draw_from(at.q[latent], sequence);
+    };
+    for (const Prior& prior : stack.gp().layers()) {
+      layers_.emplace_back(prior, stack.values(), at, Cores(stack.threads()),
+                           PathRequest{numbers, std::ssize(at.q), random, from_q});
+    }
   }
 
  private:

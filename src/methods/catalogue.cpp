@@ -2,6 +2,7 @@
 #include "methods/collapsed.hpp"
 #include "methods/deep.hpp"
 #include "methods/exact.hpp"
+#include "methods/mixed.hpp"
 #include "methods/neighbours.hpp"
 #include "methods/svgp.hpp"
 
@@ -37,11 +38,31 @@ const Method& find_method(const std::string& name) {
        shown(name));
 }
 
+const Method& find_method(const Design& design) {
+  return design.latents > 0 ? mixed_method(design.method) : find_method(design.method);
+}
+
 std::shared_ptr<const Gp> make_gp(Specification spec, const Tile* sample) {
   const Approximation approximation = find_method(spec.design.method).approximation(spec.design);
   return std::make_shared<const Gp>(std::move(spec), approximation, sample);
 }
 
 SavedModel load_model(const StateDict& entries) { return SavedModel::load(entries, make_gp); }
+
+ModelPredictors make_predictors(const SavedModel& model, const Cores& cores, const Device& device) {
+  ModelPredictors made;
+  const FittedGp& first = model.gps()[0].fitted;
+  if (first.gp->mixing() != nullptr) {
+    made.latent_functions = joint_latents(first, cores);
+  } else {
+    for (const SavedModel::Entry& entry : model.gps())
+      made.predictors.push_back(make_predictor(entry.fitted, cores, device));
+    if (!model.basis) return made;
+    made.latent_functions = independent_latents(std::exchange(made.predictors, {}));
+  }
+  for (const SavedModel::Entry& entry : model.targets)
+    made.predictors.push_back(mixed_predictor(entry.fitted, made.latent_functions));
+  return made;
+}
 
 }  // namespace shardgp

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "methods/method.hpp"
+#include "predict/latent_functions.hpp"
 
 namespace shardgp {
 
@@ -16,6 +17,9 @@ OptionMap with_usual_spelling(OptionMap given);
 /// a later release wrote.
 const Method& find_method(const std::string& name);
 
+/// Returns the method that trains a GP of this design, whose method must not be `auto`.
+const Method& find_method(const Design& design);
+
 /// Builds the `Gp` for a specification, with the approximation that its method uses. Some kernels
 /// choose their starting values from the rows in `sample`.
 std::shared_ptr<const Gp> make_gp(Specification spec, const Tile* sample = nullptr);
@@ -26,8 +30,16 @@ inline std::unique_ptr<Predictor> make_predictor(const FittedGp& fitted,
                                                  const Cores& cores = Cores(),
                                                  const Device& device = cpu_device()) {
   return device.make_predictor(fitted, [fitted, cores] {
-    return find_method(fitted.gp->spec().design.method).make_predictor(fitted, cores);
+    return find_method(fitted.gp->spec().design).make_predictor(fitted, cores);
   });
 }
+
+struct ModelPredictors {
+  std::vector<std::shared_ptr<const Predictor>> predictors;  ///< one for each target
+  std::shared_ptr<const LatentFunctions> latent_functions;   ///< null for independent targets
+};
+
+ModelPredictors make_predictors(const SavedModel& model, const Cores& cores = Cores(),
+                                const Device& device = cpu_device());
 
 }  // namespace shardgp

@@ -1,5 +1,6 @@
 #include "methods/choice.hpp"
 #include "methods/catalogue.hpp"
+#include "methods/mixed.hpp"
 
 namespace shardgp {
 namespace {
@@ -27,6 +28,17 @@ MethodChoice sparse_method(const ModelOptions& options, Index rows, const SavedM
   return {svgp, "the target is noisy, so minibatches reach as good a fit sooner"};
 }
 
+MethodChoice method_for_mixing(const ModelOptions& options, Index rows, const SavedModel* earlier) {
+  const bool is_sparse = options.start.inducing || !options.start.inducing_file.empty() ||
+                         (earlier != nullptr && earlier->spec().design.method != "exact");
+  if (!is_sparse && rows * options.design.latents <= usual_mixed_order)
+    return {mixed_method("exact"), "so few rows and targets need no approximation"};
+  if (rows <= auto_collapsed_rows / 2)
+    return {mixed_method("sgpr"), "the rows are few enough to pass over in full"};
+  return {mixed_method("svgp"),
+          fmt::format("minibatches are faster above {} rows", auto_collapsed_rows / 2)};
+}
+
 }  // namespace
 
 MethodChoice automatic_method(const ModelOptions& options, Index rows, const SavedModel* earlier,
@@ -34,10 +46,13 @@ MethodChoice automatic_method(const ModelOptions& options, Index rows, const Sav
   const Method& exact = find_method("exact");
   const std::string likelihood =
       Expression::parse("--likelihood", options.design.likelihood).name();
+  const bool mixes = options.design.latents > 0;
+  const Method& svgp = mixes ? mixed_method("svgp") : find_method("svgp");
   if (likelihood != "gaussian")
-    return {find_method("svgp"), "the " + likelihood + " likelihood has no collapsed bound"};
+    return {svgp, "the " + likelihood + " likelihood has no collapsed bound"};
   if (options.optimizer.asks_for_minibatches())
-    return {find_method("svgp"), "options for minibatch training are given"};
+    return {svgp, "options for minibatch training are given"};
+  if (mixes) return method_for_mixing(options, rows, earlier);
   const bool from_exact = earlier != nullptr && earlier->spec().design.method == "exact";
   const bool sparse = options.start.inducing || !options.start.inducing_file.empty() ||
                       (earlier != nullptr && !from_exact) || options.design.bound == "tight" ||
@@ -52,7 +67,7 @@ MethodChoice automatic_method(const ModelOptions& options, Index rows, const Sav
 const Method& choose_method(const ModelOptions& options, Index rows, const SavedModel* earlier,
                             const Notify& notice) {
   if (options.design.method == "auto") return automatic_method(options, rows, earlier).method;
-  const Method& method = find_method(options.design.method);
+  const Method& method = find_method(options.design);
   const MethodTraits& traits = method.traits;
   if (rows > traits.most_rows) {
     fail(Fault::options, "--method {} takes up to {} rows, and the table has {}; use sgpr or svgp",

@@ -41,6 +41,7 @@ void describe_features(const FittedGp& fitted, Json& json) {
 void describe_findings(const Findings& findings, Json& json) {
   constexpr std::string_view fit = "fit_";
   for (const auto& [name, value] : findings) {
+    if (name.find('/') != std::string::npos) continue;  // it belongs to one of several targets
     Json& field = name.starts_with(fit) ? json["fit"][name.substr(fit.size())] : json[name];
     field = value;
     if (name == "converged" || name == "fit_leaves_one_out") field = value != 0;
@@ -48,24 +49,33 @@ void describe_findings(const Findings& findings, Json& json) {
   }
 }
 
-Json describe(const SavedModel& model, std::size_t index) {
-  const SavedModel::Entry& entry = model.targets[index];
+Json describe_entry(const SavedModel::Entry& entry) {
   const auto& [gp, state, rows] = entry.fitted;
-  const auto& [features, target, design] = gp->spec();
+  const Target& target = gp->spec().target;
   Json json = {{"steps", entry.steps}, {"objective", nullptr}, {"jitter", state.jitter}};
   if (state.neighbours > 0)
-    json.update({{"kernel", design.kernel}, {"prediction_neighbours", state.neighbours}});
+    json.update(
+        {{"kernel", gp->spec().design.kernel}, {"prediction_neighbours", state.neighbours}});
   if (target.log) json["transform"] = "log";
   if (!target.labels.empty()) json["classes"] = target.labels;
   for (const auto& [name, value] : gp->hyperparameters(state)) {
     const bool per_feature = name.ends_with("lengthscale") || name.ends_with("slope") ||
-                             name.ends_with("period") || name.ends_with("frequency");
+                             name.ends_with("period") || name == "mixing" ||
+                             name.ends_with("frequency");
+    if (gp->mixing() != nullptr && !name.starts_with("kernel")) continue;  // the targets have those
     json["hyperparameters"][name] = value.size() == 1 && !per_feature
                                         ? Json(value[0])
                                         : Json(std::vector(value.begin(), value.end()));
   }
   describe_features(entry.fitted, json);
   describe_findings(entry.findings, json);
+  return json;
+}
+
+Json describe(const SavedModel& model, std::size_t index) {
+  const SavedModel::Entry& entry = model.targets[index];
+  Json json = describe_entry(entry);
+  if (entry.spec().target.rows < model.rows) json["rows"] = entry.spec().target.rows;
   if (const std::string advice = advice_on_inducing_points(model, index); !advice.empty())
     json["advice"] = advice;
   if (const std::string advice = advice_on_neighbours(entry); !advice.empty())
@@ -84,6 +94,7 @@ Json describe(const SavedModel& model) {
   const Method& method = find_method(design.method);
   if (method.traits.has_tight_bound) json["bound"] = design.bound;
   method.describe(model.spec(), json);
+  if (model.is_correlated()) json.update({{"outputs", "correlated"}, {"latents", design.latents}});
   json.update({{"kernel", design.kernel},
                {"likelihood", design.likelihood},
                {"mean", design.mean},
@@ -104,14 +115,17 @@ Json describe(const SavedModel& model) {
     json["held_out_rows"] = model.usage.table_rows - model.usage.dropped - model.rows;
   Index steps = 0;
   double objective = 0;
-  Json targets;
-  for (std::size_t t = 0; t < model.targets.size(); ++t) {
-    const SavedModel::Entry& entry = model.targets[t];
+  for (const SavedModel::Entry& entry : model.gps()) {
     steps = std::max(steps, entry.steps);
     objective += entry.findings.contains("objective") ? entry.findings.at("objective") : NAN;
-    targets[entry.fitted.gp->spec().target.name] = describe(model, t);
   }
-  json.update({{"steps", steps}, {"objective", objective}, {"targets", targets}});
+  json.update({{"steps", steps}, {"objective", objective}});
+  if (model.basis) json["left_out_share"] = model.basis->left_out_share();
+  for (const SavedModel::Entry& entry : model.latents)
+    json["latent_functions"][model.basis ? entry.spec().target.name : "all"] =
+        describe_entry(entry);
+  for (std::size_t t = 0; t < model.targets.size(); ++t)
+    json["targets"][model.spec(t).target.name] = describe(model, t);
   return json;
 }
 

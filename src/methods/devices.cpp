@@ -26,7 +26,12 @@ std::shared_ptr<const Device> open_device(bool is_gpu, Team& team, const Notify&
   return {&cpu_device(), [](const Device*) {}};
 }
 
-void require_gpu_support(const std::string& method) {
+void require_gpu_support(const Design& design) {
+  const std::string& method = design.method;
+  if (design.latents > 0) {
+    fail(Fault::options,
+         "--device cuda does not support a learned mix of correlated targets; use --device cpu");
+  }
   if (find_method(method).traits.runs_on_gpu) return;
   Names supported;
   for (const Method* other : all_methods()) {

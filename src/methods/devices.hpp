@@ -12,7 +12,7 @@ bool read_uses_gpu(const OptionReader& given);
 /// Returns the CPU, or opens this rank's GPU. Collective.
 std::shared_ptr<const Device> open_device(bool is_gpu, Team& team, const Notify& notice);
 
-/// Refuses a method that does not run on a GPU.
-void require_gpu_support(const std::string& method);
+/// Refuses a design whose method does not run on a GPU.
+void require_gpu_support(const Design& design);
 
 }  // namespace shardgp

@@ -7,6 +7,7 @@ namespace shardgp {
 namespace {
 
 constexpr Index most_restarts = 1000;
+constexpr Index most_latents = 256;
 
 std::string kernel_of(const OptionValue& value) {
   if (lowercase(value.text()) == "auto") return "matern52";
@@ -45,7 +46,13 @@ OptionTable model_options() {
        likelihood_names()},
       {"mean", "zero|constant|linear", "constant", model, value, "The prior mean function."},
       {"bound", "standard|tight", "standard", model, value,
-       "Which lower bound to maximise, for sgpr and for svgp with Gaussian noise."}};
+       "Which lower bound to maximise, for sgpr and for svgp with Gaussian noise."},
+      {"outputs", "independent|correlated", "independent", model, value,
+       "With correlated, several targets are a mix of latent functions, and learn from each other. "
+       "Use it for curves and fields, and where some targets are seldom measured."},
+      {"latents", "Q", "auto", model, value,
+       "For correlated targets: the number of latent functions. With auto it is chosen from the "
+       "data."}};
   for (const Method* method : all_methods()) design = concatenate({design, method->own_options()});
   const OptionTable start = {
       {"restarts", "N", "auto", model, value,
@@ -84,7 +91,12 @@ ModelOptions read_model_options(const OptionReader& given) {
       .restarts = given("restarts").integer_or_auto(0, most_restarts),
       .input_transform = given("input-transform").choice({"auto", "none", "asinh"}),
       .is_kernel_open = lowercase(given("kernel").text()) == "auto"};
-  return {design, start, read_optimizer_options(given), read_uses_gpu(given)};
+  return {design,
+          start,
+          read_optimizer_options(given),
+          read_uses_gpu(given),
+          given("outputs").choice({"independent", "correlated"}) == "correlated",
+          given("latents").integer_or_auto(1, most_latents)};
 }
 
 void check_method(const ModelOptions& options, const OptionMap& given) {
@@ -93,7 +105,7 @@ void check_method(const ModelOptions& options, const OptionMap& given) {
   const bool is_gaussian = likelihood == "gaussian";
   const MethodTraits* chosen =
       design.method == "auto" ? nullptr : &find_method(design.method).traits;
-  if (options.uses_gpu && chosen != nullptr) require_gpu_support(design.method);
+  if (options.uses_gpu && chosen != nullptr) require_gpu_support(design);
   if (!is_gaussian && chosen != nullptr && !chosen->takes_any_likelihood) {
     fail(Fault::options,
          "--method {} needs Gaussian noise, and the likelihood is {}; use --method svgp",
@@ -114,6 +126,8 @@ void check_method(const ModelOptions& options, const OptionMap& given) {
            design.method, other->traits.name);
     }
   }
+  if (options.latents && !options.correlates)
+    fail(Fault::options, "--latents needs --outputs correlated");
   if (!options.start.inducing_file.empty() && !options.start.init_from.empty()) {
     fail(Fault::options, "--inducing-file and --init-from both set the inducing points; give one");
   }

@@ -27,6 +27,8 @@ struct ModelOptions {
   StartOptions start;
   OptimizerOptions optimizer;
   bool uses_gpu = false;
+  bool correlates = false;  ///< whether `--outputs` is correlated
+  std::optional<Index> latents = {};
 };
 
 /// Returns the options for `ModelOptions`, including those that are specific to one method.

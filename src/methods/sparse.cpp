@@ -46,15 +46,6 @@ std::unique_ptr<InducingSearch> make_search(const StartRequest& request, const G
                        kind == "kmeans" ? 10 : 0, request.context.threads);
 }
 
-// Jitter acts like extra noise, so it starts well below a noise variance that is very small.
-double starting_jitter(const Gp& gp, const Vector& values) {
-  if (gp.gaussian() == nullptr || gp.is_deep()) return default_jitter;
-  double jitter = default_jitter;
-  const double noise = gp.typical_noise(values);
-  while (jitter > noise / 1000 && JitterFloor().allows_fall_from(jitter)) jitter /= 10;
-  return jitter;
-}
-
 ModelState starting_state(const StartRequest& request, const Gp& gp, const Matrix& z) {
   const std::optional<double>& jitter = request.options.jitter;
   const Vector start = starting_values(gp, request);
@@ -79,6 +70,14 @@ ModelState starting_state(const StartRequest& request, const Gp& gp, const Matri
 }
 
 }  // namespace
+
+double starting_jitter(const Gp& gp, const Vector& values) {
+  if (gp.gaussian() == nullptr || gp.is_deep()) return default_jitter;
+  double jitter = default_jitter;
+  const double noise = gp.typical_noise(values);
+  while (jitter > noise / 1000 && JitterFloor().allows_fall_from(jitter)) jitter /= 10;
+  return jitter;
+}
 
 Index SparseMethod::planned_inducing(const ModelOptions& options, const SavedModel* earlier,
                                      Index rows) const {

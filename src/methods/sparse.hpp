@@ -4,6 +4,10 @@
 
 namespace shardgp {
 
+/// Returns the default jitter. It acts like extra noise, so it starts well below a noise variance
+/// that is very small.
+double starting_jitter(const Gp& gp, const Vector& values);
+
 /// The base class of all methods with inducing points. It chooses the points and makes the
 /// predictor.
 class SparseMethod : public Method {

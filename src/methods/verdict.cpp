@@ -26,21 +26,23 @@ bool misses_structure(const SavedModel::Entry& entry) {
 }
 
 // Returns whether there could be more inducing points.
-bool has_spare_rows(const SavedModel& model) {
-  const Design& design = model.spec().design;
-  return find_method(design.method).traits.has_inducing_points && model.rows > design.inducing;
+bool has_spare_rows(const SavedModel& model, std::size_t target) {
+  const Specification& spec = model.spec(target);
+  return find_method(spec.design.method).traits.has_inducing_points &&
+         spec.target.rows > spec.design.inducing;
 }
 
 // Returns a warning if there are too few rows to learn a lengthscale for each feature, or "".
 std::string few_rows_warning(const SavedModel& model, const SavedModel::Entry& entry) {
   const Index features = std::ssize(model.spec().features.names);
   const bool is_close_fit = finding(entry, "fit_r2") > 0.9999;
-  if (model.rows >= 50 + 10 * features || is_close_fit) return "";
+  const Index rows = entry.spec().target.rows;
+  if (rows >= 50 + 10 * features || is_close_fit) return "";
   return fmt::format(
       "With only {} for {}, the lengthscales are uncertain, and the model may be less accurate "
       "than its error bars say. Check it with cross-validate. More rows would help, and so would "
       "leaving out inputs that cannot matter, with --ignore.",
-      count_of(model.rows, "row"), count_of(features, "feature"));
+      count_of(rows, "row"), count_of(features, "feature"));
 }
 
 }  // namespace
@@ -57,7 +59,7 @@ bool explains_nothing(const Metrics& scores, const Specification& spec) {
 std::string remedy_for_poor_fit(const SavedModel& model, std::size_t target) {
   const Index m = model.spec(target).design.inducing;
   const std::string finer =
-      has_spare_rows(model)
+      has_spare_rows(model, target)
           ? fmt::format("more inducing points, such as --inducing {}", std::min(4 * m, model.rows))
           : "a kernel that suits the data, such as 'matern52 + periodic' for a cycle";
   return fmt::format(
@@ -108,7 +110,8 @@ std::vector<Concern> concerns_about(const SavedModel& model, std::size_t target)
                                  name, remedy_for_poor_fit(model, target)),
                      is_final});
   }
-  if (found.empty() && finding(entry, "unexplained_to_noise") > 0.5 && has_spare_rows(model)) {
+  if (found.empty() && finding(entry, "unexplained_to_noise") > 0.5 &&
+      has_spare_rows(model, target)) {
     found.push_back(
         {fmt::format(
              "The inducing points limit the accuracy of the model of {}, and much of what it "
@@ -143,7 +146,7 @@ std::string advice_on_inducing_points(const SavedModel& model, std::size_t targe
       "the inducing points leave {} of the prior variance unexplained. That is {} times the noise "
       "variance, and more than {} is noticeable",
       percent(finding(entry, "unexplained_share")), number_text(ratio, 2), noticeable);
-  if (ratio > noticeable && !has_spare_rows(model))
+  if (ratio > noticeable && !has_spare_rows(model, target))
     return fmt::format("With one inducing point per row, --method exact is the better choice: {}.",
                        facts);
   if (ratio > noticeable) return fmt::format("More inducing points would help: {}.", facts);

@@ -9,7 +9,8 @@ OptionTable optimizer_options() {
       {"steps", "N", "auto", kept, value,
        "Train up to step N. With auto, train until the objective has converged."},
       {"fix", "GROUPS", "", model, list,
-       "Hold these at their starting values: any of kernel, likelihood, inducing and mean."},
+       "Hold these at their starting values: any of kernel, likelihood, inducing, mean and "
+       "mixing."},
       {"priors", "weak|none", "weak", model, value,
        "Weak priors stop few rows from overfitting the lengthscales of many inputs, and keep the "
        "noise large enough for float64. With none, training maximises the plain objective."}};
@@ -44,7 +45,7 @@ OptimizerOptions read_optimizer_options(const OptionReader& given) {
   if (!scales_batch && batch != "auto" && !parse_integer(batch))
     given("batch-size").refuse("a number of rows, auto or scaled");
   return {.steps = given("steps").integer_or_auto(0),
-          .fix = given("fix").choices({"kernel", "likelihood", "inducing", "mean"}),
+          .fix = given("fix").choices({"kernel", "likelihood", "inducing", "mean", "mixing"}),
           .has_priors = given("priors").choice({"weak", "none"}) == "weak",
           .batch_size = scales_batch ? std::nullopt : given("batch-size").integer_or_auto(1),
           .scales_batch = scales_batch,

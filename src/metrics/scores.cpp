@@ -1,5 +1,7 @@
 #include "metrics/scores.hpp"
 
+#include <numeric>
+
 #include "metrics/class_scores.hpp"
 #include "metrics/number_scores.hpp"
 
@@ -8,6 +10,20 @@ namespace shardgp {
 std::unique_ptr<Scores> Scores::of(const Target& target, ScoreSet score_set) {
   if (target.labels.empty()) return std::make_unique<NumberScores>(target, score_set);
   return std::make_unique<ClassScores>(std::ssize(target.labels), score_set);
+}
+
+Metrics mean_metrics(std::span<const std::unique_ptr<Scores>> scores,
+                     std::span<const double> weights) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  Metrics mean;
+  for (std::size_t t = 0; t < scores.size(); ++t) {
+    if (weights[t] == 0) continue;
+    const Metrics own = scores[t]->metrics();
+    mean.resize(own.size());
+    for (std::size_t k = 0; k < own.size(); ++k)
+      mean[k] = {own[k].first, mean[k].second + weights[t] / total * own[k].second};
+  }
+  return mean;
 }
 
 std::string meaning_of_score(const std::string& name) {

@@ -32,6 +32,10 @@ class Scores {
   [[nodiscard]] virtual Metrics metrics() const = 0;
 };
 
+/// Returns the weighted mean of each metric of several targets. Those of weight 0 are left out.
+Metrics mean_metrics(std::span<const std::unique_ptr<Scores>> scores,
+                     std::span<const double> weights);
+
 /// Returns a short definition of the score called `name`.
 std::string meaning_of_score(const std::string& name);
 

@@ -63,7 +63,7 @@ std::vector<TrainOptions> plan(const OptionMap& given) {
 
 Trial trial_of(const SavedModel& model, const Path& folder, double seconds) {
   Trial trial{model.spec().design.method, model.spec().design.inducing, folder, seconds, {}};
-  for (const SavedModel::Entry& entry : model.targets) {
+  for (const SavedModel::Entry& entry : model.gps()) {
     Metrics metrics;
     for (const char* name : {"nlpd", "rmse", "coverage95", "accuracy"}) {
       const auto found = entry.findings.find(std::string("validation_") + name);

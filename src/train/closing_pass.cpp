@@ -10,8 +10,7 @@ FinalModel closing_pass(const std::shared_ptr<const Gp>& gp, const TargetProblem
   status.finished = true;
   const auto measure = [&](ModelState state, bool may_polish) -> SavedModel::Entry {
     engine.release_memory();
-    Findings findings =
-        find_method(gp->spec().design.method).measure(problem, engine, state, may_polish);
+    Findings findings = find_method(gp->spec().design).measure(problem, engine, state, may_polish);
     engine.release_memory();
     problem.context.team.share({&findings.at("objective"), 1});
     if (!std::isfinite(findings.at("objective"))) {

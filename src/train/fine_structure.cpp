@@ -95,7 +95,7 @@ double least_share_left(const std::vector<Matrix>& probes) {
 Findings check_fine_structure(const FittedGp& fitted, const TargetProblem& problem) {
   const Gp& gp = *fitted.gp;
   const Shard& shard = problem.shard;
-  if (!find_method(gp.spec().design.method).traits.has_inducing_points ||
+  if (!find_method(gp.spec().design).traits.has_inducing_points || gp.mixing() != nullptr ||
       gp.gaussian() == nullptr || gp.is_deep() ||
       shard.table_rows() < std::max(most_probes, 2 * gp.first().m))
     return {};

@@ -1,9 +1,11 @@
 #include "train/fit_check.hpp"
 
 #include "data/column_statistics.hpp"
+#include "data/target_rows.hpp"
 #include "methods/catalogue.hpp"
 #include "metrics/residuals.hpp"
 #include "metrics/scores.hpp"
+#include "model/mixed_targets.hpp"
 #include "search/screening.hpp"
 
 namespace shardgp {
@@ -31,26 +33,48 @@ double pattern_in(const Vector& z, const Matrix& x, std::uint64_t seed) {
                     1.0);
 }
 
+Findings findings_of(const StateDict& entries) {
+  Findings findings;
+  for (const auto& [name, value] : entries.values()) findings[name] = entries.get<double>(name);
+  return findings;
+}
+
 StateDict measure_fit(const MarginalPredictor& predictor, bool leaves_one_out, const Chunk& rows,
-                      const TargetProblem& problem) {
+                      TargetColumns columns, const Context& context) {
   const Specification& spec = predictor.spec();
-  const int threads = problem.context.threads;
   const auto scores = Scores::of(spec.target, ScoreSet::full);
-  const Vector z = scores->add(predictor, rows, problem.columns, threads);
+  const Vector z = scores->add(predictor, rows, columns, context.threads);
 
   StateDict found;
-  found.set("rows", static_cast<double>(rows.count()));
-  found.set("leaves_one_out", leaves_one_out ? 1.0 : 0.0);
+  found.set("fit_rows", static_cast<double>(rows.count()));
+  found.set("fit_leaves_one_out", leaves_one_out ? 1.0 : 0.0);
   for (const auto& [name, value] : scores->metrics()) {
     if (std::ranges::count(Names{"rmse", "r2", "msll", "accuracy"}, name) > 0 && !std::isnan(value))
-      found.set(name, value);
+      found.set("fit_" + name, value);
   }
   if (z.size() == 0) return found;
   Matrix x(spec.features.scale.size(), rows.count());
   spec.features.encode((*rows.cells).topRows(x.rows()), view(x));
   x = spec.features.spread.cwiseInverse().asDiagonal() * x;
-  found.set("pattern", pattern_in(z, x, problem.context.seed));
+  found.set("fit_pattern", pattern_in(z, x, context.seed));
   return found;
+}
+
+Findings check_mixed_fit(const FittedGp& fitted, const Chunk& rows, const TargetProblem& problem) {
+  const Context& context = problem.context;
+  const StateDict found = context.team.from_leader([&] {
+    const ModelPredictors all = make_predictors(model_of(fitted), Cores(context.threads));
+    StateDict entries;
+    for (Index p = 0; p < std::ssize(all.predictors); ++p) {
+      TargetColumns columns = problem.columns;
+      columns.target += p;
+      with_values(rows, fitted.gp->first().d, columns, [&](const Chunk& own, TargetColumns at) {
+        entries.nest(output_name(p), measure_fit(*all.predictors[p], false, own, at, context));
+      });
+    }
+    return entries;
+  });
+  return findings_of(found);
 }
 
 }  // namespace
@@ -65,6 +89,7 @@ Findings check_fit(const FittedGp& fitted, const TargetProblem& problem) {
                           : problem.shard.table_rows();
   const Chunk rows =
       whole_sample(problem.shard, count, {problem.context.seed, Stream::subsample}, team);
+  if (fitted.gp->mixing() != nullptr) return check_mixed_fit(fitted, rows, problem);
   const bool leaves_one_out = !traits.takes_batches || traits.keeps_rows;
   std::unique_ptr<MarginalPredictor> predictor;
   const Cores cores(problem.context.threads);
@@ -74,12 +99,9 @@ Findings check_fit(const FittedGp& fitted, const TargetProblem& problem) {
                                  : make_predictor(fitted, cores, problem.device);
   });
   if (traits.keeps_rows) predictor->fetch_for(team.leads() ? rows : Chunk(), problem.context);
-  const StateDict found =
-      team.from_leader([&] { return measure_fit(*predictor, leaves_one_out, rows, problem); });
-  Findings findings;
-  for (const auto& [name, value] : found.values())
-    findings["fit_" + name] = found.get<double>(name);
-  return findings;
+  return findings_of(team.from_leader([&] {
+    return measure_fit(*predictor, leaves_one_out, rows, problem.columns, problem.context);
+  }));
 }
 
 }  // namespace shardgp

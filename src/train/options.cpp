@@ -62,7 +62,8 @@ OptionMap inherit_options(OptionMap given, const SavedModel& earlier) {
   for (std::size_t i = 0; i < earlier.targets.size(); ++i)
     transforms.emplace_back(earlier.spec(i).target.log ? "log" : "none");
   const Design& design = earlier.spec().design;
-  const OptionMap fixed = {{"kernel", design.kernel},
+  const OptionMap fixed = {{"outputs", earlier.is_correlated() ? "correlated" : "independent"},
+                           {"kernel", design.kernel},
                            {"likelihood", design.likelihood},
                            {"mean", design.mean},
                            {"transform", join_list(transforms)},
@@ -71,6 +72,11 @@ OptionMap inherit_options(OptionMap given, const SavedModel& earlier) {
                            {"impute", earlier.usage.imputes ? "true" : "false"}};
   for (const auto& [key, value] : fixed) {
     keep_earlier_value(given, find_option(train_options(), key), value, "the model of --init-from",
+                       "leave one of the two options out");
+  }
+  if (earlier.is_correlated() && given.contains("latents") && given["latents"] != "auto") {
+    keep_earlier_value(given, find_option(train_options(), "latents"),
+                       std::to_string(design.latents), "the model of --init-from",
                        "leave one of the two options out");
   }
   find_method(design.method).pass_on_options(design, given);

@@ -2,6 +2,7 @@
 #include <deque>
 #include "methods/catalogue.hpp"
 #include "search/search.hpp"
+#include "train/mixed_start.hpp"
 #include "train/warm_start.hpp"
 
 namespace shardgp {
@@ -29,15 +30,16 @@ bool deserves_second_chance(const ModelOptions& options, const Design& earlier,
   return team.any(is_worse);
 }
 
-// Returns the values that target `i` takes over from the model of `--init-from`. Collective.
+// Returns the values that GP `i` takes over from the model of `--init-from`. Collective.
 EarlierModel inherited(const ModelOptions& options, const SavedModel& earlier, std::size_t i,
                        const StartRequest& request, const Notify& notice) {
-  const FittedGp& fitted = earlier.targets[i].fitted;
+  const FittedGp& fitted = earlier.gps()[i].fitted;
   const Parameters& parameters = fitted.gp->parameters();
   EarlierModel source{fitted, parameters.constrain(fitted.state.theta)};
+  if (fitted.gp->mixing() != nullptr) return source;
   const auto is_worse = [&] {
-    return fits_worse(earlier.targets[i],
-                      earlier.usage.mean_weight * static_cast<double>(earlier.rows), request.sample,
+    const auto rows = static_cast<double>(fitted.gp->spec().target.rows);
+    return fits_worse(earlier.gps()[i], earlier.usage.mean_weight * rows, request.sample,
                       request.columns);
   };
   if (deserves_second_chance(options, fitted.gp->spec().design, is_worse, request.context.team) &&
@@ -88,13 +90,19 @@ Matrix read_inducing_file(const ModelOptions& model, const TrainingData& data, T
   return (*chunk.cells).transpose();
 }
 
-SavedModel starting_model(const ModelOptions& options, const TrainingData& data,
-                          const SavedModel* earlier, const Matrix& given_z, const Context& context,
-                          const Notify& notice, const MethodRevision& revise) {
-  const Index sample_rows = find_method(options.design.method).sample_size(options, *data.shard);
-  const Chunk sample = subsample(*data.shard, sample_rows, context.seed, context.team);
+std::vector<SavedModel::Entry> starting_gps(const ModelOptions& options, const Features& features,
+                                            std::span<const GpData> gps, const SavedModel* earlier,
+                                            const Matrix& given_z, const Context& context,
+                                            const Notify& notice, const MethodRevision& revise) {
+  std::map<const Shard*, Chunk> samples;
+  const auto sample_of = [&](const Shard& shard) -> const Chunk& {
+    if (samples.contains(&shard)) return samples[&shard];
+    const Index rows = find_method(options.design).sample_size(options, shard);
+    return samples[&shard] = subsample(shard, rows, context.seed, context.team);
+  };
+  const Notify silence = [](const std::string&) {};
   const Names far =
-      earlier != nullptr ? features_far_from(earlier->spec().features, data.features) : Names();
+      earlier != nullptr ? features_far_from(earlier->spec().features, features) : Names();
   if (!far.empty()) {
     notice(fmt::format(
         "All new values of {} lie outside the earlier model's range, so a run without --init-from "
@@ -105,27 +113,32 @@ SavedModel starting_model(const ModelOptions& options, const TrainingData& data,
   std::vector<StartRequest> requests;
   std::deque<EarlierModel> sources;
   double least_noise = NAN;
-  for (std::size_t i = 0; i < data.targets.size(); ++i) {
-    // Only the first target gives notices, since those about inducing points are the same for all.
+  for (std::size_t i = 0; i < gps.size(); ++i) {
+    const GpData& data = gps[i];
+    // Only the first GP gives notices, since those about inducing points are the same for all.
     StartRequest request{options.start,
-                         {data.features, data.targets[i], options.design},
+                         {features, data.target, options.design, data.mixed},
                          nullptr,
                          given_z,
-                         sample,
-                         data.rows(),
+                         sample_of(*data.shard),
+                         data.shard->table_rows(),
                          *data.shard,
                          options.optimizer,
-                         data.selection.placement(i),
+                         data.columns,
                          context,
-                         i == 0 ? notice : [](const std::string&) {}};
+                         i == 0 ? notice : silence};
+    const Notify& own_notice = gps.size() <= most_listed_targets ? notice : silence;
     if (earlier != nullptr) {
-      request.earlier = &sources.emplace_back(inherited(options, *earlier, i, request, notice));
-      request.spec = with_scaling_of(earlier->spec(i), request.spec);
-      request.spec.design.kernel = earlier->spec(i).design.kernel;
+      const Specification& source = earlier->gps()[i].spec();
+      request.earlier = &sources.emplace_back(inherited(options, *earlier, i, request, own_notice));
+      request.spec = with_scaling_of(source, request.spec);
+      request.spec.design.kernel = source.design.kernel;
       refuse_other_transform(options.start.input_transform, request.spec.features);
+    } else if (!data.mixed.empty()) {
+      find_mixed_start(request, options.latents);
     } else {
       FoundStart found = search_for_start(request);
-      announce_transforms(found.features, data.targets[i], notice);
+      announce_transforms(found.features, data.target, own_notice);
       request.spec.features = std::move(found.features);
       request.found = std::move(found.values);
       least_noise = std::fmin(least_noise, found.noise_share);
@@ -134,12 +147,12 @@ SavedModel starting_model(const ModelOptions& options, const TrainingData& data,
   }
 
   const Method& method = revise(least_noise);
-  SavedModel model = data.blank_model();
+  std::vector<SavedModel::Entry> started;
   for (StartRequest& request : requests) {
     request.spec.design.method = method.traits.name;
-    model.targets.push_back({method.start(request), {}, 0});
+    started.push_back({method.start(request), {}, 0});
   }
-  return model;
+  return started;
 }
 
 }  // namespace shardgp

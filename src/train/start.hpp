@@ -1,7 +1,7 @@
 #pragma once
 
-#include "data/training_data.hpp"
 #include "methods/method.hpp"
+#include "train/gp_data.hpp"
 
 namespace shardgp {
 
@@ -13,11 +13,12 @@ Matrix read_inducing_file(const ModelOptions& model, const TrainingData& data, T
 /// variance as a share of the target's, for the least noisy target, or NaN if there was no search.
 using MethodRevision = std::function<const Method&(double noise_share)>;
 
-/// Builds the starting model of each target for a new run. If there is an `earlier` model, they
-/// inherit its scaling and hyperparameters, and also its Z and q if both models are sparse.
+/// Builds the starting model of each of the `gps` for a new run. If there is an `earlier` model,
+/// they inherit its scaling and hyperparameters, and also its Z and q if both models are sparse.
 /// Otherwise there is a search for good hyperparameters. Collective.
-SavedModel starting_model(const ModelOptions& options, const TrainingData& data,
-                          const SavedModel* earlier, const Matrix& given_z, const Context& context,
-                          const Notify& notice, const MethodRevision& revise);
+std::vector<SavedModel::Entry> starting_gps(const ModelOptions& options, const Features& features,
+                                            std::span<const GpData> gps, const SavedModel* earlier,
+                                            const Matrix& given_z, const Context& context,
+                                            const Notify& notice, const MethodRevision& revise);
 
 }  // namespace shardgp

@@ -3,6 +3,7 @@
 #include "data/imputation.hpp"
 #include "data/labels.hpp"
 #include "data/omissions.hpp"
+#include "data/principal_components.hpp"
 #include "data/stored_rows.hpp"
 #include "job/memory.hpp"
 #include "job/run_files.hpp"
@@ -16,8 +17,10 @@
 #include "train/closing_pass.hpp"
 #include "train/fine_structure.hpp"
 #include "train/fit_check.hpp"
+#include "train/outputs.hpp"
 #include "train/start.hpp"
 #include "train/validation.hpp"
+#include "train/warm_start.hpp"
 
 namespace shardgp {
 namespace {
@@ -139,18 +142,24 @@ class TableTask final : public TrainingTask {
 
   std::span<TrainingTarget> prepare() override {
     load_data();
+    divide_into_gps();
     const SavedModel model = is_resuming_ ? resumed() : start();
     earlier_.reset();
     load_validation(model);
 
     const OptimizerOptions& optimizer = options_.model.optimizer;
     const BatchPlan plan = settle_batches(model);
-    const Sampler sampler(model.rows, plan.first, {options_.seed, Stream::batches}, plan.grows);
-    batches_ = std::make_unique<Batches>(*data_.shard, sampler, storage(1).bytes.value_or(0),
-                                         optimizer.steps.value_or(OptionValue::unlimited));
+    for (const GpData& own : gps_) {
+      const Shard& shard = *own.shard;
+      const Sampler sampler(shard.table_rows(), plan.first, {options_.seed, Stream::batches},
+                            plan.grows);
+      const Index shares = &shard == data_.shard.get() ? 1 : std::ssize(gps_);
+      batches_.try_emplace(&shard, shard, sampler, storage(shares).bytes.value_or(0),
+                           optimizer.steps.value_or(OptionValue::unlimited));
+    }
     std::vector<TrainingTarget> targets;
-    for (std::size_t i = 0; i < model.targets.size(); ++i)
-      targets.push_back(make_target(i, model.targets[i].fitted, plan));
+    for (std::size_t i = 0; i < gps_.size(); ++i)
+      targets.push_back(make_target(i, model.gps()[i].fitted, plan));
     targets_ = std::move(targets);
 
     options_.given["method"] = method().traits.name;
@@ -172,7 +181,8 @@ class TableTask final : public TrainingTask {
         };
       FinalModel last = closing_pass(gp, problem, *engine, targets_[i], score);
       if (last.entry.steps > 0) {
-        const double total_weight = problem.mean_weight * static_cast<double>(data_.rows());
+        const double total_weight =
+            problem.mean_weight * static_cast<double>(problem.shard.table_rows());
         last.entry.findings["converged"] = targets_[i].has_converged(total_weight) ? 1 : 0;
         last.entry.findings.merge(check_fit(last.entry.fitted, problem));
         last.entry.findings.merge(check_fine_structure(last.entry.fitted, problem));
@@ -220,24 +230,27 @@ class TableTask final : public TrainingTask {
 
   [[nodiscard]] SavedModel current() const {
     SavedModel model = data_.blank_model();
-    model.targets = concluded_;
+    model.basis = basis_;
+    std::vector<SavedModel::Entry> gps = concluded_;
     if (method().traits.keeps_rows) model.fingerprint = fingerprints_.training;
     for (std::size_t i = concluded_.size(); i < targets_.size(); ++i) {
       const Trainer& trainer = *targets_[i].trainer;
-      model.targets.push_back({parts_[i].at(trainer.state()), {}, trainer.status().step});
+      gps.push_back({parts_[i].at(trainer.state()), {}, trainer.status().step});
     }
+    model.set_gps(std::move(gps));
     return model;
   }
 
  private:
-  [[nodiscard]] const Method& method() const { return find_method(options_.model.design.method); }
+  [[nodiscard]] const Method& method() const { return find_method(options_.model.design); }
 
   [[nodiscard]] BatchNeeds batch_needs(Index rows, Index inducing) const {
     const Design& design = options_.model.design;
     const bool is_gaussian =
         Expression::parse("--likelihood", design.likelihood).name() == "gaussian";
     return {rows, inducing, method().traits.least_batch,
-            is_gaussian && design.layers <= 1 && method().traits.has_inducing_points};
+            is_gaussian && design.layers <= 1 && design.latents == 0 &&
+                method().traits.has_inducing_points};
   }
 
   [[nodiscard]] BatchPlan batch_plan(const BatchNeeds& needs) const {
@@ -272,14 +285,13 @@ class TableTask final : public TrainingTask {
   // Opens the engine of target `i`, and makes its trainer. Collective.
   TrainingTarget make_target(std::size_t i, const FittedGp& start, const BatchPlan& plan) {
     const Target& target = start.gp->spec().target;
-    const double log_jacobian = -data_.usage.mean_weight * static_cast<double>(data_.rows()) *
-                                (std::log(target.scale) + data_.mean_logs[i]);
-    TargetParts& parts = parts_.emplace_back(
-        TargetParts{start.gp,
-                    {options_.model, *start.gp, data_.selection.placement(i), *data_.shard,
-                     *batches_, *context_, *device_, observer_.notice, log_jacobian,
-                     data_.usage.mean_weight, start.rows, plan},
-                    nullptr});
+    const GpData& own = gps_[i];
+    const double log_jacobian = own.log_jacobian(start.gp->spec());
+    TargetParts& parts = parts_.emplace_back(TargetParts{
+        start.gp,
+        {options_.model, *start.gp, own.columns, *own.shard, batches_.at(own.shard.get()),
+         *context_, *device_, observer_.notice, log_jacobian, own.mean_weight, start.rows, plan},
+        nullptr});
     if (i == 0 && options_.model.uses_gpu) check_training(parts.problem, start);
     parts.engine = device_->open(method().objective(parts.problem), start.state);
 
@@ -309,7 +321,6 @@ class TableTask final : public TrainingTask {
   // sizes are known. Collective.
   void check_memory(const ColumnSelection& selection) {
     size_.features = selection.feature_count();
-    size_.targets = std::ssize(selection.targets);
     size_.threads = context_->threads;
     size_.rows_at_a_time = device_->rows_at_a_time();
     size_.copies_state = is_resuming_ || (team_.leads() && !options_.job.out.empty());
@@ -341,7 +352,7 @@ class TableTask final : public TrainingTask {
     SavedModel model = std::move(*earlier_);
     for (std::size_t i = 0; method().traits.keeps_rows && i < model.targets.size(); ++i) {
       FittedGp& fitted = model.targets[i].fitted;
-      fitted.rows = keep_rows(fitted, *data_.shard, data_.selection.placement(i), *context_);
+      fitted.rows = keep_rows(fitted, *gps_[i].shard, gps_[i].columns, *context_);
     }
     return model;
   }
@@ -351,9 +362,31 @@ class TableTask final : public TrainingTask {
     if (given_z.rows() > 0) size_.inducing = given_z.rows();
     size_.classes = most_labels(earlier_ ? targets_of(*earlier_) : data_.targets);
     check_memory(data_.selection);
-    return starting_model(
-        options_.model, data_, earlier_.get(), given_z, *context_, observer_.notice,
-        [&](double noise_share) -> const Method& { return settle_method(noise_share); });
+    SavedModel model = data_.blank_model();
+    model.basis = basis_;
+    model.set_gps(starting_gps(
+        options_.model, data_.features, gps_, earlier_.get(), given_z, *context_, observer_.notice,
+        [&](double noise_share) -> const Method& { return settle_method(noise_share); }));
+    announce_latents(model, observer_.notice);
+    return model;
+  }
+
+  // Collective.
+  void divide_into_gps() {
+    const ModelOptions& model = options_.model;
+    if (outputs_ == Outputs::basis && !earlier_) {
+      basis_ = find_basis(data_, model.latents, model.design.mean != "zero", *context_,
+                          observer_.notice);
+    } else if (outputs_ == Outputs::basis) {
+      basis_ = is_resuming_
+                   ? earlier_->basis
+                   : std::make_shared<const Basis>(measured_on(
+                         data_, with_statistics_of(data_.targets, *earlier_->basis), *context_));
+    }
+    gps_ = basis_ ? data_for_each_score(data_, *basis_, model.design, storage(1), team_)
+           : outputs_ == Outputs::mixed ? std::vector{data_for_all_targets(data_)}
+                                        : data_for_each_target(data_, storage(1), team_);
+    size_.targets = std::ssize(gps_);
   }
 
   // Completes the choice of `--method auto`, now that the noise is known. Collective.
@@ -400,6 +433,11 @@ class TableTask final : public TrainingTask {
     }
     announce_inputs(selection, observer_.notice);
     complete_design(design, selection.features());
+    outputs_ = plan_outputs(options_.model, selection, earlier_.get());
+    size_.targets = std::ssize(selection.targets);
+    if (outputs_ == Outputs::basis)
+      size_.targets =
+          options_.model.latents.value_or(std::min(size_.targets, usual_most_components));
     most_rows_ = table.rows() - held_out_rows(options_.data, table.rows());
     chooses_method_ = design.method == "auto";
     const Method& method =
@@ -441,6 +479,9 @@ class TableTask final : public TrainingTask {
     if (is_resuming_ && fingerprint != fingerprints_.validation)
       refuse_other_data("the rows of --validation differ from those of the run being resumed");
     fingerprints_.validation = fingerprint;
+    if (validation_ && basis_) validation_->project(*basis_, storage(4));
+    if (validation_ && !model.is_correlated() && gps_.size() > 1)
+      validation_->require_each_target();
   }
 
   TrainOptions options_;
@@ -461,9 +502,12 @@ class TableTask final : public TrainingTask {
   MemoryPlan memory_;
 
   TrainingData data_;
+  Outputs outputs_ = Outputs::independent;
+  std::shared_ptr<const Basis> basis_;
+  std::vector<GpData> gps_;
   std::unique_ptr<ValidationData> validation_;
   std::optional<BatchPlan> plan_;
-  std::unique_ptr<Batches> batches_;
+  std::map<const Shard*, Batches> batches_;
   std::deque<TargetParts> parts_;
   std::vector<TrainingTarget> targets_;
   std::vector<SavedModel::Entry> concluded_;

@@ -18,7 +18,13 @@ class ValidationData {
   ValidationData(std::unique_ptr<Shard> rows, ColumnSelection selection, Team& team)
       : team_(team), selection_(std::move(selection)), shard_(std::move(rows)) {}
 
-  /// Scores one target's model on these rows. All ranks get the same scores. Collective.
+  /// Refuses rows in which a target has no value. Collective.
+  void require_each_target() const;
+  /// Replaces the targets by their scores on `basis`. Collective.
+  void project(const Basis& basis, const Storage& storage);
+
+  /// Scores the GP of one target on these rows. All ranks get the same scores. A GP of all targets
+  /// gets the mean of their scores, weighted by their numbers of cells. Collective.
   [[nodiscard]] Metrics score(const FittedGp& fitted, std::size_t target, ScoreSet score_set,
                               const Context& context, const Device& device) const;
   [[nodiscard]] Index fingerprint() const { return shard_->fingerprint(); }

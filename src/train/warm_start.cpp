@@ -4,16 +4,31 @@
 #include "model/fitted_gp.hpp"
 
 namespace shardgp {
+namespace {
+
+void rescale(Target& target, const Target& earlier) {
+  const Target measured = std::exchange(target, earlier);
+  target.mean = measured.mean;
+  target.sd = measured.sd;
+  target.typical_noise = measured.typical_noise;
+  target.rows = measured.rows;
+}
+
+}  // namespace
+
+Basis with_statistics_of(const std::vector<Target>& fresh, Basis source) {
+  for (std::size_t p = 0; p < fresh.size(); ++p)
+    rescale(source.targets[p], std::exchange(source.targets[p], fresh[p]));
+  return source;
+}
 
 Specification with_scaling_of(const Specification& source, Specification fresh) {
   Features ranges = std::exchange(fresh.features, source.features);
   fresh.features.names = std::move(ranges.names);
   fresh.features.lowest = std::move(ranges.lowest);
   fresh.features.highest = std::move(ranges.highest);
-  const Target measured = std::exchange(fresh.target, source.target);
-  fresh.target.mean = measured.mean;
-  fresh.target.sd = measured.sd;
-  fresh.target.typical_noise = measured.typical_noise;
+  rescale(fresh.target, source.target);
+  for (std::size_t p = 0; p < fresh.mixed.size(); ++p) rescale(fresh.mixed[p], source.mixed[p]);
   return fresh;
 }
 

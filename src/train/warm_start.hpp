@@ -9,6 +9,9 @@ namespace shardgp {
 /// features and the statistics of the target remain those of the new data.
 Specification with_scaling_of(const Specification& source, Specification fresh);
 
+/// Returns `source` with the statistics of the `fresh` targets, but with its own scaling.
+Basis with_statistics_of(const std::vector<Target>& fresh, Basis source);
+
 /// Returns the features whose new range does not overlap the one that `source` was trained on.
 Names features_far_from(const Features& source, const Features& fresh);
 

@@ -121,7 +121,10 @@ class Validator {
     if (Expression::parse("--likelihood", design.likelihood).name() != "gaussian" ||
         design.layers > 1)
       refuse_closed_form();
+    if (options_.model.correlates) refuse_closed_form(" and independent targets");
     auto [saved, data] = train_and_keep_data(options_, context_.team, observer_);
+    if (std::ranges::min(data.targets, {}, &Target::rows).rows < saved.rows)
+      refuse_closed_form(" and no empty cells");
     if (saved.rows < 2) fail(Fault::data, "cross-validation needs at least two rows");
     for (std::size_t t = 0; t < saved.targets.size(); ++t)
       optimise_q(saved.targets[t].fitted, data, t);
@@ -143,10 +146,11 @@ class Validator {
     conclude(model, "");
   }
 
-  [[noreturn]] static void refuse_closed_form() {
+  [[noreturn]] static void refuse_closed_form(const char* also = "") {
     fail(Fault::options,
-         "--folds loo has a closed form only for a single GP with Gaussian noise; give a number of "
-         "folds, such as --folds 10");
+         "--folds loo has a closed form only for a single GP with Gaussian noise{}; give a number "
+         "of folds, such as --folds 10",
+         also);
   }
 
   // The closed form needs the optimal q, which minibatch training may not have reached. Collective.

@@ -3,6 +3,7 @@
 #include "analysis/extrapolation.hpp"
 #include "analysis/grid.hpp"
 #include "analysis/kept_columns.hpp"
+#include "data/omissions.hpp"
 #include "job/run_files.hpp"
 #include "methods/verdict.hpp"
 #include "metrics/scores.hpp"
@@ -24,7 +25,7 @@ Index write_groups(const LoadedModel& model, TableFiles files, const OutputFile&
   Team& team = context.team;
   team.leader([&] { check_output(output.path, files.all()); });
   files.reading.keeps_empty_rows = true;
-  ModelTable table(files, model, false, team, warn,
+  ModelTable table(files, model, WantedTargets::none, team, warn,
                    output.grid.empty() ? nullptr : grid_source(output.grid));
   std::vector<OutputColumn> results;
   for (const OutputGroup& group : groups)
@@ -60,10 +61,11 @@ Index write_groups(const LoadedModel& model, TableFiles files, const OutputFile&
                   rows_per_chunk(table.selection().width() + std::ssize(columns)), team, *writer,
                   produce, prepare);
   table.count_dropped(team, warn);
-  for (const Target& target : targets_of(model)) {
-    if (const std::string finding = constant_target_warning(target); !finding.empty())
-      warn(finding);
-  }
+  Names constant;
+  for (const Target& target : targets_of(model))
+    constant.push_back(constant_target_warning(target));
+  std::erase(constant, "");
+  warn_of_some(constant, warn);
   if (const std::string finding = extrapolation.conclude(table.table(), team); !finding.empty())
     warn(finding);
   return table.table().rows();

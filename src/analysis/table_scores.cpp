@@ -5,6 +5,7 @@
 #include "analysis/extrapolation.hpp"
 #include "analysis/training_rows.hpp"
 #include "core/bytes.hpp"
+#include "data/target_rows.hpp"
 #include "data/training_data.hpp"
 #include "metrics/residuals.hpp"
 
@@ -35,33 +36,60 @@ Matrix columns_of_all(const std::string& mine, Index height, Team& team) {
 
 }  // namespace
 
+std::vector<std::size_t> TableScores::scored_targets() const {
+  std::vector<std::size_t> found;
+  for (std::size_t t = 0; t < cells.size(); ++t) {
+    if (cells[t] > 0) found.push_back(t);
+  }
+  return found;
+}
+
+Chunk TableScores::sample_of(std::size_t target) const {
+  const Index place = selection.placement(target).target;
+  Chunk own{{}, sample.weight, sample.number};
+  own.cells.shape(selection.feature_count() + 1, sample.count())
+      << (*sample.cells).topRows(selection.feature_count()),
+      (*sample.cells).row(place);
+  own.keep([&](Index i) { return !std::isnan(sample.cells(place, i)); });
+  return own;
+}
+
 TableScorer::TableScorer(const SavedModel& model, const ColumnSelection& selection, int threads)
     : threads_(threads), predictions_(model.targets.size()) {
   result_.selection = selection;
+  result_.cells.resize(model.targets.size());
   for (const Target& target : targets_of(model))
     result_.scores.push_back(Scores::of(target, ScoreSet::full));
 }
 
 void TableScorer::add(const Predictors& predictors, const Chunk& rows, const Sampler& sampler) {
   result_.rows += rows.count();
-  for (std::size_t t = 0; t < predictors.size(); ++t)
-    result_.scores[t]->add(*predictors[t], rows, result_.selection.placement(t), threads_);
+  const ColumnSelection& selection = result_.selection;
   Chunk some = rows;
   keep_sample(some, sampler);
   cells_ += bytes_of(*some.cells);
   for (std::size_t t = 0; t < predictors.size(); ++t) {
-    if (some.count() == 0 || !predictors[t]->spec().target.labels.empty()) continue;
-    const TargetColumns columns = result_.selection.placement(t);
-    const Predictions found = predictors[t]->predict(some, columns, true, threads_);
-    Matrix both(TableScores::z_column + 1, some.count());
-    both << found.numbers.transpose(),
-        residuals(*predictors[t], some, columns, found, threads_).standardised.transpose();
-    predictions_[t] += bytes_of(both);
+    const MarginalPredictor& predictor = *predictors[t];
+    const auto score = [&](const Chunk& own, TargetColumns columns) {
+      result_.scores[t]->add(predictor, own, columns, threads_);
+      result_.cells[t] += static_cast<double>(own.count());
+    };
+    const auto keep = [&](const Chunk& own, TargetColumns columns) {
+      const Predictions found = predictor.predict(own, columns, true, threads_);
+      Matrix both(TableScores::z_column + 1, own.count());
+      both << found.numbers.transpose(),
+          residuals(predictor, own, columns, found, threads_).standardised.transpose();
+      predictions_[t] += bytes_of(both);
+    };
+    with_values(rows, selection.feature_count(), selection.placement(t), score);
+    if (predictor.spec().target.labels.empty())
+      with_values(some, selection.feature_count(), selection.placement(t), keep);
   }
 }
 
 TableScores TableScorer::conclude(Team& team) {
   result_.rows = team.total(result_.rows);
+  team.sum(result_.cells);
   for (const auto& scores : result_.scores) scores->sum_over(team);
   const Matrix cells = columns_of_all(cells_, result_.selection.width(), team);
   Chunk& sample = result_.sample;

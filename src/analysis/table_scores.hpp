@@ -18,15 +18,23 @@ struct TableScores {
   Index rows = 0;
   Index dropped = 0;
   std::vector<std::unique_ptr<Scores>> scores;  ///< One for each target.
+  std::vector<double> cells;                    ///< How many rows have a value of each.
   std::string extrapolation;                    ///< A warning, if some rows are far from the data.
   bool has_training_rows = false;               ///< Whether the model was trained on these rows.
   bool has_new_groups = false;  ///< Whether whole groups of rows were kept out of training.
   ColumnSelection selection;
 
   Chunk sample;  ///< Rows from all over the table, for the verdict and the report.
-  /// For each numeric target, the predictions of those rows, and then their standardised errors.
+  /// For each numeric target, the predictions of those rows that have a value of it, and then their
+  /// standardised errors.
   std::vector<Matrix> sample_predictions;
   static constexpr Index z_column = Predictions::column_count;
+
+  /// Returns the targets that have a value in any row.
+  [[nodiscard]] std::vector<std::size_t> scored_targets() const;
+  /// Returns the rows of the sample that have a value of one target, with their features and
+  /// then that value. They keep their positions in the sample as their numbers.
+  [[nodiscard]] Chunk sample_of(std::size_t target) const;
 };
 
 /// Accumulates `TableScores` over chunks of rows, which different models may predict.

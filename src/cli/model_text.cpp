@@ -1,7 +1,7 @@
 #include "cli/model_text.hpp"
 
-#include "core/matrix.hpp"
-#include "core/text.hpp"
+#include "model/saved_model.hpp"
+#include "report/summary.hpp"
 
 namespace shardgp {
 namespace {
@@ -72,9 +72,11 @@ std::string target_text(const Json& target) {
   for (const auto& [name, value] : target.items()) {
     if (name.starts_with("validation_")) text += line(name, value_text(value));
   }
-  for (const char* name : {"kernel", "prediction_neighbours", "transform", "classes", "jitter",
-                           "steps", "best_step"}) {
-    if (target.contains(name)) text += line(name, value_text(target[name]));
+  for (const char* name : {"rows", "kernel", "prediction_neighbours", "transform", "classes",
+                           "jitter", "steps", "best_step"}) {
+    const bool is_shared = name == std::string("jitter") || name == std::string("steps");
+    if (target.contains(name) && !(is_shared && target["hyperparameters"].contains("mixing")))
+      text += line(name, value_text(target[name]));
   }
   if (!target["objective"].is_null()) text += line("objective", nats("objective"));
   if (target.contains("advice")) {
@@ -85,8 +87,52 @@ std::string target_text(const Json& target) {
   if (target.contains("fit")) text += "  " + fit_text(target["fit"]) + '\n';
   if (target.contains("neighbours_advice"))
     text += "  " + value_text(target["neighbours_advice"]) + '\n';
-  for (const Json& warning : target["warnings"]) text += "  Warning: " + value_text(warning) + '\n';
+  for (const Json& warning : target.value("warnings", Json::array()))
+    text += "  Warning: " + value_text(warning) + '\n';
   return text;
+}
+
+// A basis may have dozens of latent functions, so each gets one line, and only the first few do.
+std::string latents_text(const Json& model) {
+  const Json& latents = model["latent_functions"];
+  if (latents.contains("all")) return "Latent functions\n" + target_text(latents["all"]);
+  std::string text = "Latent functions\n";
+  std::size_t count = 0;
+  for (const auto& [name, latent] : latents.items()) {
+    if (latent.contains("fit") && ++count <= most_listed_targets)
+      text += line(name, fit_text(latent["fit"]));
+  }
+  return text + fmt::format("  Together they leave out {} of the targets' variance.\n",
+                            percent(model["left_out_share"]));
+}
+
+std::string many_targets_text(const Json& targets) {
+  constexpr std::size_t listed = 3;
+  Names names;
+  std::vector<Metrics> fits;
+  for (const auto& [name, target] : targets.items()) {
+    names.push_back(name);
+    const Json fit = target.value("fit", Json::object());
+    fits.push_back({{"r2", fit.value("r2", NAN)}, {"accuracy", fit.value("accuracy", NAN)}});
+  }
+  std::string text = fmt::format("Targets {}\n", some_of(names));
+  if (const std::string summary = summary_of(fits); !summary.empty())
+    text += "  " + summary + " The worst are:\n";
+  for (const std::size_t t : worst_targets(fits, listed)) {
+    if (targets[names[t]].contains("fit"))
+      text += line(shown(names[t]), fit_text(targets[names[t]]["fit"]));
+  }
+  Names warned;
+  for (const std::size_t t : worst_targets(fits, fits.size())) {
+    if (!targets[names[t]]["warnings"].empty()) warned.push_back(names[t]);
+  }
+  if (!warned.empty()) {
+    text += fmt::format(
+        "  Warning about {}{}: {}\n", shown(warned[0]),
+        warned.size() > 1 ? fmt::format(", one of {} with warnings", warned.size()) : "",
+        value_text(targets[warned[0]]["warnings"][0]));
+  }
+  return text + "  inspect --json describes each target.\n";
 }
 
 }  // namespace
@@ -104,6 +150,9 @@ std::string model_text(const Json& model) {
                            "imputed", "weights", "offset"}) {
     if (model.contains(name)) text += line(name, value_text(model[name]));
   }
+  if (model.contains("latent_functions")) text += latents_text(model);
+  if (model["targets"].size() > most_listed_targets)
+    return text + many_targets_text(model["targets"]);
   for (const auto& [name, target] : model["targets"].items()) {
     text += fmt::format("Target {}\n{}", shown(name), target_text(target));
   }

@@ -5,6 +5,7 @@
 
 #include "api/progress.hpp"
 #include "cli/command.hpp"
+#include "model/saved_model.hpp"
 
 namespace shardgp {
 namespace {
@@ -39,7 +40,7 @@ std::string duration_text(double seconds) {
 }
 
 void ProgressTable::add(const Progress& record) {
-  if (stretches_.empty()) launched_ = record.seconds;
+  if (stretches_.empty()) printed_ = launched_ = record.seconds;
   const auto [at, is_new] = stretches_.try_emplace(record.target);
   Stretch& stretch = at->second;
   if (stretch.ended) return;
@@ -54,7 +55,11 @@ void ProgressTable::add(const Progress& record) {
 
   const double interval = std::clamp((record.seconds - launched_) / 5, 1.0, 30.0);
   if (record.seconds - stretch.began < interval && !record.finished) return;
-  print(record, stretch);
+  // Many targets take turns in one line for each interval.
+  if (stretches_.size() <= most_listed_targets || record.seconds - printed_ >= interval) {
+    print(record, stretch);
+    printed_ = record.seconds;
+  }
   stretch = {record.seconds, 0, 0, 0, {}, record.finished};
 }
 

@@ -33,6 +33,7 @@ class ProgressTable {
   const Console& console_;
   std::map<std::string, Stretch> stretches_;
   double launched_ = 0;
+  double printed_ = 0;  // when the latest line was printed
   bool has_heading_ = false;
 };
 

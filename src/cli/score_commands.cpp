@@ -4,41 +4,75 @@
 #include "core/json.hpp"
 #include "methods/devices.hpp"
 #include "report/evaluation.hpp"
+#include "report/summary.hpp"
 #include "validation/cross_validation.hpp"
 
 namespace shardgp {
 namespace {
 
+const Names& labels_of(const std::vector<Target>& targets, const std::string& name) {
+  return std::ranges::find(targets, name, &Target::name)->labels;
+}
+
 Json evaluation_json(const Evaluation& result, const std::vector<Target>& targets) {
   Json json = {{"rows", result.rows}};
   if (result.dropped_rows > 0) json["dropped_rows"] = result.dropped_rows;
-  for (std::size_t t = 0; t < result.targets.size(); ++t) {
-    const TargetEvaluation& target = result.targets[t];
+  for (const TargetEvaluation& target : result.targets) {
     Json& own = json["targets"][target.target];
+    if (target.rows < result.rows) own["rows"] = target.rows;
     for (const auto& [name, value] : target.scores) own[name] = value;
     if (!target.confusion.empty())
-      own.update({{"classes", targets[t].labels}, {"confusion", target.confusion}});
+      own.update({{"classes", labels_of(targets, target.target)}, {"confusion", target.confusion}});
     own["verdict"] = target.verdict;
   }
   return json;
 }
 
-std::string evaluation_text(const Evaluation& result, const std::vector<Target>& targets,
-                            const std::string& report) {
+std::string text_of_many(const Evaluation& result) {
+  constexpr std::size_t listed = 5;
+  std::vector<Metrics> scores;
+  for (const TargetEvaluation& target : result.targets) scores.push_back(target.scores);
+  const std::vector<std::size_t> worst = worst_targets(scores, listed);
+  const Names columns = result.targets[0].confusion.empty()
+                            ? Names{"rmse", "r2", "nlpd", "coverage95"}
+                            : Names{"accuracy", "nlpd"};
+  std::string text = fmt::format("{} targets on {}\n  {}\n  {:<24} {:>11}\n", scores.size(),
+                                 count_of(result.rows, "row"), summary_of(scores), "worst",
+                                 fmt::join(columns, " "));
+  for (const std::size_t t : worst) {
+    text += fmt::format("  {:<24}", shown(result.targets[t].target));
+    for (const std::string& name : columns)
+      text += fmt::format(" {:>11}", number_text(metric(scores[t], name), 6));
+    text += '\n';
+  }
+  const TargetEvaluation& first = result.targets[worst[0]];
+  return text +
+         fmt::format("  For {}: {}\n  With --json, every target has its scores and verdict.\n",
+                     shown(first.target), first.verdict);
+}
+
+std::string text_of_each(const Evaluation& result, const std::vector<Target>& targets) {
   std::string text;
-  for (std::size_t t = 0; t < result.targets.size(); ++t) {
-    const TargetEvaluation& target = result.targets[t];
-    text += fmt::format("{} on {}\n", shown(target.target), count_of(result.rows, "row"));
+  for (const TargetEvaluation& target : result.targets) {
+    text += fmt::format("{} on {}\n", shown(target.target), count_of(target.rows, "row"));
     for (const auto& [name, value] : target.scores)
       text +=
           fmt::format("  {:<18} {:<12} {}\n", name, number_text(value, 6), meaning_of_score(name));
     if (!target.confusion.empty()) text += "  rows of each class, by predicted class:\n";
     for (std::size_t c = 0; c < target.confusion.size(); ++c) {
-      text += fmt::format("  {:<18} {:>7}\n", shown(targets[t].labels[c]),
+      text += fmt::format("  {:<18} {:>7}\n", shown(labels_of(targets, target.target)[c]),
                           fmt::join(target.confusion[c], " "));
     }
     text += "  " + target.verdict + '\n';
   }
+  return text;
+}
+
+std::string evaluation_text(const Evaluation& result, const std::vector<Target>& targets,
+                            const std::string& report) {
+  const std::string text = result.targets.size() > most_listed_targets
+                               ? text_of_many(result)
+                               : text_of_each(result, targets);
   return report.empty() ? text : text + fmt::format("The report is in {}.\n", report);
 }
 

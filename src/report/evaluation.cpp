@@ -14,7 +14,11 @@ TargetEvaluation evaluation_of(const ReportTarget& subject) {
   const Scores& scores = subject.scores();
   Names sentences;
   for (const plot::Sentence& sentence : verdict(subject)) sentences.push_back(sentence.text);
-  TargetEvaluation result{subject.target().name, scores.metrics(), {}, join(sentences, " ")};
+  TargetEvaluation result{subject.target().name,
+                          scores.metrics(),
+                          {},
+                          join(sentences, " "),
+                          static_cast<Index>(subject.rows())};
   if (const auto* classes = dynamic_cast<const ClassScores*>(&scores)) {
     for (Index c = 0; c < classes->confusion().rows(); ++c) {
       const auto counts = classes->confusion().row(c).cast<Index>().eval();
@@ -53,14 +57,22 @@ EvaluationOptions read_evaluation_options(const OptionReader& given) {
   return {read_table_files(given), given("held-out").flag(), given("report").text()};
 }
 
-Evaluation evaluate_table(const LoadedModel& model, const EvaluationOptions& options,
+Evaluation evaluate_table(const LoadedModel& whole, const EvaluationOptions& options,
                           const Context& context, const Notify& warn,
                           std::unique_ptr<Source> source) {
   Team& team = context.team;
   team.leader([&] { check_output(options.report, options.files.all()); });
-  ModelTable table(options.files, model, true, team, warn, std::move(source));
+  ModelTable table(options.files, whole, WantedTargets::some, team, warn, std::move(source));
+  const LoadedModel model = whole.only(table.selection().targets);
   const TableScores scored = score_table(model, table, options.held_out, context, warn);
   if (!scored.extrapolation.empty()) warn(scored.extrapolation);
+  Names unscored = whole.target_names();
+  for (const std::size_t t : scored.scored_targets())
+    std::erase(unscored, model.spec(t).target.name);
+  if (!unscored.empty()) {
+    warn(fmt::format("{} has no values of {}, so only the other targets are scored", scored.title,
+                     some_of(unscored)));
+  }
   return present_scores(model, scored, options.report,
                         fmt::format("It was trained on {}, and is scored here on {}.",
                                     count_of(model.rows, "row"), count_of(scored.rows, "row")),
@@ -70,6 +82,8 @@ Evaluation evaluate_table(const LoadedModel& model, const EvaluationOptions& opt
 Evaluation present_scores(const LoadedModel& model, const TableScores& scored,
                           const std::string& report_path, const std::string& method,
                           const Context& context) {
+  if (scored.scored_targets().empty())
+    fail(Fault::data, "no row of {} that is to be scored has a value of a target", scored.title);
   if (!report_path.empty()) {
     Chunk wanted;  // stays empty on the other ranks
     const auto write = [&](const Team::Errand& ask) {
@@ -85,7 +99,7 @@ Evaluation present_scores(const LoadedModel& model, const TableScores& scored,
     });
   }
   Evaluation result{scored.rows, scored.dropped, {}};
-  for (std::size_t t = 0; t < scored.scores.size(); ++t)
+  for (const std::size_t t : scored.scored_targets())
     result.targets.push_back(evaluation_of({model, scored, t, context.threads}));
   return result;
 }

@@ -30,7 +30,7 @@ Matrix expected(const ReportTarget& subject, const Chunk& rows) {
 // the predictions move when one input is taken from another row, as a share of their variance.
 std::vector<Relevance> rank_inputs(const ReportTarget& subject) {
   const std::vector<Input>& inputs = subject.model.inputs;
-  Chunk rows = subject.scored.sample;
+  Chunk rows = subject.sample;
   const Index every = 1 + rows.count() / std::max<Index>(16, 20'000 / std::ssize(inputs));
   rows.keep([&](Index i) { return i % every == 0; });
   std::vector<Index> others(rows.count());
@@ -122,7 +122,7 @@ Chart slice(const ReportTarget& subject, const Input& input, const Vector& typic
 }  // namespace
 
 Vector typical_row(const ReportTarget& subject) {
-  const ConstView cells = *subject.scored.sample.cells;
+  const ConstView cells = *subject.sample.cells;
   Vector row = Vector::Zero(cells.rows());
   for (const Input& input : subject.model.inputs) {
     Vector all = cells.row(input.first);

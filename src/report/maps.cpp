@@ -97,7 +97,7 @@ plot::Chart residual_map(const ReportTarget& subject, const std::vector<const In
                                           {2, "1 to 2", "#f4a582"},
                                           {INFINITY, "above 2", "#b2182b"}}};
   const Features& features = subject.predictor().spec().features;
-  const Chunk& rows = subject.scored.sample;
+  const Chunk& rows = subject.sample;
   const Vector z = subject.scored.sample_predictions[subject.index].col(TableScores::z_column);
   plot::Chart map({axes[0]->column}, {axes[1]->column}, 480, 400);
   double from = -INFINITY;

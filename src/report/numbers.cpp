@@ -12,15 +12,11 @@ using plot::Tone;
 using plot::Values;
 using plot::values;
 
-Vector observed(const ReportTarget& subject) {
-  return (*subject.scored.sample.cells).row(subject.placement().target);
-}
-
 void add_observed(plot::Page& page, const ReportTarget& subject, const Matrix& found,
                   const Metrics& metrics) {
   constexpr Index most_points = 300;
   const auto some = Eigen::seq(0, Eigen::indexing::last, 1 + (found.rows() - 1) / most_points);
-  const Values y = values(Vector(observed(subject)(some)));
+  const Values y = values(Vector(subject.observed()(some)));
   const auto column = [&](Index which) { return values(Vector(found(some, which))); };
   const auto [low, high] = std::ranges::minmax(y);
   const bool log = subject.target().log && high > 30 * low;

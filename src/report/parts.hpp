@@ -15,12 +15,14 @@ struct ReportTarget {
   int threads;
   /// Predicts rows that have only inputs. It is empty unless a page is being written.
   std::function<Matrix(const Chunk&, bool intervals)> predict = {};
+  Chunk sample = scored.sample_of(index);
 
   [[nodiscard]] const Predictor& predictor() const { return model.predictor(index); }
   [[nodiscard]] const Target& target() const { return predictor().spec().target; }
-  [[nodiscard]] TargetColumns placement() const { return scored.selection.placement(index); }
+  /// Returns the target's values in the `sample`.
+  [[nodiscard]] Vector observed() const { return (*sample.cells).bottomRows(1).transpose(); }
   [[nodiscard]] const Scores& scores() const { return *scored.scores[index]; }
-  [[nodiscard]] double rows() const { return static_cast<double>(scored.rows); }
+  [[nodiscard]] double rows() const { return scored.cells[index]; }
 };
 
 /// Returns the verdict on one target: how accurate the model is, and then whether its error bars or
@@ -42,6 +44,10 @@ void add_training_curve(plot::Page& page, const ReportTarget& subject);
 void add_input_figures(plot::Page& page, const ReportTarget& subject);
 /// Adds maps of the mean, the standard deviation and the residuals, if two inputs make a map.
 void add_maps(plot::Page& page, const ReportTarget& subject);
+
+/// Adds a section on the targets together, if they are correlated or many: their curves, the errors
+/// along those, and their correlations.
+void add_joint_figures(plot::Page& page, const LoadedModel& model, const TableScores& scored);
 
 /// Returns a row with each input at its median or, for a category, at its most common level.
 Vector typical_row(const ReportTarget& subject);

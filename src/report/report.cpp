@@ -4,6 +4,7 @@
 #include "methods/catalogue.hpp"
 #include "methods/verdict.hpp"
 #include "report/parts.hpp"
+#include "report/summary.hpp"
 
 namespace shardgp {
 namespace {
@@ -18,10 +19,27 @@ Metrics headline(const Scores& scores) {
   return metrics;
 }
 
-plot::Grid grid_of(const LoadedModel& model, const TableScores& scored) {
+// Returns the targets that get a row in the table: all, or the worst of many.
+std::vector<std::size_t> listed_targets(const TableScores& scored, plot::Page& page) {
+  std::vector<std::size_t> all = scored.scored_targets();
+  if (all.size() <= most_listed_targets) return all;
+  std::vector<Metrics> scores;
+  scores.reserve(all.size());
+  for (const std::size_t t : all) scores.push_back(scored.scores[t]->metrics());
+  page.paragraph(
+      {fmt::format("There are {} targets. {} The table has those that it predicts worst.",
+                   all.size(), summary_of(scores))});
+  std::vector<std::size_t> worst = worst_targets(scores, most_listed_targets);
+  for (std::size_t& t : worst) t = all[t];
+  return worst;
+}
+
+plot::Grid grid_of(const LoadedModel& model, const TableScores& scored,
+                   const std::vector<std::size_t>& targets) {
   plot::Grid grid{{"target"}, {}};
-  for (const auto& [name, value] : headline(*scored.scores[0])) grid.header.push_back(name);
-  for (std::size_t t = 0; t < scored.scores.size(); ++t) {
+  for (const auto& [name, value] : headline(*scored.scores[targets[0]]))
+    grid.header.push_back(name);
+  for (const std::size_t t : targets) {
     Names& row = grid.rows.emplace_back(Names{model.spec(t).target.name});
     for (const auto& [name, value] : headline(*scored.scores[t]))
       row.push_back(number_text(value, 4));
@@ -52,6 +70,10 @@ std::string report(const LoadedModel& model, const TableScores& scored, const st
                    "likelihood is {}. {}",
                    version(), find_method(design.method).title(design), join(kernels, " or "),
                    design.likelihood, method)});
+  if (model.is_correlated()) {
+    page.paragraph({fmt::format("The targets are correlated: they are a mix of {}.",
+                                count_of(design.latents, "latent function"))});
+  }
   if (const std::string& offset = model.spec().target.offset_column; !offset.empty())
     page.paragraph({fmt::format(
         "The scores use the offset {}. The plots of the inputs set it to 0.", shown(offset))});
@@ -60,10 +82,14 @@ std::string report(const LoadedModel& model, const TableScores& scored, const st
                                 count_of(scored.dropped, "row")),
                     plot::Tone::note});
   if (!scored.extrapolation.empty()) page.paragraph({scored.extrapolation + '.', plot::Tone::note});
-  page.table(grid_of(model, scored));
-  page.paragraph(definitions(*scored.scores[0]));
+  std::vector<std::size_t> targets = listed_targets(scored, page);
+  page.table(grid_of(model, scored, targets));
+  page.paragraph(definitions(*scored.scores[targets[0]]));
+  add_joint_figures(page, model, scored);
 
-  for (std::size_t t = 0; t < model.targets.size(); ++t) {
+  constexpr std::size_t worst_in_full = 2;
+  if (scored.scored_targets().size() > most_listed_targets) targets.resize(worst_in_full);
+  for (const std::size_t t : targets) {
     const auto predict = [&](const Chunk& rows, bool intervals) {
       fetch(t, rows);
       return model.predictor(t).predict(rows, {}, intervals, threads).numbers;
@@ -76,7 +102,7 @@ std::string report(const LoadedModel& model, const TableScores& scored, const st
          {advice_on_inducing_points(model, t), advice_on_neighbours(model.targets[t])}) {
       if (!advice.empty()) page.paragraph({advice});
     }
-    if (scored.sample.count() == 0) continue;
+    if (subject.sample.count() == 0) continue;
     if (const auto* numbers = dynamic_cast<const NumberScores*>(&scores)) {
       add_number_figures(page, subject, *numbers);
       add_maps(page, subject);

@@ -81,11 +81,14 @@ void add_training_curve(plot::Page& page, const ReportTarget& subject) {
   if (model.source.empty() || !is_there(folder / run_file::history))
     return page.paragraph(
         {"There is no training curve, because this model was not opened from a run's folder."});
-  const Index steps = std::max<Index>(1, model.targets[subject.index].steps);
-  const double rows = model.usage.mean_weight * static_cast<double>(model.rows);
+  // Correlated targets are trained together, or through scores of which the first matters most.
+  const SavedModel::Entry& entry = model.gps()[model.is_correlated() ? 0 : subject.index];
+  const Target& trained = entry.spec().target;
+  const Index steps = std::max<Index>(1, entry.steps);
+  const double rows = model.usage.mean_weight * static_cast<double>(trained.rows);
   Curve curve;
   try {
-    curve = read_history(folder / run_file::history, subject.target().name, steps, rows);
+    curve = read_history(folder / run_file::history, trained.name, steps, rows);
   } catch (const Error& error) {
     return page.paragraph({fmt::format("There is no training curve: {}.", error.what())});
   }
@@ -103,8 +106,8 @@ void add_training_curve(plot::Page& page, const ReportTarget& subject) {
   plot::Chart chart({"step"}, {"objective, nats per row"});
   chart.line(curve.steps, curve.objective, {plot::grey})
       .line(curve.steps, smooth, {plot::blue, "smoothed"});
-  page.figure("Training curve", chart,
-              on_convergence(model.targets[subject.index], curve.trend, rows));
+  page.figure(model.basis ? "Training curve of the first latent function" : "Training curve", chart,
+              on_convergence(entry, curve.trend, rows));
 }
 
 }  // namespace shardgp

@@ -24,6 +24,8 @@ std::optional<std::string> remedy_for_unlike_rows(const ReportTarget& subject) {
 
 // Returns the options that choose another likelihood for this model.
 std::string with_likelihood(const ReportTarget& subject, const char* name) {
+  if (subject.model.is_correlated() && name == std::string_view("heteroscedastic"))
+    return "--likelihood heteroscedastic with independent targets";
   const bool is_bound_to_gaussian =
       find_method(subject.predictor().spec().design.method).traits.keeps_rows;
   return fmt::format("--likelihood {}{}", name,
@@ -141,7 +143,7 @@ std::string remedy_for_wide_intervals(const ReportTarget& subject) {
 // The errors are limited to 4 standard deviations, so that a few outliers do not decide.
 std::optional<Sentence> on_uneven_errors(const ReportTarget& subject, const Input* input) {
   const Matrix& found = subject.scored.sample_predictions[subject.index];
-  const ConstView cells = *subject.scored.sample.cells;
+  const ConstView cells = *subject.sample.cells;
   const Index third = found.rows() / 3;
   if (third < 30) return {};
   const Vector along =
@@ -153,8 +155,8 @@ std::optional<Sentence> on_uneven_errors(const ReportTarget& subject, const Inpu
   const Vector sizes = found(order, TableScores::z_column).cwiseAbs().cwiseMin(4);
   const double growth = sizes.tail(third).sum() / sizes.head(third).sum();
   if (!(std::abs(std::log(growth)) > 0.3 + 3 / std::sqrt(third))) return {};
-  const bool could_log = input == nullptr && growth > 1 && !subject.target().log &&
-                         cells.row(subject.placement().target).minCoeff() > 0;
+  const bool could_log =
+      input == nullptr && growth > 1 && !subject.target().log && subject.observed().minCoeff() > 0;
   return Sentence{
       fmt::format(
           "The intervals are too narrow for some rows and too wide for others: the "

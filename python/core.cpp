@@ -186,6 +186,12 @@ void bind_model(nb::module_& module) {
           },
           WithoutGil())
       .def(
+          "target_covariance",
+          [](Self model, const Array& x, bool latent) {
+            return model.target_covariance(mapped(x), latent);
+          },
+          WithoutGil())
+      .def(
           "gradients",
           [](Self model, const Array& x, std::size_t target) {
             return model.gradients(mapped(x), target);
@@ -230,7 +236,8 @@ void bind_analysis(nb::module_& module) {
       .def_ro("target", &TargetEvaluation::target)
       .def_ro("scores", &TargetEvaluation::scores)
       .def_ro("confusion", &TargetEvaluation::confusion)
-      .def_ro("verdict", &TargetEvaluation::verdict);
+      .def_ro("verdict", &TargetEvaluation::verdict)
+      .def_ro("rows", &TargetEvaluation::rows);
 
   nb::class_<Evaluation>(module, "Evaluation")
       .def_ro("rows", &Evaluation::rows)
@@ -256,6 +263,12 @@ void bind_analysis(nb::module_& module) {
                                const Options& options, const Monitor& monitor) {
     return interruptibly(monitor, nb::none(), [&](const Monitor& own, Reducer* /*ranks*/) {
       return sensitivity(model, target, bounds, options, own);
+    });
+  });
+  module.def("sensitivity_of_all", [](const Model& model, const InputBounds& bounds,
+                                      const Options& options, const Monitor& monitor) {
+    return interruptibly(monitor, nb::none(), [&](const Monitor& own, Reducer* /*ranks*/) {
+      return sensitivity_of_all(model, bounds, options, own);
     });
   });
 }

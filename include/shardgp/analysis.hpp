@@ -19,6 +19,8 @@ struct TargetEvaluation {
   /// Sentences on how accurate the model is, on whether its error bars or class probabilities can
   /// be trusted, and on what to try if not.
   std::string verdict;
+  /// How many of the rows have a value of this target, and were scored.
+  std::int64_t rows = 0;
 
   /// Returns the score called `name`. Throws `Error` if there is none.
   [[nodiscard]] double score(const std::string& name) const {
@@ -33,12 +35,14 @@ struct Evaluation {
   std::int64_t rows = 0;
   /// The number of rows that the option `drop-missing` left out because of missing values.
   std::int64_t dropped_rows = 0;
+  /// The targets that have a value in any of the rows.
   std::vector<TargetEvaluation> targets;
 };
 
 /// Scores a model on rows whose targets are known. `x` is as for `Model::predict`, but must include
 /// the model's offset and known noise. `y` has one column per target, and a class is given by its
-/// position in the target's `Column::levels`.
+/// position in the target's `Column::levels`. If the model has several targets, NaN in `y` is an
+/// empty cell.
 ///
 /// The options are those of `shardgp evaluate`. For example, `report` names an HTML page to write.
 /// If `y` holds only some of the model's targets, list them in the extra option `target`.
@@ -78,5 +82,12 @@ using InputBounds = std::map<std::string, std::pair<double, double>>;
 Sensitivity sensitivity(const Model& model, std::size_t target = 0, const InputBounds& bounds = {},
                         const Options& options = {}, const Monitor& monitor = {},
                         Reducer* ranks = nullptr);
+
+/// Like `sensitivity`, for all targets at once, which is much faster if they are correlated. The
+/// result has an element for each target, and then one for the targets together, in which each
+/// counts in proportion to its variance. That last one is meant for targets in the same units.
+std::vector<Sensitivity> sensitivity_of_all(const Model& model, const InputBounds& bounds = {},
+                                            const Options& options = {},
+                                            const Monitor& monitor = {}, Reducer* ranks = nullptr);
 
 }  // namespace shardgp

@@ -139,6 +139,17 @@ class Model {
     return out;
   }
 
+  /// Returns the posterior covariance between all targets at the one row of `x`, as targets ×
+  /// targets, in the units of `Prediction::latent_mean`. It is diagonal unless the model was
+  /// trained with correlated outputs. If `latent` is false it includes the noise, which must be
+  /// Gaussian.
+  [[nodiscard]] Eigen::MatrixXd target_covariance(const MatrixRef& x, bool latent = true) const {
+    const auto count = static_cast<Eigen::Index>(targets().size());
+    Eigen::MatrixXd out(count, count);
+    fill_target_covariance(x, latent, out);
+    return out;
+  }
+
   /// Returns the gradients of the predictive mean and variance at each row of `x`.
   [[nodiscard]] Gradients gradients(const MatrixRef& x, std::size_t target = 0) const {
     Gradients out;
@@ -149,7 +160,8 @@ class Model {
   }
 
   /// Samples latent functions from the posterior, and returns their values as rows × draws. The
-  /// same seed gives the same functions, whichever rows they are evaluated at.
+  /// same seed gives the same functions, whichever rows they are evaluated at. Correlated targets
+  /// that are sampled with the same seed and number of draws are parts of the same functions.
   ///
   /// If `latent` is false, the values are the expected observations under each function, in the
   /// data's units, as `shardgp sample` writes them. A `white` kernel's noise depends on the number
@@ -177,6 +189,7 @@ class Model {
   void fill_quantile(const MatrixRef& x, double probability, std::size_t target,
                      Eigen::VectorXd& out) const;
   void fill_covariance(const MatrixRef& x, std::size_t target, Eigen::MatrixXd& out) const;
+  void fill_target_covariance(const MatrixRef& x, bool latent, Eigen::MatrixXd& out) const;
   void fill_gradients(const MatrixRef& x, std::size_t target, Gradients& out) const;
   void fill_sample(const MatrixRef& x, std::uint64_t seed, std::size_t target, bool latent,
                    Eigen::Index first_row, Eigen::MatrixXd& out) const;

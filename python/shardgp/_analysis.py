@@ -14,7 +14,8 @@ def evaluation(result: _core.Evaluation, model: _core.Model) -> dict[str, Any]:
     levels = {column.name: column.levels for column in model.targets()}
     targets = {}
     for found in result.targets:
-        own: dict[str, Any] = dict(found.scores)
+        own: dict[str, Any] = {"rows": found.rows} if found.rows < result.rows else {}
+        own |= dict(found.scores)
         if found.confusion:
             own |= {"classes": levels[found.target], "confusion": found.confusion}
         targets[found.target] = own | {"verdict": found.verdict}

@@ -44,6 +44,7 @@ class Model:
     def quantile(self, x: _Array, probability: float, target: int, /) -> _Array: ...
     def predict(self, x: _Array, target: int, intervals: bool, /) -> Prediction: ...
     def covariance(self, x: _Array, target: int, /) -> _Array: ...
+    def target_covariance(self, x: _Array, latent: bool, /) -> _Array: ...
     def gradients(self, x: _Array, target: int, /) -> Gradients: ...
     def sample(
         self, x: _Array, draws: int, seed: int, target: int, latent: bool, first_row: int, /
@@ -83,6 +84,7 @@ class TargetEvaluation:
     scores: list[tuple[str, float]]
     confusion: list[list[int]]
     verdict: str
+    rows: int
 
 class Evaluation:
     rows: int
@@ -102,6 +104,13 @@ class Sensitivity:
     first_order: list[SobolIndex]
     total: list[SobolIndex]
 
+def sensitivity_of_all(
+    model: Model,
+    bounds: dict[str, tuple[float, float]],
+    options: dict[str, str],
+    monitor: Monitor,
+    /,
+) -> list[Sensitivity]: ...
 def sensitivity(
     model: Model,
     target: int,

@@ -74,11 +74,15 @@ class Estimator(Options, SavedAsFile):
         options = as_options(
             {"points": points, "draws": draws, "seed": seed, "threads": self.threads}
         )
-        targets = {}
-        for target in self._targets:
-            found = _core.sensitivity(model, target, box, options, _progress.monitor(self.verbose))
-            targets[model.targets()[target].name] = _analysis.sobol_indices(found, model)
-        return {"targets": targets}
+        monitor = _progress.monitor(self.verbose)
+        names = [model.targets()[target].name for target in self._targets]
+        if len(names) == 1:
+            found = [_core.sensitivity(model, self._targets[0], box, options, monitor)]
+        else:
+            found = _core.sensitivity_of_all(model, box, options, monitor)
+        indices = [_analysis.sobol_indices(own, model) for own in found]
+        together = {"together": indices.pop()} if len(names) > 1 else {}
+        return {"targets": dict(zip(names, indices, strict=True)), **together}
 
     # An estimator in `init_from` is a fitted model to start from, not a step to tune or to refit.
     def get_params(self, deep: bool = True) -> dict[str, Any]:

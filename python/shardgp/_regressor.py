@@ -31,12 +31,15 @@ class Regressor(RegressorMixin, Estimator):
     means the default. `--transform` is called `target_transform`. `verbose` prints progress.
     `random_state` gives the seed if `seed` is None, and `init_from` may be a fitted estimator.
 
-    With several targets, every result has one more axis, last, for them.
+    With several targets, every result has one more axis, last, for them, and NaN in y is an empty
+    cell. With `outputs="correlated"` the targets learn from each other.
     """
 
     bound: str | None = None
     pep_alpha: float | None = None
     target_transform: Names | None = None
+    outputs: str | None = None
+    latents: int | None = None
 
     def fit(
         self,
@@ -90,6 +93,18 @@ class Regressor(RegressorMixin, Estimator):
         if return_cov:
             return mean, self._by_target(lambda target: self._covariance(rows, target, latent))
         return (mean, np.sqrt(variance)) if return_std else mean
+
+    def predict_target_covariance(self, X: ArrayLike, *, latent: bool = False) -> Array:
+        """The covariance between the targets at each row: rows × targets × targets.
+
+        It includes the noise, which must be Gaussian, unless `latent` is set. For a target with a
+        log transform it is that of the logarithm.
+        """
+
+        def at_rows(x: Array, _first: int) -> Array:
+            return np.stack([self._model.target_covariance(row[None], bool(latent)) for row in x])
+
+        return self._rows(X).map(at_rows)[:, self._targets][:, :, self._targets]
 
     def predict_interval(self, X: ArrayLike, level: float = 0.95) -> tuple[Array, Array]:
         """The ends of a new observation's central interval, whose probability is `level`."""
@@ -154,6 +169,8 @@ class Regressor(RegressorMixin, Estimator):
             kept = ~np.isnan(np.column_stack([predicted, observed])).any(axis=1)
             predicted, observed = predicted[kept], observed[kept]
             sample_weight = None if sample_weight is None else np.asarray(sample_weight)[kept]
+        elif observed.shape == predicted.shape and np.isnan(observed).any():
+            return _mean_r2(observed, predicted, sample_weight)
         return float(r2_score(observed, predicted, sample_weight=sample_weight))
 
     def _quantile(self, rows: Rows, probability: float) -> Array:
@@ -186,6 +203,17 @@ class Regressor(RegressorMixin, Estimator):
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
         return tags
+
+
+def _mean_r2(observed: Array, predicted: Array, sample_weight: ArrayLike | None) -> float:
+    """The mean over the targets of R² on the cells that have a value."""
+    weights = np.ones(len(observed)) if sample_weight is None else np.asarray(sample_weight)
+    scores = [
+        r2_score(y[kept], mean[kept], sample_weight=weights[kept])
+        for y, mean, kept in zip(observed.T, predicted.T, ~np.isnan(observed.T), strict=True)
+        if kept.any()
+    ]
+    return float(np.mean(scores))
 
 
 def _read_targets(y: Any, least_rows: int) -> Table:

@@ -42,16 +42,14 @@ std::array<Chunk, 2> make_block(const std::vector<Input>& inputs, const Box& box
   return sets;
 }
 
-// Adds one block's estimates to `out`, which has a row for each sampled function. A row holds the
-// function's variance, and then the first-order and the total variance of each input. For a
-// classifier, the variances are summed over the class probabilities.
-class BlockSums {
+// The points at which one block needs the functions. They are the sets A and B, and then for each
+// input the set A with that input taken from B.
+class BlockPoints {
  public:
-  BlockSums(const std::vector<Input>& inputs, std::array<Chunk, 2> sets, View out)
-      : inputs_(inputs), sets_(std::move(sets)), out_(out) {}
+  BlockPoints(const std::vector<Input>& inputs, std::array<Chunk, 2> sets)
+      : inputs_(inputs), sets_(std::move(sets)) {}
 
-  // Returns the next points at which the functions are needed, or null at the end. They are the
-  // sets A and B, and then for each input the set A with that input taken from B.
+  // Returns the next points, or null at the end.
   const Chunk* next() {
     const Index k = ++stage_ - 2;
     if (k < 0) return &sets_[stage_];
@@ -61,11 +59,26 @@ class BlockSums {
         (*sets_[1].cells).middleRows(inputs_[k].first, inputs_[k].width());
     return &mixed_;
   }
+  [[nodiscard]] Index stage() const { return stage_; }
 
-  // Takes the functions' values at those points.
-  void add(std::vector<Matrix> f) {
-    if (stage_ >= 2) return add_input(f, stage_ - 2);
-    (stage_ == 0 ? a_ : b_) = std::move(f);
+ private:
+  const std::vector<Input>& inputs_;
+  std::array<Chunk, 2> sets_;
+  Chunk mixed_;
+  Index stage_ = -1;
+};
+
+// Adds one block's estimates to `out`, which has a row for each sampled function. A row holds the
+// function's variance, and then the first-order and the total variance of each input. For a
+// classifier, the variances are summed over the class probabilities.
+class BlockSums {
+ public:
+  explicit BlockSums(View out) : out_(out) {}
+
+  // Takes the functions' values at the points of one stage of `BlockPoints`.
+  void add(Index stage, std::vector<Matrix> f) {
+    if (stage >= 2) return add_input(f, stage - 2);
+    (stage == 0 ? a_ : b_) = std::move(f);
     for (std::size_t c = 0; c < b_.size(); ++c) {
       const Eigen::RowVectorXd& centre =
           centres_.emplace_back((a_[c] + b_[c]).colwise().mean() / 2);
@@ -84,10 +97,6 @@ class BlockSums {
     }
   }
 
-  const std::vector<Input>& inputs_;
-  std::array<Chunk, 2> sets_;
-  Chunk mixed_;
-  Index stage_ = -1;
   View out_;
   std::vector<Matrix> a_;
   std::vector<Matrix> b_;
@@ -120,6 +129,50 @@ SobolIndex summarise(const Matrix& sums, Index stride, Index column, const Keyed
   const std::size_t tail = spread.size() / 40;
   const auto bounded = [](double x) { return std::clamp(x, 0.0, 1.0); };
   return {bounded(mean), bounded(spread[tail]), bounded(spread[spread.size() - 1 - tail])};
+}
+
+Sensitivity indices_of(const Matrix& sums, const KeyedRandom& random) {
+  const Index stride = sums.cols() / blocks;
+  Sensitivity result;
+  for (Index column = 1; column < stride; column += 2) {
+    result.first_order.push_back(summarise(sums, stride, column, random));
+    result.total.push_back(summarise(sums, stride, column + 1, random));
+  }
+  return result;
+}
+
+// Returns the sums of each of the `targets`, with the blocks side by side. The targets go through
+// the points together, so that correlated ones share their latent functions' values. Collective.
+std::vector<Matrix> sums_of_targets(const LoadedModel& model, RowRange targets, const Box& box,
+                                    const SensitivityOptions& options, const Context& context) {
+  Team& team = context.team;
+  const KeyedRandom random(context.seed, Stream::sensitivity);
+  const Index stride = 1 + 2 * std::ssize(model.inputs);
+  std::vector<Matrix> sums(targets.count, Matrix::Zero(options.draws, blocks * stride));
+
+  std::optional<BlockPoints> block;
+  std::vector<BlockSums> block_sums;
+  const RowRange mine = share_of(blocks, team.size(), team.rank());
+  Index b = mine.first;
+  const auto next = [&]() -> const Chunk* {
+    const Chunk* points = block ? block->next() : nullptr;
+    if (points != nullptr || b == mine.end()) return points;
+    block.emplace(model.inputs, make_block(model.inputs, box, options.points / blocks, random, b));
+    block_sums.clear();
+    for (Matrix& own : sums) block_sums.emplace_back(columns(view(own), b * stride, stride));
+    ++b;
+    return block->next();
+  };
+  std::vector<std::unique_ptr<FunctionDraws>> draws(targets.count);
+  const auto first = model.predictors.begin() + targets.first;
+  for_each_to_predict({first, first + targets.count}, context, next, [&](const Chunk& points) {
+    for (Index k = 0; k < targets.count; ++k) {
+      if (!draws[k]) draws[k] = first[k]->draw({0, options.draws}, context.seed, targets.first + k);
+      block_sums[k].add(block->stage(), draws[k]->response(points, context.threads));
+    }
+  });
+  for (Matrix& own : sums) team.sum(elements(own));
+  return sums;
 }
 
 const Input& bounded_input(const LoadedModel& model, const std::string& place,
@@ -239,41 +292,26 @@ Box read_box(const LoadedModel& model, const std::string& path, Team& team, cons
   return box;
 }
 
-Sensitivity sobol_indices(const LoadedModel& model, std::size_t target, const Box& box,
-                          const SensitivityOptions& options, const Context& context) {
-  const std::vector<Input>& inputs = model.inputs;
-  const Index count = std::ssize(inputs);
+std::vector<Sensitivity> sobol_indices(const LoadedModel& model, RowRange targets, const Box& box,
+                                       const SensitivityOptions& options, const Context& context) {
+  const Index count = std::ssize(model.inputs);
   if (count > most_inputs)
     fail(Fault::options, "sensitivity takes up to {} inputs, and the model has {}", most_inputs,
          count);
-  Team& team = context.team;
   const KeyedRandom random(context.seed, Stream::sensitivity);
-  const Index stride = 1 + 2 * count;
-  Matrix sums = Matrix::Zero(options.draws, blocks * stride);
-
-  std::unique_ptr<FunctionDraws> draws;
-  std::optional<BlockSums> block;
-  const RowRange mine = share_of(blocks, team.size(), team.rank());
-  Index b = mine.first;
-  const auto next = [&]() -> const Chunk* {
-    const Chunk* points = block ? block->next() : nullptr;
-    if (points != nullptr || b == mine.end()) return points;
-    block.emplace(inputs, make_block(inputs, box, options.points / blocks, random, b),
-                  columns(view(sums), b * stride, stride));
-    ++b;
-    return block->next();
-  };
-  for_each_to_predict({model.predictors[target]}, context, next, [&](const Chunk& points) {
-    if (!draws) draws = model.predictor(target).draw({0, options.draws}, context.seed, target);
-    block->add(draws->response(points, context.threads));
-  });
-  team.sum(elements(sums));
-
-  Sensitivity result;
-  for (Index k = 0; k < count; ++k) {
-    result.first_order.push_back(summarise(sums, stride, 1 + 2 * k, random));
-    result.total.push_back(summarise(sums, stride, 2 + 2 * k, random));
+  constexpr Index most_values = Index{1} << 24;  // of all targets at one block's points
+  const Index at_once =
+      model.is_correlated() ? 1 + most_values / (options.points / blocks * options.draws) : 1;
+  std::vector<Sensitivity> result;
+  Matrix together = Matrix::Zero(options.draws, blocks * (1 + 2 * count));
+  for (Index first = targets.first; first < targets.end(); first += at_once) {
+    const RowRange some{first, std::min(at_once, targets.end() - first)};
+    for (const Matrix& sums : sums_of_targets(model, some, box, options, context)) {
+      result.push_back(indices_of(sums, random));
+      together += sums;
+    }
   }
+  result.push_back(indices_of(together, random));
   return result;
 }
 

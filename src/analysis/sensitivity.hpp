@@ -35,8 +35,11 @@ void set_bounds(const LoadedModel& model, const std::string& place, const std::s
 
 /// Computes the Sobol indices of functions sampled from the posterior, by quasi-Monte Carlo with
 /// the estimators of Saltelli (first order) and Jansen (total). Each reported index is the mean
-/// over the functions. Its interval covers both their spread and the integration error. Collective.
-Sensitivity sobol_indices(const LoadedModel& model, std::size_t target, const Box& box,
-                          const SensitivityOptions& options, const Context& context);
+/// over the functions. Its interval covers both their spread and the integration error.
+///
+/// The result has an element for each of the `targets`, and then one for the sum of their
+/// variances (Lamboni et al. 2011). Collective.
+std::vector<Sensitivity> sobol_indices(const LoadedModel& model, RowRange targets, const Box& box,
+                                       const SensitivityOptions& options, const Context& context);
 
 }  // namespace shardgp

@@ -61,6 +61,34 @@ Evaluation evaluate_call(const Model& model, const MatrixRef* x, const MatrixRef
   return result;
 }
 
+// Returns the indices of the `targets`, and then of those together.
+std::vector<Sensitivity> sensitivity_call(const Model& model, RowRange targets,
+                                          const InputBounds& bounds, const Options& options,
+                                          const Monitor& monitor, Reducer* ranks) {
+  MonitoredCall call(options, monitor, ranks);
+  const OptionTable table = sensitivity_options();
+  const OptionReader given(table, options);
+  const SensitivityOptions parsed = read_sensitivity_options(given);
+  const Context context{call.team(), read_threads(given), read_seed(given)};
+  const Model::Parts& parts = model.parts();
+
+  std::vector<Sensitivity> result;
+  call.run([&] {
+    Box box = read_box(parts, parsed.bounds, call.team(), call.observer().warn);
+    call.team().each([&] {
+      parts.require_target(targets.first);
+      for (const auto& [name, range] : bounds) {
+        const auto input = find_name(names_of(parts.inputs), name, false);
+        const double unit = input && model.inputs()[*input].is_date ? seconds_a_day : 1;
+        set_bounds(parts, "the bounds", name, range.first / unit, range.second / unit, box,
+                   call.observer().warn);
+      }
+    });
+    result = sobol_indices(parts, targets, box, parsed, context);
+  });
+  return result;
+}
+
 }  // namespace
 
 Evaluation evaluate(const Model& model, const MatrixRef& x, const MatrixRef& y,
@@ -76,28 +104,14 @@ Evaluation evaluate_on_files(const Model& model, const Options& options, const M
 
 Sensitivity sensitivity(const Model& model, std::size_t target, const InputBounds& bounds,
                         const Options& options, const Monitor& monitor, Reducer* ranks) {
-  MonitoredCall call(options, monitor, ranks);
-  const OptionTable table = sensitivity_options();
-  const OptionReader given(table, options);
-  const SensitivityOptions parsed = read_sensitivity_options(given);
-  const Context context{call.team(), read_threads(given), read_seed(given)};
-  const Model::Parts& parts = model.parts();
+  return sensitivity_call(model, {static_cast<Index>(target), 1}, bounds, options, monitor,
+                          ranks)[0];
+}
 
-  Sensitivity result;
-  call.run([&] {
-    Box box = read_box(parts, parsed.bounds, call.team(), call.observer().warn);
-    call.team().each([&] {
-      parts.require_target(target);
-      for (const auto& [name, range] : bounds) {
-        const auto input = find_name(names_of(parts.inputs), name, false);
-        const double unit = input && model.inputs()[*input].is_date ? seconds_a_day : 1;
-        set_bounds(parts, "the bounds", name, range.first / unit, range.second / unit, box,
-                   call.observer().warn);
-      }
-    });
-    result = sobol_indices(parts, target, box, parsed, context);
-  });
-  return result;
+std::vector<Sensitivity> sensitivity_of_all(const Model& model, const InputBounds& bounds,
+                                            const Options& options, const Monitor& monitor,
+                                            Reducer* ranks) {
+  return sensitivity_call(model, {0, std::ssize(model.targets())}, bounds, options, monitor, ranks);
 }
 
 }  // namespace shardgp

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "analysis/target_covariance.hpp"
 #include "api/parts.hpp"
 #include "data/stored_rows.hpp"
 #include "job/run_files.hpp"
@@ -182,6 +183,15 @@ void Model::fill_covariance(const MatrixRef& x, std::size_t target, Matrix& out)
          most_joint_rows, x.rows());
   }
   view(out) = predictor_of(*parts_, target).covariance(parts_->encode(x, {0, x.rows()}));
+}
+
+void Model::fill_target_covariance(const MatrixRef& x, bool latent, Matrix& out) const {
+  if (x.rows() != 1)
+    fail(Fault::options, "the covariance between targets takes one row, and x has {}", x.rows());
+  std::vector<std::size_t> all(targets().size());
+  std::iota(all.begin(), all.end(), 0);
+  view(out) = shardgp::target_covariance(*parts_, all, parts_->encode(x, {0, 1}),
+                                         parts_->placement(x), !latent);
 }
 
 void Model::fill_gradients(const MatrixRef& x, std::size_t target, Gradients& out) const {

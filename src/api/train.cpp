@@ -4,6 +4,7 @@
 #include "api/matrix_source.hpp"
 #include "api/monitored_call.hpp"
 #include "api/parts.hpp"
+#include "data/omissions.hpp"
 #include "methods/verdict.hpp"
 #include "train/train.hpp"
 
@@ -14,11 +15,13 @@ struct Run::Parts : TrainingResult {};
 namespace {
 
 void warn_of_poor_fits(const SavedModel& model, const Notify& warn) {
+  Names severe;
   for (std::size_t t = 0; t < model.targets.size(); ++t) {
     for (const Concern& concern : concerns_about(model, t)) {
-      if (concern.is_severe) warn(concern.text);
+      if (concern.is_severe) severe.push_back(concern.text);
     }
   }
+  warn_of_some(severe, warn);
 }
 
 Run run_training(MonitoredCall& call, const TrainOptions& options, std::unique_ptr<Source> source) {

@@ -80,7 +80,7 @@ std::string sensitivity_text(const Sensitivity& found, const std::string& target
   }
   std::ranges::sort(lines, std::greater());
   std::string text = fmt::format("Sobol indices of {}, with 95% intervals\n  {:<28} {:<24} total\n",
-                                 shown(target), "input", "first order");
+                                 target, "input", "first order");
   for (const auto& [total, line] : lines) text += line;
   return text;
 }
@@ -92,12 +92,21 @@ int run_sensitivity(const Invocation& call) {
   const Box box = read_box(model, options.bounds, call.team, call.console.warnings());
   Json json;
   std::string text;
-  for (std::size_t t = 0; t < model.targets.size(); ++t) {
+  const Names inputs = names_of(model.inputs);
+  const std::size_t count = model.targets.size();
+  const std::vector<Sensitivity> found =
+      sobol_indices(model, {0, std::ssize(model.targets)}, box, options, context);
+  for (std::size_t t = 0; t < count; ++t) {
     const std::string& target = model.spec(t).target.name;
-    const Sensitivity found = sobol_indices(model, t, box, options, context);
-    json["targets"][target] = sensitivity_json(found, names_of(model.inputs));
-    text += sensitivity_text(found, target, names_of(model.inputs));
+    json["targets"][target] = sensitivity_json(found[t], inputs);
+    if (count <= most_listed_targets) text += sensitivity_text(found[t], shown(target), inputs);
   }
+  if (count > 1) json["together"] = sensitivity_json(found.back(), inputs);
+  if (count > most_listed_targets || model.is_correlated()) {
+    text += sensitivity_text(found.back(), fmt::format("the {} targets together", count), inputs);
+    text += "Each target counts in proportion to its variance, so they should share their units.\n";
+  }
+  if (count > most_listed_targets) text += "With --json, the indices of each target are listed.\n";
   call.console.print(call.value("json").flag() ? json_text(json) : text);
   return 0;
 }

@@ -15,8 +15,9 @@ struct GeneratorOptions {
   std::string problem;
   Index rows = 0;
   std::uint64_t seed = 0;
-  std::optional<double> noise;  ///< A standard deviation that replaces the problem's own.
-  Index extra_features = 0;     ///< The number of added inputs that do not affect the target.
+  std::optional<double> noise;       ///< A standard deviation that replaces the problem's own.
+  Index extra_features = 0;          ///< The number of added inputs that do not affect the target.
+  std::optional<Index> points = {};  ///< The number of targets of a curve.
 };
 
 /// Returns each problem's name and a short description.

@@ -12,7 +12,8 @@ awk 'BEGIN { print "x,site,day,y,count,class,w,far"
   for (i = 0; i < 40; i++)
     printf "%.2f,%s,2024-03-%02d,%.3f,%d,%s,%d,%.4g\n", i / 10, i % 3 ? "north" : "south", 1 + i * 7 % 31,
       3 + sin(i / 4) + sin(i * i) / 9, i / 8 + i % 2, i < 13 ? "ash" : i < 27 ? "elm" : "oak", 1 + i % 4,
-      exp(i * 11 % 40 / 4) }' >table.csv
+      exp(i * 11 % 40 / 4) }' |
+  awk '{ for (k = 1; k <= 17; k++) $0 = $0 "," (NR == 1 ? "c" k : sin(NR / 9 + k / 5)); print }' >table.csv
 head -n 6 table.csv >new.csv
 awk 'BEGIN { print "level"
   for (i = 0; i < 120; i++) print (i > 50 && i < 58 ? "NA" : sin(i / 2) + sin(i * i) / 9) }' >series.csv
@@ -42,6 +43,8 @@ deep --method deep --layers 3 --width 2 --target y
 columns --likelihood poisson --target count --offset y --weights w --impute --missing 0.2
 neighbours --method neighbours --target y,count --features x,w,site --sphere x,w
 transformed --method sgpr --target y --features x,far --input-transform asinh
+mixed --outputs correlated --target y,count --missing count=2
+basis --outputs correlated --target c1:c17 --latents 2
 TEXT
 "$shardgp" series fit --data series.csv --block 16 --components 3 --steps 6 --out run
 "$shardgp" series impute --model run --data series.csv --refit false --out series.expected.csv

@@ -20,6 +20,7 @@ import large
 import library
 import memory
 import neighbours
+import outputs
 import scaling
 import series
 import speed
@@ -39,6 +40,7 @@ WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
     "methods": defaults.method_costs,
     "neighbours-quality": neighbours.quality,
     "neighbours-speed": neighbours.speed,
+    "outputs": outputs.run,
     "library": library.run,
     "series-quality": series.quality,
     "series-speed": series.speed,

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "data/target_rows.hpp"
+#include "methods/collapsed.hpp"
 #include "search/pilot.hpp"
 #include "search/search.hpp"
 
@@ -116,7 +117,8 @@ FoundStart search_alone(const StartRequest& request, Index p) {
   if (options.input_transform == "auto") options.input_transform = "none";
   Specification spec{request.spec.features, request.spec.mixed[p], request.spec.design};
   spec.design.latents = 0;
-  spec.design.method = "sgpr";  // Even `exact` goes through inducing points, with their rounding.
+  // Even an exact mix goes through inducing points, so it needs a start that suits those.
+  spec.design.method = sgpr_method().traits.name;
   TargetColumns columns = request.columns;
   columns.target += p;
   const Chunk rows = rows_with_value(request.sample, spec.features.scale.size(), columns);

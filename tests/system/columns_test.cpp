@@ -120,15 +120,18 @@ TEST_F(ColumnRoles, ImputingKeepsRowsAndLearnsWhatMissingMeans) {
                                     : "west",
                        u(i, 1), truth(i) + z(i) / 20);
   });
-  const std::string train = "train --data t.csv --impute --method sgpr --inducing 20 --steps 30 ";
-  EXPECT_TRUE(mentions(succeed(train + "--out run").out, {"Missing values of 'x'", "'(missing)'"}));
+  const std::string train = "train --data t.csv --impute --method sgpr --inducing 20 --steps ";
+  EXPECT_TRUE(
+      mentions(succeed(train + "30 --out run").out, {"Missing values of 'x'", "'(missing)'"}));
   EXPECT_EQ(summary("run")["/rows"], 140);
   EXPECT_EQ(summary("run").text("/features/1"), "x=(missing)");
   const Matrix found = predictions("run", "t.csv", {"mean"});
   // The fit is closer to the truth than the observations are.
   EXPECT_LT((found - Vector::NullaryExpr(140, truth)).norm() / std::sqrt(140), 1.0 / 20);
-  succeed(train + "--out three", 3);
-  EXPECT_TRUE(is_close(predictions("three", "t.csv", {"mean"}), found, 1e-4));
+  // L-BFGS magnifies rounding, so the ranks are compared after few steps.
+  succeed(train + "3 --out one");
+  succeed(train + "3 --out three", 3);
+  EXPECT_TRUE(is_close(predictions("three", "t.csv"), predictions("one", "t.csv"), 1e-7));
   for (const char* command :
        {"evaluate --data t.csv --report r.html", "sensitivity --points 256 --draws 2"})
     EXPECT_EQ(succeed(command + std::string(" --model run")).err, "");

@@ -143,10 +143,10 @@ TEST_F(ColumnRoles, ImputingKeepsRowsAndLearnsWhatMissingMeans) {
   EXPECT_TRUE(mentions(succeed("train --data more.csv --init-from run --steps 1 --out warm").err,
                        {"1 of the 141 rows", "error bars do not allow"}));
   write_text("t.csv", read_text("t.csv") + "1,east,1,NA\n");
-  EXPECT_TRUE(fails(train + "--out no", 65, {"line 142", "--drop-missing"}));
-  EXPECT_TRUE(mentions(succeed(train + "--drop-missing --out fewer").out, {"Dropped 1 of 141"}));
+  EXPECT_TRUE(fails(train + "3 --out no", 65, {"line 142", "--drop-missing"}));
+  EXPECT_TRUE(mentions(succeed(train + "3 --drop-missing --out fewer").out, {"Dropped 1 of 141"}));
   write_text("t.csv", "x,e,y\n1,,2\n2,,3\n3,,5\n");
-  EXPECT_TRUE(fails(train + "--out no", 65, {"every value of 'e'"}));
+  EXPECT_TRUE(fails(train + "3 --out no", 65, {"every value of 'e'"}));
 }
 
 TEST_F(ColumnRoles, AnUnseenLevelHasWiderErrorBarsOnRequest) {

@@ -57,23 +57,23 @@ EvaluationOptions read_evaluation_options(const OptionReader& given) {
   return {read_table_files(given), given("held-out").flag(), given("report").text()};
 }
 
-Evaluation evaluate_table(const LoadedModel& whole, const EvaluationOptions& options,
+Evaluation evaluate_table(const LoadedModel& model, const EvaluationOptions& options,
                           const Context& context, const Notify& warn,
                           std::unique_ptr<Source> source) {
   Team& team = context.team;
   team.leader([&] { check_output(options.report, options.files.all()); });
-  ModelTable table(options.files, whole, WantedTargets::some, team, warn, std::move(source));
-  const LoadedModel model = whole.only(table.selection().targets);
-  const TableScores scored = score_table(model, table, options.held_out, context, warn);
+  ModelTable table(options.files, model, WantedTargets::some, team, warn, std::move(source));
+  const LoadedModel part = model.only(table.selection().targets);
+  const TableScores scored = score_table(part, table, options.held_out, context, warn);
   if (!scored.extrapolation.empty()) warn(scored.extrapolation);
-  Names unscored = whole.target_names();
+  Names unscored = model.target_names();
   for (const std::size_t t : scored.scored_targets())
-    std::erase(unscored, model.spec(t).target.name);
+    std::erase(unscored, part.spec(t).target.name);
   if (!unscored.empty()) {
     warn(fmt::format("{} has no values of {}, so only the other targets are scored", scored.title,
                      some_of(unscored)));
   }
-  return present_scores(model, scored, options.report,
+  return present_scores(part, scored, options.report,
                         fmt::format("It was trained on {}, and is scored here on {}.",
                                     count_of(model.rows, "row"), count_of(scored.rows, "row")),
                         context);

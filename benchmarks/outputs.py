@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import csv
 import math
+import os
 from pathlib import Path
 from statistics import correlation, fmean
 
 import harness
 from environments import python
-from harness import ONE_CORE, Run, Words, generate, output, publish, table, train
+from harness import Run, Words, generate, output, publish, table, train
 
 CORRELATED = ["--outputs", "correlated"]
 Columns = dict[str, list[float]]
@@ -19,6 +20,14 @@ def read(path: Path) -> Columns:
     with path.open() as lines:
         header, *rows = csv.reader(lines)
     return {name: [float(row[c] or "nan") for row in rows] for c, name in enumerate(header)}
+
+
+def timed(folder: Path, source: Path, options: Words) -> tuple[Run, float]:
+    """Trains, and also returns the processor time of the whole command."""
+    before = os.times()
+    run = train(folder / "run", source, options)
+    after = os.times()
+    return run, sum(after[2:4]) - sum(before[2:4])
 
 
 def apply(command: str, run: Run, data: Path, *options: object) -> Columns:
@@ -51,7 +60,7 @@ def fill_cells(name: str, inputs: int, log: bool, data: Path, folder: Path) -> W
         "--transform",
         "log" if log else "none",
     ]
-    run = train(folder / "run", source, [*options, *CORRELATED], ONE_CORE)
+    run, seconds = timed(folder, source, [*options, *CORRELATED])
     found = apply("predict", run, held_out)
     centres = {t: [math.exp(f) if log else f for f in found[f"{t}_latent_mean"]] for t in targets}
     script = Path(__file__).parent / "peers" / "least_squares.py"
@@ -64,7 +73,7 @@ def fill_cells(name: str, inputs: int, log: bool, data: Path, folder: Path) -> W
     label = f"{name}{', `--transform log`' if log else ''}"
     size = [run.summary[key] for key in ("method", "latents", "inducing")]
     figures = [f"{value:.3f}" for value in (*errors, coverage)]
-    return [label, *size, ("MAE", "SMSE")[figure], *figures, f"{run.wall_seconds:.0f}"]
+    return [label, *size, ("MAE", "SMSE")[figure], *figures, f"{seconds:.0f}"]
 
 
 def cells(data: Path, folder: Path) -> None:
@@ -103,9 +112,9 @@ def fidelities(folder: Path) -> str:
     for seed in range(3):
         source = generate(folder, "runs.csv", "fidelities", 200, "--seed", seed)
         alone, both = (
-            train(
-                folder / "run", source, ["--target", "cheap,costly", *options], ONE_CORE
-            ).evaluate(test)["costly"]
+            train(folder / "run", source, ["--target", "cheap,costly", *options]).evaluate(test)[
+                "costly"
+            ]
             for options in ([], CORRELATED)
         )
         rows.append(
@@ -120,13 +129,13 @@ def curves(folder: Path) -> None:
     for points, options in ((200, []), (200, CORRELATED), (2000, CORRELATED)):
         source = generate(folder, "runs.csv", "oscillator", 150, "--points", points)
         test = generate(folder, "test.csv", "oscillator", 1000, "--points", points, "--seed", 1)
-        run = train(folder / "run", source, ["--target", "y*", *options], ONE_CORE)
+        run, seconds = timed(folder, source, ["--target", "y*", *options])
         scores = run.evaluate(test).values()
         rmse = math.sqrt(fmean(own["rmse"] ** 2 for own in scores))
         held = [own["coverage95"] for own in scores]
         coverage = f"{fmean(held):.3f} ({min(held):.2f} to {max(held):.2f})"
         kind = f"correlated, Q={run.summary['latents']}" if options else "independent"
-        cost = [f"{run.wall_seconds:.1f}", f"{run.peak_mb:.0f}"]
+        cost = [f"{seconds:.1f}", f"{run.peak_mb:.0f}"]
         rows.append([points, kind, f"{rmse:.4f}", coverage, *cost])
         if options and points == 200:
             compared = correlations(run, test)

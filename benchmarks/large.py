@@ -92,19 +92,23 @@ def billion(folder: Path) -> None:
     output([*mpirun(2), PROGRAM, "generate", "jump", "--rows", 10**9, "--out", path])
     options = ["--inducing", 32, "--steps", 1000, "--memory", "768M"]
     run = train(folder / "run", path, options, mpirun(2))
-    name, peak, _, _, rmse = row("1e9 rows, `--memory 768M`", run, test)
-    publish("scaling.md", "billion", table([*HEADER[:2], HEADER[-1]], [[name, peak, rmse]]))
+    publish("scaling.md", "billion", table(HEADER, [row("1e9 rows, `--memory 768M`", run, test)]))
 
 
 def footprint(folder: Path) -> None:
     """Asserts that no n × m, batch × m or test × test array is ever held."""
     rows: list[Words] = []
+    few = generate(folder, "few.h5", "borehole", 100)
+    tiny = train(folder / "run", few, ["--inducing", 2, "--steps", 1]).folder
+    command: Words = [PROGRAM, "predict", "--model", tiny, "--data", few, "--out", folder / "p.h5"]
+    program_mb = with_peak_memory(command, [], folder / "peak")
+    rows.append(["the program and its libraries", 0, f"{program_mb:.0f}", ""])
 
     def check(name: str, peak: float, held_mb: float, m: int, avoided_mb: float) -> None:
-        # The program takes up to 40 MB. After training, the check for fine structure holds four
-        # copies of a sample of 2¹⁹ cells.
+        # Reading and writing hold 8 MB of buffers, and the allocator may keep twice as much again.
+        # After training, the check for fine structure holds four copies of a sample of 2¹⁹ cells.
         sample_mb = 4 * 8e-6 * 2**19 if held_mb else 0
-        allowed = 40 + sample_mb + held_mb + 12 * 8e-6 * m * (m + 128)
+        allowed = program_mb + 3 * 8 + sample_mb + held_mb + 12 * 8e-6 * m * (m + 128)
         assert peak < allowed < avoided_mb, f"{name} took {peak:.0f} MB"
         rows.append([name, f"{held_mb:.0f}", f"{peak:.0f}", f"{avoided_mb:.0f}"])
 

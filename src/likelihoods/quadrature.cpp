@@ -1,6 +1,7 @@
 #include "likelihoods/quadrature.hpp"
 
 #include <limits>
+#include <span>
 
 namespace shardgp::quadrature {
 namespace {
@@ -20,11 +21,11 @@ void sinh_nodes(const Normal& q, Peak peak, double du, auto visit) {
   }
 }
 
-// Returns the orthonormal Hermite polynomials of degrees `hermite_order` and one less, at x.
-std::array<double, 2> hermite(double x) {
+// Returns the orthonormal Hermite polynomials of degrees `order` and one less, at x.
+std::array<double, 2> hermite(int order, double x) {
   double current = 1;
   double previous = 0;
-  for (int k = 0; k < hermite_order; ++k) {
+  for (int k = 0; k < order; ++k) {
     const double next = (x * current - std::sqrt(k) * previous) / std::sqrt(k + 1);
     previous = current;
     current = next;
@@ -32,34 +33,45 @@ std::array<double, 2> hermite(double x) {
   return {current, previous};
 }
 
-std::array<Node, hermite_order> find_hermite_nodes() {
-  std::array<Node, hermite_order> nodes{};
-  for (int found = 0; found < hermite_order; ++found) {
+template <int order>
+std::array<Node, order> find_hermite_nodes() {
+  std::array<Node, order> nodes{};
+  for (int found = 0; found < order; ++found) {
     // Started to the right of all roots, Newton's method converges to the largest one. The roots
     // already found are divided out of the polynomial.
-    double x = 2 * std::sqrt(hermite_order);
+    double x = 2 * std::sqrt(order);
     for (int iteration = 0; iteration < 200; ++iteration) {
-      const auto [value, lower] = hermite(x);
+      const auto [value, lower] = hermite(order, x);
       double poles = 0;
       for (int j = 0; j < found; ++j) poles += 1 / (x - nodes[j].x);
-      x -= value / (std::sqrt(hermite_order) * lower - value * poles);
+      x -= value / (std::sqrt(order) * lower - value * poles);
     }
-    nodes[found] = {x, 1 / (hermite_order * special::square(hermite(x)[1]))};
+    nodes[found] = {x, 1 / (order * special::square(hermite(order, x)[1]))};
   }
   return nodes;
+}
+
+// Returns a rule that is good to about 1e-8 for a function whose features are `ratio` times as wide
+// as the normal distribution.
+std::span<const Node> rule_for(double ratio) {
+  static const auto coarse = find_hermite_nodes<6>();
+  static const auto medium = find_hermite_nodes<12>();
+  if (ratio > 10) return coarse;
+  if (ratio > 4) return medium;
+  return hermite_nodes();
 }
 
 }  // namespace
 
 const std::array<Node, hermite_order>& hermite_nodes() {
-  static const auto nodes = find_hermite_nodes();
+  static const auto nodes = find_hermite_nodes<hermite_order>();
   return nodes;
 }
 
 double expectation(const Normal& q, const special::Function& g, Peak peak) {
   double sum = 0;
   if (peak.width > q.sd || !(std::abs(peak.at - q.mean) < reach * q.sd)) {
-    for (const auto& [x, weight] : hermite_nodes()) {
+    for (const auto& [x, weight] : rule_for(peak.width / q.sd)) {
       if (weight > 1e-12) sum += weight * g(q.mean + q.sd * x);
     }
     return sum;

@@ -28,18 +28,37 @@ double count_quantile(const special::Function& cdf, double level, double guess) 
   return high;
 }
 
+// Returns the u at which cdf(u) is the normal probability below `z`. On the normal scale a
+// distribution function is nearly straight, so secants find that in about four evaluations.
+double smooth_quantile(const special::Function& cdf, double level, double z, double centre,
+                       double spread) {
+  constexpr int most_secants = 8;
+  const auto excess = [&](double u) { return special::normal_quantile(cdf(u)) - z; };
+  double u = centre + z * spread;
+  double miss = excess(u);
+  double step = -miss * spread;
+  for (int tries = 0; tries < most_secants && std::isfinite(step); ++tries) {
+    u += step;
+    if (std::abs(miss) < (tries == 0 ? 1e-10 : 1e-7)) return u;
+    const double before = std::exchange(miss, excess(u));
+    step *= miss / (before - miss);
+  }
+  return special::crossing([&](double at) { return cdf(at) - level; }, centre + z * spread,
+                           spread / 4);
+}
+
 }  // namespace
 
 double quantile(const special::Function& cdf, double level, Support support, Moments moments) {
   const double mean = moments.mean;
-  const double z = level < 0.5 ? -z95 : z95;
+  const double z = special::normal_quantile(level);
   const double sd = std::sqrt(moments.variance);
-  if (!std::isfinite(mean + sd)) return support == Support::real || z > 0 ? z * INFINITY : 0;
+  if (!std::isfinite(mean + sd))
+    return level >= 0.5 ? INFINITY : support == Support::real ? -INFINITY : 0;
   // Search in a variable u that ranges over the whole real line, starting from the quantile of a
   // normal approximation in u.
   const auto search = [&](auto to_y, double centre, double spread) {
-    const auto excess = [&](double u) { return cdf(to_y(u)) - level; };
-    return to_y(special::crossing(excess, centre + z * spread, spread / 4));
+    return to_y(smooth_quantile([&](double u) { return cdf(to_y(u)); }, level, z, centre, spread));
   };
   if (support == Support::real) return search(std::identity(), mean, sd);
   if (support == Support::unit_interval) {

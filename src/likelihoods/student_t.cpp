@@ -28,8 +28,18 @@ struct StudentT {
   }
   [[nodiscard]] double cdf(double y, double f) const {
     const double t = (y - f) / scale;
+    if (df <= 30 && std::fmod(df, 2) == 0 && std::abs(t) < 30) return cdf_for_even_df(t);
     const double tail = special::incomplete_beta(df / 2, 0.5, df / (df + t * t)) / 2;
     return t < 0 ? tail : 1 - tail;
+  }
+
+  // This finite series is many times as fast, but has only absolute accuracy in the tails.
+  [[nodiscard]] double cdf_for_even_df(double t) const {
+    const double share = df / (df + t * t);
+    double term = 1;
+    double sum = 1;
+    for (int j = 2; j < df; j += 2) sum += term *= share * (j - 1) / j;
+    return std::clamp((1 + sum * t / std::sqrt(df + t * t)) / 2, 0.0, 1.0);
   }
 };
 

@@ -128,12 +128,24 @@ void scaled_log1p(const double* in, Index count, double factor, double* out) {
   });
 }
 
+// With r the distance to the nearest whole cycle, cos 2πr = sin 2π(¼ − r). That angle is within
+// ±π/2, where ten terms of the sine's series are exact, at a third of the cost of a general cosine.
 void waves(const double* amplitude, const double* phase, Index count, double* a) {
+  constexpr int terms = 10;
+  constexpr auto series = [] {
+    std::array<double, terms> factors{1};
+    for (int k = 1; k < terms; ++k) factors[k] = -factors[k - 1] / (2 * k * (2 * k + 1));
+    return factors;
+  }();
   sweep(count, [=](auto d, Index i) HWY_ATTR {
     const auto cycles = hn::Add(hn::LoadU(d, a + i), hn::LoadU(d, phase + i));
     const auto angle =
-        hn::Mul(hn::Sub(cycles, hn::Round(cycles)), hn::Set(d, 2 * std::numbers::pi));
-    hn::StoreU(hn::Mul(hn::LoadU(d, amplitude + i), hn::Cos(d, angle)), d, a + i);
+        hn::NegMulAdd(hn::Abs(hn::Sub(cycles, hn::Round(cycles))), hn::Set(d, 2 * std::numbers::pi),
+                      hn::Set(d, std::numbers::pi / 2));
+    const auto square = hn::Mul(angle, angle);
+    auto sum = hn::Set(d, series[terms - 1]);
+    for (int k = terms - 2; k >= 0; --k) sum = hn::MulAdd(sum, square, hn::Set(d, series[k]));
+    hn::StoreU(hn::Mul(hn::Mul(hn::LoadU(d, amplitude + i), angle), sum), d, a + i);
   });
 }
 

@@ -1,4 +1,5 @@
 #include "analysis/loaded_model.hpp"
+#include "data/stored_rows.hpp"
 #include "job/run_files.hpp"
 #include "linalg/blas_threads.hpp"
 #include "methods/catalogue.hpp"
@@ -28,6 +29,17 @@ LoadedModel LoadedModel::open(const Path& path, const Context& context, const No
     device->require_room({first.gp->last().m, first.gp->last().latents, std::ssize(saved.gps())});
     if (on_gpu) check_prediction(*device, first, context.threads);
     model = std::make_unique<LoadedModel>(std::move(saved), path, Cores(context.threads), *device);
+  });
+  return std::move(*model);
+}
+
+LoadedModel LoadedModel::open_whole(const Path& path, const Context& context, const Notify& warn) {
+  Team& team = context.team;
+  SavedModel saved = load_model(team.from_leader([&] { return read_model(path, warn).entries; }));
+  if (saved.fingerprint) keep_whole_table(saved, *shard_of(saved, team), team);
+  std::unique_ptr<LoadedModel> model;
+  team.each([&] {
+    model = std::make_unique<LoadedModel>(std::move(saved), path, Cores(context.threads));
   });
   return std::move(*model);
 }

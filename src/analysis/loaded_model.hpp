@@ -16,6 +16,9 @@ struct LoadedModel : SavedModel, ModelPredictors {
   /// Opens a run's folder, a model file or a checkpoint on all ranks. Collective.
   static LoadedModel open(const Path& path, const Context& context, const Notify& warn,
                           bool on_gpu = false);
+  /// The same, but every rank gets all rows of a model that keeps them, and can predict without
+  /// the others. Collective.
+  static LoadedModel open_whole(const Path& path, const Context& context, const Notify& warn);
 
   [[nodiscard]] const Predictor& predictor(std::size_t target) const { return *predictors[target]; }
 

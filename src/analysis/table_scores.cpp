@@ -45,13 +45,8 @@ std::vector<std::size_t> TableScores::scored_targets() const {
 }
 
 Chunk TableScores::sample_of(std::size_t target) const {
-  const Index place = selection.placement(target).target;
-  Chunk own{{}, sample.weight, sample.number};
-  own.cells.shape(selection.feature_count() + 1, sample.count())
-      << (*sample.cells).topRows(selection.feature_count()),
-      (*sample.cells).row(place);
-  own.keep([&](Index i) { return !std::isnan(sample.cells(place, i)); });
-  return own;
+  TargetColumns columns{.target = selection.placement(target).target};
+  return rows_with_value(sample, selection.feature_count(), columns);
 }
 
 TableScorer::TableScorer(const SavedModel& model, const ColumnSelection& selection, int threads)

@@ -132,9 +132,7 @@ Outline outline_of(const MatrixRef& x, const MatrixRef& y, std::vector<Column>& 
   if (x.rows() != y.rows())
     fail(Fault::data, "{}x has {}, but y has {}", where, count_of(x.rows(), "row"), y.rows());
   if (x.rows() == 0) return {};
-  if (x.cols() == 0 || y.cols() == 0)
-    fail(Fault::data, "{}x has {} and y has {}; each needs at least one", where,
-         count_of(x.cols(), "column"), y.cols());
+  if (x.cols() == 0) fail(Fault::data, "{}x has 0 columns, and needs at least one", where);
   if (columns.empty()) {
     for (Index c = 1; c <= x.cols(); ++c) columns.push_back({fmt::format("x{}", c)});
     for (Index c = 1; c <= y.cols(); ++c)

@@ -4,12 +4,10 @@
 
 #include "analysis/target_covariance.hpp"
 #include "api/parts.hpp"
-#include "data/stored_rows.hpp"
 #include "job/run_files.hpp"
 #include "linalg/simd.hpp"
 #include "methods/catalogue.hpp"
 #include "methods/description.hpp"
-#include "methods/neighbours.hpp"
 #include "sources/cells.hpp"
 
 namespace shardgp {
@@ -51,10 +49,16 @@ void in_parts(const Model::Parts& parts, const MatrixRef& x, const auto& visit) 
 
 }  // namespace
 
-Model::Parts::Parts(SavedModel model, Path path, int threads)
-    : LoadedModel(std::move(model), std::move(path), Cores(threads)) {
+std::vector<Column> columns_of_inputs(const std::vector<Input>& inputs) {
+  std::vector<Column> columns;
+  columns.reserve(inputs.size());
   for (const Input& input : inputs)
-    input_columns.push_back({input.column, input.levels, input.kind == Input::Kind::date});
+    columns.push_back({input.column, input.levels, input.kind == Input::Kind::date});
+  return columns;
+}
+
+Model::Parts::Parts(LoadedModel model)
+    : LoadedModel(std::move(model)), input_columns(columns_of_inputs(inputs)) {
   for (std::size_t t = 0; t < targets.size(); ++t)
     target_columns.push_back({spec(t).target.name, spec(t).target.labels});
 }
@@ -103,26 +107,13 @@ Chunk& Model::Parts::encode(const MatrixRef& x, RowRange range) const {
   return chunk;
 }
 
-void keep_whole_table(SavedModel& model, const Shard& shard, Team& team) {
-  for (SavedModel::Entry& entry : model.targets) entry.fitted.rows = nullptr;
-  model.training_rows = copy_of(shard, team);
-  team.each([&] {
-    Reducer alone;
-    Team own(alone);
-    load_kept_rows(model, own);
-  });
-}
-
 Model Model::load(const std::filesystem::path& path, int threads) {
   if (threads < 1) fail(Fault::options, "threads is {}, but it must be at least 1", threads);
   simd::limit_target_from_environment();
-  SavedModel saved = load_model(read_model(path, [](const std::string&) {}).entries);
-  if (saved.fingerprint) {
-    Reducer alone;
-    Team team(alone);
-    keep_whole_table(saved, *shard_of(saved, team), team);
-  }
-  return Model(std::make_shared<const Parts>(std::move(saved), path, threads));
+  Reducer alone;
+  Team team(alone);
+  return Model(std::make_shared<const Parts>(
+      LoadedModel::open_whole(path, {team, threads}, [](const std::string&) {})));
 }
 
 void Model::save(const std::filesystem::path& path) const {

@@ -1,13 +1,12 @@
 #pragma once
 
 #include "analysis/loaded_model.hpp"
-#include "data/shard.hpp"
 #include "shardgp/model.hpp"
 
 namespace shardgp {
 
 struct Model::Parts : LoadedModel {
-  explicit Parts(SavedModel model, Path path = {}, int threads = 1);
+  explicit Parts(LoadedModel model);
 
   /// Encodes the given rows of `x` as a chunk of features, which is valid until this thread's next
   /// call. Refuses a wrong shape or a bad cell.
@@ -22,8 +21,7 @@ struct Model::Parts : LoadedModel {
   std::vector<Column> target_columns;
 };
 
-/// Gives every rank all the training rows of a model that keeps them, so that each can predict and
-/// save it without the others. Collective.
-void keep_whole_table(SavedModel& model, const Shard& shard, Team& team);
+/// Describes the inputs as the public interface does.
+std::vector<Column> columns_of_inputs(const std::vector<Input>& inputs);
 
 }  // namespace shardgp

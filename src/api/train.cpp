@@ -5,6 +5,7 @@
 #include "api/monitored_call.hpp"
 #include "api/parts.hpp"
 #include "data/omissions.hpp"
+#include "methods/neighbours.hpp"
 #include "methods/verdict.hpp"
 #include "train/train.hpp"
 
@@ -45,7 +46,8 @@ Model Run::model() const {
   const std::optional<SavedModel>& model = parts_->model;
   if (!model || (!finished() && steps() == 0))
     fail(Fault::data, "training stopped before its first step");
-  return Model(std::make_shared<const Model::Parts>(*model, Path(), parts_->threads));
+  return Model(
+      std::make_shared<const Model::Parts>(LoadedModel(*model, {}, Cores(parts_->threads))));
 }
 
 Run train(const MatrixRef& x, const MatrixRef& y, const Options& options, const Monitor& monitor,
@@ -53,6 +55,9 @@ Run train(const MatrixRef& x, const MatrixRef& y, const Options& options, const 
   MonitoredCall call(options, monitor, ranks);
   refuse_file_options(options, {"data", "target-data", "target"});
   TrainOptions parsed = read_train_options(options);
+  call.team().each([&] {
+    if (y.rows() > 0 && y.cols() == 0) fail(Fault::data, "y has 0 columns, and needs at least one");
+  });
   auto source =
       matrix_source(x, y, columns, parsed.data.files.reading, call.team(), parsed.data.targets);
   parsed.given["target"] = join_list(parsed.data.targets);

@@ -23,7 +23,8 @@ enum class Stream : std::uint8_t {
   synthesis,
   search,
   folds,
-  ordering
+  ordering,
+  decisions
 };
 
 /// A counter-based generator: its numbers are a pure function of the seed, the stream and two

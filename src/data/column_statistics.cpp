@@ -93,6 +93,13 @@ ColumnStatistics column_statistics(const ValueScan& scan, Index width, std::opti
   return moments;
 }
 
+ColumnStatistics column_statistics(const Shard& shard, Team& team) {
+  const ValueScan scan = [&](const std::function<void(const ConstView&)>& visit) {
+    for_each_chunk(shard, team, [&](const Chunk& rows) { visit(*rows.cells); });
+  };
+  return column_statistics(scan, shard.width(), std::nullopt, team);
+}
+
 Chunk own_sample(const Shard& shard, Index count, const KeyedRandom& random) {
   std::vector<WeightedRow> picks;
   Sampler(shard.table_rows(), count, random).draw(0, shard.range(), picks);

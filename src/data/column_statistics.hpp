@@ -24,6 +24,9 @@ using ValueScan = std::function<void(const std::function<void(const ConstView&)>
 ColumnStatistics column_statistics(const ValueScan& scan, Index width, std::optional<Index> weights,
                                    Team& team);
 
+/// Computes those of all columns of a shard, without weights. Collective.
+ColumnStatistics column_statistics(const Shard& shard, Team& team);
+
 /// Returns this rank's part of a sample of up to `count` rows from all over the table. They keep
 /// their numbers.
 Chunk own_sample(const Shard& shard, Index count, const KeyedRandom& random);

@@ -66,14 +66,28 @@ ModelTable::ModelTable(const TableFiles& files, const SavedModel& model, WantedT
 
 Index ModelTable::count_dropped(Team& team, const Notify& warn) const {
   const Index dropped = team.total(reader_.dropped());
+  const char* const or_weight = selection().has_weights ? " or a weight of 0" : "";
   if (dropped == table_.rows())
-    fail(Fault::data, "every row of {} has a missing value", table_.title());
+    fail(Fault::data, "every row of {} has a missing value{}", table_.title(), or_weight);
   if (dropped > 0) {
-    warn(fmt::format("{} of the {} rows of {} have missing values, and are skipped", dropped,
-                     table_.rows(), table_.title()));
+    warn(fmt::format("{} of the {} rows of {} have missing values{}, and are skipped", dropped,
+                     table_.rows(), table_.title(), or_weight));
   }
   reader_.warn_of_guesses(team, warn);
   return dropped;
+}
+
+std::unique_ptr<Shard> ModelTable::read_shard(const Storage& storage, Team& team,
+                                              const Notify& warn) {
+  auto shard =
+      std::make_unique<Shard>(selection().width(), table_.share(team).count, storage, team);
+  reader_.read_share(team, [&](const Chunk& rows) {
+    shard->add(*rows.cells);
+    return true;
+  });
+  count_dropped(team, warn);
+  shard->seal(team);
+  return shard;
 }
 
 }  // namespace shardgp

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/row_reader.hpp"
+#include "data/shard.hpp"
 
 namespace shardgp {
 
@@ -20,6 +21,9 @@ class ModelTable {
   /// Returns the number of rows that were dropped for missing values, and warns of those and of
   /// other rows that the model could not take as they are. Call it after all reading. Collective.
   Index count_dropped(Team& team, const Notify& warn) const;
+
+  /// Reads this rank's share of the rows, and gives the warnings of `count_dropped`. Collective.
+  std::unique_ptr<Shard> read_shard(const Storage& storage, Team& team, const Notify& warn);
 
  private:
   Table table_;

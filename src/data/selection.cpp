@@ -301,6 +301,8 @@ ColumnSelection match_columns(const Table& table, const SavedModel& model, Wante
   };
   selection.has_noise = add(model.spec().target.noise_column);
   selection.has_offset = add(model.spec().target.offset_column);
+  selection.has_weights =
+      wanted == WantedTargets::all_with_weights && add(model.usage.weight_column);
   return selection;
 }
 

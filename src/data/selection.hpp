@@ -60,8 +60,9 @@ ColumnSelection choose_columns(const Table& table, const DataOptions& options, c
 /// without a header must have either exactly these columns or all those of the training table.
 ColumnSelection match_inputs(const Table& table, const SavedModel& model);
 
-/// Which of a model's targets a table must have. With `some`, one is enough.
-enum class WantedTargets { none, some, all };
+/// Which of a model's targets a table must have. With `some`, one is enough. With
+/// `all_with_weights` it must also have the column of weights, if training had one.
+enum class WantedTargets { none, some, all, all_with_weights };
 
 /// Like `match_inputs`, but also finds the `wanted` targets, and the columns of known noise and of
 /// the offset. Without any target, those two columns are optional.

@@ -193,6 +193,13 @@ void RunFolder::write_model(const StateDict& model, bool finished) {
   if (is_pending_) replace_old_run();
 }
 
+void RunFolder::write_model_alone(const StateDict& model) {
+  write_archive(home() / run_file::model, "model", model);
+  if (!is_pending_) return;
+  remove_file(path_ / run_file::checkpoint);
+  replace_old_run();
+}
+
 void RunFolder::write_summary(const std::string& json) {
   replace_text(home() / run_file::summary, json);
   discards_pending_ = false;

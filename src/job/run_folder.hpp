@@ -49,6 +49,8 @@ class RunFolder {
   /// Writes the model file. An unfinished model is written only if it has taken more steps than the
   /// one that is already there.
   void write_model(const StateDict& model, bool finished);
+  /// Writes the model of a run that has no checkpoint, and removes that of any run it overwrites.
+  void write_model_alone(const StateDict& model);
   void write_summary(const std::string& json);
 
  private:

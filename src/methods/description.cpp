@@ -117,7 +117,7 @@ Json describe(const SavedModel& model) {
   double objective = 0;
   for (const SavedModel::Entry& entry : model.gps()) {
     steps = std::max(steps, entry.steps);
-    objective += entry.findings.contains("objective") ? entry.findings.at("objective") : NAN;
+    objective += entry.finding("objective");
   }
   json.update({{"steps", steps}, {"objective", objective}});
   if (model.basis) json["left_out_share"] = model.basis->left_out_share();

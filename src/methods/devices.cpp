@@ -10,8 +10,8 @@ Option device_option() {
       .name = "device",
       .placeholder = "cpu|cuda",
       .fallback = "cpu",
-      .help =
-          "With cuda, each rank uses one NVIDIA GPU. It is for svgp and the collapsed methods."};
+      .help = "With cuda, each rank uses one NVIDIA GPU. It is for svgp and the collapsed methods.",
+      .is_local = true};
 }
 
 bool read_uses_gpu(const OptionReader& given) {

@@ -1,6 +1,7 @@
 #include "methods/exact.hpp"
 #include "data/column_statistics.hpp"
 #include "methods/catalogue.hpp"
+#include "objectives/conditioning.hpp"
 #include "predict/posterior.hpp"
 
 namespace shardgp {
@@ -78,6 +79,18 @@ class ExactMethod final : public Method {
     return std::make_unique<Posterior>(std::move(fitted), cores);
   }
 
+  [[nodiscard]] ConditionedGp condition(const ConditioningRequest& request) const override {
+    const Chunk rows = rows_for_exact(request, 1, traits.most_rows);
+    Specification spec = request.fitted.gp->spec();
+    Tile added;
+    encode_tile(spec, request.columns, rows, 0, rows.count(), added);
+    spec.design.inducing += rows.count();
+    ConditionedGp result{request.fitted.respecified(make_gp(spec), (*added.x).transpose())};
+    result.log_density = condition_exact(request.fitted, *result.fitted.gp, added,
+                                         result.fitted.state, request.context);
+    return result;
+  }
+
   [[nodiscard]] std::string title(const Design& design) const override {
     return "an exact GP on " + count_of(design.inducing, "row");
   }
@@ -88,6 +101,18 @@ class ExactMethod final : public Method {
 const Method& exact_method() {
   static const ExactMethod method;
   return method;
+}
+
+Chunk rows_for_exact(const ConditioningRequest& request, Index per_row, Index most) {
+  const Index old = request.fitted.gp->first().m;
+  const Index added = request.rows.table_rows();
+  if ((old + added) * per_row > most) {
+    fail(Fault::options,
+         "this exact GP takes up to {} rows, and would have {}; train on the old and the new rows "
+         "together, with --method sgpr or svgp",
+         most / per_row, old + added);
+  }
+  return subsample(request.rows, added, 0, request.context.team);
 }
 
 }  // namespace shardgp

@@ -66,6 +66,11 @@ std::unique_ptr<MarginalPredictor> Method::make_leave_one_out(const FittedGp& fi
   return leave_one_out(fitted, cores);
 }
 
+std::string Method::obstacle_to_conditioning(const Gp& gp) const {
+  if (gp.gaussian() == nullptr) return "the likelihood " + shown(gp.spec().design.likelihood);
+  return gp.is_deep() ? "several layers" : "";
+}
+
 Vector starting_values(const Gp& gp, const StartRequest& request) {
   Vector values = gp.parameters().starting_values();
   for (const Parameters::Entry& entry : gp.parameters().entries()) {

@@ -75,6 +75,20 @@ struct TargetProblem {
 /// always include `objective`.
 using Findings = std::map<std::string, double>;
 
+/// A trained GP, and the rows to condition it on. For a method that keeps its rows, those are the
+/// old rows followed by the new ones.
+struct ConditioningRequest {
+  const FittedGp& fitted;
+  const Shard& rows;
+  TargetColumns columns;
+  const Context& context;
+};
+
+struct ConditionedGp {
+  FittedGp fitted;
+  double log_density = 0;  ///< what the request's rows add to the objective, in the model's units
+};
+
 /// Everything that is specific to one value of `--method`. The job, the predictions, the reports
 /// and the interfaces are shared by all methods. To add a method, derive from this class and list
 /// the new one in catalogue.cpp.
@@ -132,6 +146,10 @@ class Method {
   /// as `leave_one_out` requires, and must outlive the result.
   [[nodiscard]] virtual std::unique_ptr<MarginalPredictor> make_leave_one_out(
       const FittedGp& fitted, const Cores& cores) const;
+  /// Returns what keeps `condition` from being exact for a GP, such as "several layers", or "".
+  [[nodiscard]] virtual std::string obstacle_to_conditioning(const Gp& gp) const;
+  /// Adds rows to a trained GP, at its present hyperparameters. Collective.
+  [[nodiscard]] virtual ConditionedGp condition(const ConditioningRequest& request) const = 0;
   /// Adds this method's own options to the JSON that `inspect --json` shows.
   virtual void describe(const Specification& /*spec*/, Json& /*json*/) const {}
   /// Returns a phrase that describes the model, such as "an exact GP on 150 rows".

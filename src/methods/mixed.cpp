@@ -2,8 +2,12 @@
 
 #include "methods/catalogue.hpp"
 #include "methods/collapsed.hpp"
+#include "methods/exact.hpp"
+#include "methods/inducing.hpp"
+#include "methods/mixed_starts.hpp"
 #include "methods/sparse.hpp"
 #include "model/mixed_targets.hpp"
+#include "objectives/conditioning.hpp"
 #include "predict/latent_functions.hpp"
 
 namespace shardgp {
@@ -55,7 +59,12 @@ class MixedMethod final : public Method {
       const double jitter = request.options.jitter.value_or(starting_jitter(*gp, values));
       return FittedGp{gp, gp->start(values, single.gp->first().z(placed), jitter)}.save();
     });
-    return FittedGp::load(entries, make_gp);
+    FittedGp fitted = FittedGp::load(entries, make_gp);
+    const bool is_small = !traits.has_inducing_points && fitted.gp->order() <= usual_mixed_order;
+    if (is_small && request.earlier == nullptr && request.options.restarts.value_or(2) > 1 &&
+        request.optimizer.fix.empty())
+      fitted.state.theta = better_of_two_starts(fitted, request);
+    return fitted;
   }
 
   [[nodiscard]] EngineRequest objective(const TargetProblem& problem) const override {
@@ -94,11 +103,36 @@ class MixedMethod final : public Method {
     return mixed_predictor(model_of(fitted).targets[0].fitted, joint_latents(fitted, cores));
   }
 
+  [[nodiscard]] ConditionedGp condition(const ConditioningRequest& request) const override {
+    ConditionedGp result{traits.has_inducing_points ? request.fitted : with_new_points(request)};
+    AllRows rows(request.rows);
+    result.log_density =
+        condition_q(*make_mixed(*result.fitted.gp, request.columns, request.context, false), rows,
+                    result.fitted.state, request.context);
+    return result;
+  }
+
   [[nodiscard]] std::string title(const Design& design) const override {
     return find_method(traits.name).title(design);
   }
 
  private:
+  // Gives each new row an inducing point. The earlier rows say nothing about the whitened values
+  // there, since they have points of their own. Collective.
+  static FittedGp with_new_points(const ConditioningRequest& request) {
+    const auto& [gp, state, kept] = request.fitted;
+    Specification spec = gp->spec();
+    const Chunk rows = rows_for_exact(request, spec.design.latents, most_inducing);
+    Tile added;
+    encode_tile(spec, {}, rows, 0, rows.count(), added);
+    const Vector values = gp->parameters().constrain(state.theta);
+    const Matrix points = distinct_candidates(*added.x, gp->first().z(values), 0);
+    spec.design.inducing += points.cols();
+    FittedGp more = request.fitted.respecified(make_gp(spec), points.transpose());
+    more.state.q[0] = with_prior_for_more(state.q[0], spec.design.latents, spec.design.inducing);
+    return more;
+  }
+
   // The points are placed as for a single target, which has no empty cell.
   [[nodiscard]] FittedGp place_inducing_points(const StartRequest& request) const {
     StartOptions options = request.options;

@@ -136,6 +136,13 @@ class NeighboursMethod final : public Method {
     return std::make_unique<NeighbourPredictor>(fitted, Candidates::others);
   }
 
+  [[nodiscard]] ConditionedGp condition(const ConditioningRequest& request) const override {
+    FittedGp fitted = request.fitted;
+    fitted.rows = keep_rows(fitted, request.rows, request.columns, request.context);
+    return {fitted, vecchia_on_all_rows(*fitted.gp, fitted.state, request.context, *fitted.rows,
+                                        training_neighbours(fitted.gp->spec()))};
+  }
+
   void describe(const Specification& spec, Json& json) const override {
     json["neighbours"] = training_neighbours(spec);
   }
@@ -187,6 +194,16 @@ void load_kept_rows(SavedModel& model, Team& team) {
             : rows_with_value(*shard, spec.features.scale.size(), columns, {}, team);
     fitted.rows = keep_rows(fitted, *own, columns, context);
   }
+}
+
+void keep_whole_table(SavedModel& model, const Shard& shard, Team& team) {
+  for (SavedModel::Entry& entry : model.targets) entry.fitted.rows = nullptr;
+  model.training_rows = copy_of(shard, team);
+  team.each([&] {
+    Reducer alone;
+    Team own(alone);
+    load_kept_rows(model, own);
+  });
 }
 
 Option prediction_neighbours_option() {

@@ -15,6 +15,10 @@ std::shared_ptr<KeptRows> keep_rows(const FittedGp& fitted, const Shard& shard,
 /// Collective.
 void load_kept_rows(SavedModel& model, Team& team);
 
+/// Gives every rank all the training rows of a model that keeps them, so that each can predict and
+/// save it without the others. Collective.
+void keep_whole_table(SavedModel& model, const Shard& shard, Team& team);
+
 /// The option `--neighbours` of the commands that use a trained model.
 Option prediction_neighbours_option();
 std::optional<Index> read_neighbours(const OptionValue& given);

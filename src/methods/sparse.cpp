@@ -1,6 +1,7 @@
 #include "methods/sparse.hpp"
 #include "methods/catalogue.hpp"
 #include "methods/inducing.hpp"
+#include "objectives/conditioning.hpp"
 #include "predict/posterior.hpp"
 #include "trainers/jitter_floor.hpp"
 
@@ -129,6 +130,14 @@ FittedGp SparseMethod::start(const StartRequest& request) const {
 
 std::unique_ptr<Predictor> SparseMethod::make_predictor(FittedGp fitted, const Cores& cores) const {
   return std::make_unique<Posterior>(std::move(fitted), cores);
+}
+
+ConditionedGp SparseMethod::condition(const ConditioningRequest& request) const {
+  ConditionedGp result{request.fitted};
+  AllRows rows(request.rows);
+  result.log_density = condition_q(*make_svgp(*result.fitted.gp, request.columns, request.context),
+                                   rows, result.fitted.state, request.context);
+  return result;
 }
 
 std::string SparseMethod::title(const Design& design) const {

@@ -20,6 +20,7 @@ class SparseMethod : public Method {
   [[nodiscard]] FittedGp start(const StartRequest& request) const final;
   [[nodiscard]] std::unique_ptr<Predictor> make_predictor(FittedGp fitted,
                                                           const Cores& cores) const final;
+  [[nodiscard]] ConditionedGp condition(const ConditioningRequest& request) const final;
   [[nodiscard]] std::string title(const Design& design) const override;
 
  protected:

@@ -5,24 +5,19 @@
 namespace shardgp {
 namespace {
 
-double finding(const SavedModel::Entry& entry, const std::string& name) {
-  const auto found = entry.findings.find(name);
-  return found == entry.findings.end() ? NAN : found->second;
-}
-
 // The hyperparameters were fitted to the same rows, so pure noise gives an R² of a few over their
 // number.
 bool fit_explains_nothing(const SavedModel::Entry& entry) {
-  const double chance = std::min(8 / finding(entry, "fit_rows"), 0.1);
+  const double chance = std::min(8 / entry.finding("fit_rows"), 0.1);
   return explains_nothing(
-      {{"r2", finding(entry, "fit_r2") - chance}, {"msll", finding(entry, "fit_msll")}},
+      {{"r2", entry.finding("fit_r2") - chance}, {"msll", entry.finding("fit_msll")}},
       entry.fitted.gp->spec());
 }
 
 // A pattern in the errors is no concern if the errors are tiny.
 bool misses_structure(const SavedModel::Entry& entry) {
-  const double pattern = finding(entry, "fit_pattern");
-  return pattern > 0.2 && pattern * (1 - finding(entry, "fit_r2")) > 1e-4;
+  const double pattern = entry.finding("fit_pattern");
+  return pattern > 0.2 && pattern * (1 - entry.finding("fit_r2")) > 1e-4;
 }
 
 // Returns whether there could be more inducing points.
@@ -35,7 +30,7 @@ bool has_spare_rows(const SavedModel& model, std::size_t target) {
 // Returns a warning if there are too few rows to learn a lengthscale for each feature, or "".
 std::string few_rows_warning(const SavedModel& model, const SavedModel::Entry& entry) {
   const Index features = std::ssize(model.spec().features.names);
-  const bool is_close_fit = finding(entry, "fit_r2") > 0.9999;
+  const bool is_close_fit = entry.finding("fit_r2") > 0.9999;
   const Index rows = entry.spec().target.rows;
   if (rows >= 50 + 10 * features || is_close_fit) return "";
   return fmt::format(
@@ -70,7 +65,7 @@ std::string remedy_for_poor_fit(const SavedModel& model, std::size_t target) {
 }
 
 std::string convergence_warning(const SavedModel::Entry& entry) {
-  if (finding(entry, "converged") != 0) return "";
+  if (entry.finding("converged") != 0) return "";
   return fmt::format(
       "Training had not converged after {}. Train again without --steps, or go on with --resume "
       "--steps {}.",
@@ -102,15 +97,15 @@ std::vector<Concern> concerns_about(const SavedModel& model, std::size_t target)
                      name,
                      fit_explains_nothing(entry) ? "explains nothing, although there is structure"
                                                  : "misses some structure",
-                     percent(finding(entry, "fit_pattern")), remedy_for_poor_fit(model, target)),
-         is_final && finding(entry, "fit_pattern") * (1 - finding(entry, "fit_r2")) > 0.1});
+                     percent(entry.finding("fit_pattern")), remedy_for_poor_fit(model, target)),
+         is_final && entry.finding("fit_pattern") * (1 - entry.finding("fit_r2")) > 0.1});
   } else if (fit_explains_nothing(entry)) {
     found.push_back({fmt::format("The model of {} explains nothing: it does hardly better than a "
                                  "constant. The inputs may not determine the target. {}",
                                  name, remedy_for_poor_fit(model, target)),
                      is_final});
   }
-  if (found.empty() && finding(entry, "unexplained_to_noise") > 0.5 &&
+  if (found.empty() && entry.finding("unexplained_to_noise") > 0.5 &&
       has_spare_rows(model, target)) {
     found.push_back(
         {fmt::format(
@@ -126,7 +121,7 @@ std::vector<Concern> concerns_about(const SavedModel& model, std::size_t target)
 
 // Among 400 rows with independent errors, chance gives a gain of at most a few percent.
 std::string advice_on_neighbours(const SavedModel::Entry& entry) {
-  const double gain = finding(entry, "neighbours_gain");
+  const double gain = entry.finding("neighbours_gain");
   if (!(gain > 0.1)) return "";
   return fmt::format(
       "Nearby rows have similar errors, so the table has detail that the inducing points blur. "
@@ -140,12 +135,12 @@ std::string advice_on_neighbours(const SavedModel::Entry& entry) {
 std::string advice_on_inducing_points(const SavedModel& model, std::size_t target) {
   constexpr double noticeable = 0.02;
   const SavedModel::Entry& entry = model.targets[target];
-  const double ratio = finding(entry, "unexplained_to_noise");
+  const double ratio = entry.finding("unexplained_to_noise");
   if (std::isnan(ratio)) return "";
   const std::string facts = fmt::format(
       "the inducing points leave {} of the prior variance unexplained. That is {} times the noise "
       "variance, and more than {} is noticeable",
-      percent(finding(entry, "unexplained_share")), number_text(ratio, 2), noticeable);
+      percent(entry.finding("unexplained_share")), number_text(ratio, 2), noticeable);
   if (ratio > noticeable && !has_spare_rows(model, target))
     return fmt::format("With one inducing point per row, --method exact is the better choice: {}.",
                        facts);

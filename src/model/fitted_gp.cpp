@@ -48,6 +48,22 @@ void restore_named_values(const Gp& gp, const StateDict& entries, ModelState& st
 
 }  // namespace
 
+FittedGp FittedGp::respecified(std::shared_ptr<const Gp> other, const Matrix& more_z) const {
+  FittedGp result{std::move(other), state, rows};
+  if (more_z.rows() > 0) {
+    const Vector values = gp->parameters().constrain(state.theta);
+    Matrix z(result.gp->first().m, more_z.cols());
+    z << gp->first().z(values), more_z;
+    const Index count = gp->inducing().offset;
+    result.state.theta = result.gp->theta_for(result.gp->parameters().starting_values(), z);
+    result.state.theta.head(count) = state.theta.head(count);
+  }
+  StateDict named = save();
+  named.set("inducing_inputs", result.gp->inducing_inputs(result.state));
+  restore_named_values(*result.gp, named, result.state);
+  return result;
+}
+
 StateDict FittedGp::save() const {
   StateDict entries = state.save();
   entries.nest("features", save_fields(gp->spec().features));

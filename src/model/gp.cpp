@@ -59,7 +59,9 @@ double starting_reach(Index m, Index d) {
 Gp::Gp(Specification spec, Approximation approximation, const Tile* sample)
     : spec_(std::move(spec)),
       support_(likelihood_kind(Expression::parse("--likelihood", spec_.design.likelihood)).support),
-      layers_(std::max<Index>(spec_.design.layers, 1)) {
+      // One of several correlated targets has no layers of its own, even if its latent GPs are
+      // deep.
+      layers_(spec_.design.latents > 0 ? 1 : std::max<Index>(spec_.design.layers, 1)) {
   const Design& design = spec_.design;
   const bool is_mixed_target = design.latents > 0 && spec_.mixed.empty();
   for (std::size_t l = 0; l < layers_.size(); ++l) {

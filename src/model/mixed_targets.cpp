@@ -46,10 +46,8 @@ std::vector<Entry> targets_of_mixing(const Entry& source) {
 
 // Returns one finding of each latent function, which is NaN where it is absent.
 Vector findings_of_latents(const SavedModel& model, const std::string& name) {
-  return Vector::NullaryExpr(std::ssize(model.latents), [&](Index k) {
-    const auto found = model.latents[k].findings.find(name);
-    return found == model.latents[k].findings.end() ? NAN : found->second;
-  });
+  return Vector::NullaryExpr(std::ssize(model.latents),
+                             [&](Index k) { return model.latents[k].finding(name); });
 }
 
 // A target's errors are those of the scores, which are taken to be independent, and the part that

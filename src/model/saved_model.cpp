@@ -63,4 +63,11 @@ SavedModel SavedModel::load(const StateDict& entries, GpMaker make_gp) {
   return model;
 }
 
+std::vector<std::size_t> spread_of_targets(const SavedModel& model, std::size_t most) {
+  std::vector<std::size_t> positions(std::min(most, model.targets.size()));
+  for (std::size_t k = 0; k < positions.size(); ++k)
+    positions[k] = (2 * k + 1) * model.targets.size() / (2 * positions.size());
+  return positions;
+}
+
 }  // namespace shardgp

@@ -21,6 +21,11 @@ struct SavedModel {
     Index steps = 0;
 
     [[nodiscard]] const Specification& spec() const { return fitted.gp->spec(); }
+    /// Returns one of the `findings`, or NaN if it is absent.
+    [[nodiscard]] double finding(const std::string& name) const {
+      const auto found = findings.find(name);
+      return found == findings.end() ? NAN : found->second;
+    }
   };
 
   std::vector<Entry> targets;  ///< one for each target, all with the same features
@@ -62,6 +67,9 @@ struct SavedModel {
 
 /// With more targets than this, the terminal and the report give a summary and the worst few.
 constexpr std::size_t most_listed_targets = 8;
+
+/// Returns the positions of up to `most` targets, evenly spread over all of them.
+std::vector<std::size_t> spread_of_targets(const SavedModel& model, std::size_t most);
 
 /// Returns whether a model or checkpoint was trained on a series rather than on a table.
 inline bool is_series(const StateDict& entries) { return entries.has("series/block"); }

@@ -26,9 +26,7 @@ std::string config_text(const OptionMap& given, const OptionTable& table) {
     const std::string& value = resolved.at(option.name);
     const bool is_switch =
         option.form == Option::Form::flag && option.scope == Option::Scope::launch;
-    // The file must also serve on a machine that has no GPU.
-    if (!value.empty() && !is_switch && option.name != "device")
-      text += ini_line(option.name, value);
+    if (!value.empty() && !is_switch && !option.is_local) text += ini_line(option.name, value);
   }
   return text;
 }

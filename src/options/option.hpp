@@ -31,6 +31,9 @@ struct Option {
   std::string topic = "Options";  ///< The heading under which the help lists the option.
   /// A value that leaves the choice to a new run, and that a resumed run replaces with its own.
   std::string open_value = {};
+  bool repeats = false;  ///< Whether it may be given several times, to make a list.
+  /// Whether config.ini leaves it out, so that the file also serves on other machines.
+  bool is_local = false;
 };
 
 using OptionTable = std::vector<Option>;

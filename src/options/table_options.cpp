@@ -80,9 +80,9 @@ Option allow_unseen_option() {
           .topic = "Reading tables"};
 }
 
-TableFiles read_table_files(const OptionReader& given) {
+TableFiles read_table_files(const OptionReader& given, const std::string& name) {
   const std::string encoding = given("encoding").text();
-  TableFiles files{given("data").list(),
+  TableFiles files{given(name).list(),
                    {.delimiter = delimiter_of(given("delimiter")),
                     .decimal = decimal_mark_of(given("decimal")),
                     .header_line = header_line_of(given("header")),

@@ -9,8 +9,9 @@ namespace shardgp {
 OptionTable reading_options();
 Option allow_unseen_option();
 
-/// Returns the files of `--data`, and how to read them. A command may leave `--target-data` and
+/// Returns the files of the option `name`, and how to read them. A command may leave
+/// `--target-data` and
 /// `--drop-missing` out of its table.
-TableFiles read_table_files(const OptionReader& given);
+TableFiles read_table_files(const OptionReader& given, const std::string& name = "data");
 
 }  // namespace shardgp

@@ -314,7 +314,7 @@ class TableTask final : public TrainingTask {
     const ResourceOptions& resources = options_.resources;
     Path folder = resources.scratch.empty() ? options_.job.out : resources.scratch;
     if (folder.empty() && resources.memory) folder = std::filesystem::temp_directory_path();
-    return {memory_.row_bytes ? std::optional(*memory_.row_bytes / parts) : std::nullopt, folder};
+    return Storage{memory_.row_bytes, folder}.part(parts);
   }
 
   // Plans the memory, and refuses a run that does not fit. It is called again whenever more of the

@@ -14,29 +14,16 @@ ValidationData::ValidationData(const TableFiles& files, const SavedModel& model,
     : team_(team) {
   ModelTable table(files, model, WantedTargets::all, team, warn);
   selection_ = table.selection();
-  shard_ =
-      std::make_unique<Shard>(selection_.width(), table.table().share(team).count, storage, team);
-  table.reader().read_share(team, [&](const Chunk& rows) {
-    shard_->add(*rows.cells);
-    return true;
-  });
-  table.count_dropped(team, warn);
-  shard_->seal(team);
+  shard_ = table.read_shard(storage, team, warn);
 }
 
 void ValidationData::require_each_target() const {
-  std::vector<double> cells(selection_.targets.size());
-  for_each_chunk(*shard_, team_, [&](const Chunk& rows) {
-    for (std::size_t t = 0; t < cells.size(); ++t) {
-      const auto own = (*rows.cells).row(selection_.placement(t).target).array();
-      cells[t] += static_cast<double>(own.isFinite().count());
-    }
-  });
-  team_.sum(cells);
-  const auto empty = std::ranges::find(cells, 0);
-  if (empty == cells.end()) return;
-  fail(Fault::data, "the validation rows have no value of {}; hold out more rows, or none",
-       shown(selection_.targets[empty - cells.begin()]));
+  const std::vector<Index> cells = column_statistics(*shard_, team_).count;
+  for (std::size_t t = 0; t < selection_.targets.size(); ++t) {
+    if (cells[selection_.placement(t).target] > 0) continue;
+    fail(Fault::data, "the validation rows have no value of {}; hold out more rows, or none",
+         shown(selection_.targets[t]));
+  }
 }
 
 void ValidationData::project(const Basis& basis, const Storage& storage) {

@@ -238,5 +238,13 @@ TEST_F(Outputs, WhatCannotBeDoneIsRefusedByName) {
     EXPECT_TRUE(fails(command, 65, {"'b'", "no value"}, 2));
 }
 
+TEST_F(Outputs, TheScoresOfABasisMayBeDeep) {
+  succeed("generate oscillator --rows 60 --points 20 --out t.csv");
+  succeed(
+      "train --data t.csv --target 'y*' --outputs correlated --latents 2 --method deep --width 2 "
+      "--inducing 15 --steps 150 --restarts 1 --mean linear --out run");
+  EXPECT_GT(scores("run", "t.csv")["/targets/y10/r2"], 0.5);
+}
+
 }  // namespace
 }  // namespace shardgp::test

@@ -1,9 +1,9 @@
 #include "analysis/sensitivity.hpp"
 
-#include <boost/random/sobol.hpp>
-#include <numeric>
+#include <bit>
 
-#include "analysis/extrapolation.hpp"
+#include "analysis/input_tables.hpp"
+#include "analysis/tasks.hpp"
 #include "options/job_options.hpp"
 #include "predict/rounds.hpp"
 
@@ -14,32 +14,17 @@ namespace {
 // blocks then measures the error of the integration.
 constexpr Index blocks = 16;
 constexpr Index resamples = 40;
-constexpr Index most_inputs = BOOST_RANDOM_SOBOL_MAX_DIMENSION / 2;
+constexpr Index reference_draws = 4;
 
-// Returns two independent sets of `count` points in the box.
-std::array<Chunk, 2> make_block(const std::vector<Input>& inputs, const Box& box, Index count,
-                                const KeyedRandom& random, Index block) {
-  std::array<Chunk, 2> sets;
-  for (Index s = 0; s < 2; ++s) {
-    sets[s].shape(box.lowest.size(), count);
-    (*sets[s].cells).setZero();
-    (*sets[s].weight).setOnes();
-    std::iota(sets[s].number.begin(), sets[s].number.end(), (2 * block + s) * count);
-  }
-  boost::random::sobol net(2 * inputs.size());
-  for (Index i = 0; i < count; ++i) {
-    for (Index k = 0; k < 2 * std::ssize(inputs); ++k) {
-      const std::uint64_t bits =
-          (i == 0 ? 0 : net()) ^ random.bits(block, k)[0];  // Boost skips the origin
-      const double u = static_cast<double>(bits >> 11U) * 0x1p-53;
-      const Input& input = inputs[k / 2];
-      input.encode(input.is_category()
-                       ? std::floor(u * static_cast<double>(input.width()))
-                       : std::lerp(box.lowest[input.first], box.highest[input.first], u),
-                   &sets[k % 2].cells(0, i));
-    }
-  }
-  return sets;
+// Returns two independent sets of `count` points.
+std::array<Chunk, 2> make_block(const InputSpace& space, Index count, const KeyedRandom& random,
+                                Index block) {
+  const Matrix points = sobol_points(2 * space.size(), {0, count}, random, block);
+  const auto set = [&](Index s) {
+    return space.rows_at(Matrix(points(Eigen::seqN(s, space.size(), 2), Eigen::indexing::all)),
+                         (2 * block + s) * count);
+  };
+  return {set(0), set(1)};
 }
 
 // The points at which one block needs the functions. They are the sets A and B, and then for each
@@ -73,7 +58,7 @@ class BlockPoints {
 // classifier, the variances are summed over the class probabilities.
 class BlockSums {
  public:
-  explicit BlockSums(View out) : out_(out) {}
+  explicit BlockSums(const Eigen::Ref<Matrix>& out) : out_(out) {}
 
   // Takes the functions' values at the points of one stage of `BlockPoints`.
   void add(Index stage, std::vector<Matrix> f) {
@@ -97,7 +82,7 @@ class BlockSums {
     }
   }
 
-  View out_;
+  Eigen::Ref<Matrix> out_;
   std::vector<Matrix> a_;
   std::vector<Matrix> b_;
   std::vector<Eigen::RowVectorXd> centres_;
@@ -141,89 +126,109 @@ Sensitivity indices_of(const Matrix& sums, const KeyedRandom& random) {
   return result;
 }
 
-// Returns the sums of each of the `targets`, with the blocks side by side. The targets go through
-// the points together, so that correlated ones share their latent functions' values. Collective.
-std::vector<Matrix> sums_of_targets(const LoadedModel& model, RowRange targets, const Box& box,
-                                    const SensitivityOptions& options, const Context& context) {
-  Team& team = context.team;
-  const KeyedRandom random(context.seed, Stream::sensitivity);
-  const Index stride = 1 + 2 * std::ssize(model.inputs);
-  std::vector<Matrix> sums(targets.count, Matrix::Zero(options.draws, blocks * stride));
+// Computes the sums of some targets. Each has a row for each draw, with the blocks side by side.
+//
+// The draws differ far less from each other than the blocks do. So each draw is evaluated at only a
+// few of the blocks, and a few reference draws at all of them. A draw's sums are those of the
+// reference, plus its mean difference from the reference at its own blocks.
+class SumsOfDraws {
+ public:
+  SumsOfDraws(const LoadedModel& model, const InputSpace& space, const SensitivityOptions& options,
+              Index all_targets, const Context& context, const Notify& progress)
+      : model_(model),
+        space_(space),
+        options_(options),
+        context_(context),
+        groups_(options.draws < 4 * reference_draws
+                    ? 1
+                    : static_cast<Index>(std::bit_floor<std::uint64_t>(
+                          std::clamp<Index>(options.points / 1024, 1, 8)))),
+        lines_("Sampling functions", context.team, progress),
+        all_work_(all_targets * mine_.count * (2 + space.size()) *
+                  (options.draws / groups_ + (groups_ > 1 ? reference_draws : 0))) {}
 
-  std::optional<BlockPoints> block;
-  std::vector<BlockSums> block_sums;
-  const RowRange mine = share_of(blocks, team.size(), team.rank());
-  Index b = mine.first;
-  const auto next = [&]() -> const Chunk* {
-    const Chunk* points = block ? block->next() : nullptr;
-    if (points != nullptr || b == mine.end()) return points;
-    block.emplace(model.inputs, make_block(model.inputs, box, options.points / blocks, random, b));
-    block_sums.clear();
-    for (Matrix& own : sums) block_sums.emplace_back(columns(view(own), b * stride, stride));
-    ++b;
-    return block->next();
-  };
-  std::vector<std::unique_ptr<FunctionDraws>> draws(targets.count);
-  const auto first = model.predictors.begin() + targets.first;
-  for_each_to_predict({first, first + targets.count}, context, next, [&](const Chunk& points) {
+  // Collective.
+  std::vector<Matrix> of(RowRange targets) {
+    std::vector<Matrix> sums = evaluate(targets, {0, options_.draws}, groups_);
+    if (groups_ == 1) return sums;
+    const std::vector<Matrix> references = evaluate(targets, {options_.draws, reference_draws}, 1);
     for (Index k = 0; k < targets.count; ++k) {
-      if (!draws[k]) draws[k] = first[k]->draw({0, options.draws}, context.seed, targets.first + k);
-      block_sums[k].add(block->stage(), draws[k]->response(points, context.threads));
+      const Matrix reference = references[k].colwise().mean().eval().reshaped(stride_, blocks);
+      for (Index group = 0; group < groups_; ++group) {
+        const RowRange own = share_of(blocks, groups_, group);
+        const RowRange draws = share_of(options_.draws, groups_, group);
+        for (Index j = draws.first; j < draws.end(); ++j) {
+          Matrix row = sums[k].row(j).eval().reshaped(stride_, blocks);
+          const Vector excess = (row - reference).middleCols(own.first, own.count).rowwise().mean();
+          row = reference.colwise() + excess;
+          sums[k].row(j) = row.reshaped().transpose();
+        }
+      }
     }
-  });
-  for (Matrix& own : sums) team.sum(elements(own));
-  return sums;
-}
-
-const Input& bounded_input(const LoadedModel& model, const std::string& place,
-                           const std::string& name) {
-  const Names names = names_of(model.inputs);
-  const auto found = find_name(names, name, false);
-  if (!found)
-    fail(Fault::data, "{}: {} is not an input{}; the inputs are {}", place, shown(name),
-         did_you_mean(name, names), some_of(names));
-  if (model.inputs[*found].is_category())
-    fail(Fault::data, "{}: {} is a category, and has no bounds", place, shown(name));
-  return model.inputs[*found];
-}
-
-// `cells` are an input's name and its two bounds.
-void read_bounds(const LoadedModel& model, const std::string& place, const Names& cells, Box& box,
-                 const Notify& warn) {
-  const auto read =
-      bounded_input(model, place, cells[0]).kind == Input::Kind::date ? parse_time : parse_number;
-  const auto lower = read(cells[1]);
-  const auto upper = read(cells[2]);
-  if (!lower || !upper || *lower > *upper) {
-    fail(Fault::data, "{}: {} and {} are not a lower and an upper bound of {}", place,
-         shown(cells[1]), shown(cells[2]), shown(cells[0]));
+    return sums;
   }
-  set_bounds(model, place, cells[0], *lower, *upper, box, warn);
-}
 
-void warn_of_unused_columns(const Table& table, const std::vector<Field>& used,
-                            const Notify& warn) {
-  Names unused;
-  for (std::size_t c = 0; c < table.names().size(); ++c) {
-    if (std::ranges::count(used, c, &Field::column) == 0) unused.push_back(table.names()[c]);
+ private:
+  // Deals the draws with these `numbers`, and the blocks, out into `groups`, and evaluates each
+  // group's draws at its blocks. The targets go through the points together, so that correlated
+  // ones share their latent functions' values.
+  std::vector<Matrix> evaluate(RowRange targets, RowRange numbers, Index groups) {
+    const KeyedRandom random(context_.seed, Stream::sensitivity);
+    std::vector<Matrix> sums(targets.count, Matrix::Zero(numbers.count, blocks * stride_));
+    std::unique_ptr<BlockPoints> block;
+    std::vector<BlockSums> block_sums;
+    std::vector<std::unique_ptr<FunctionDraws>> draws;
+    RowRange own;
+    Index b = mine_.first;
+    const auto next = [&]() -> const Chunk* {
+      const Chunk* points = block ? block->next() : nullptr;
+      if (points != nullptr || b == mine_.end()) return points;
+      block = std::make_unique<BlockPoints>(
+          space_.inputs(), make_block(space_, options_.points / blocks, random, b));
+      if (b % (blocks / groups) == 0) draws.clear();
+      own = share_of(numbers.count, groups, b / (blocks / groups));
+      block_sums.clear();
+      for (Matrix& all : sums)
+        block_sums.emplace_back(all.block(own.first, b * stride_, own.count, stride_));
+      ++b;
+      return block->next();
+    };
+    const auto first = model_.predictors.begin() + targets.first;
+    for_each_to_predict({first, first + targets.count}, context_, next, [&](const Chunk& points) {
+      for (Index k = 0; k < targets.count; ++k) {
+        if (k == std::ssize(draws)) {
+          draws.push_back(first[k]->draw({numbers.first + own.first, own.count}, context_.seed,
+                                         targets.first + k));
+        }
+        block_sums[k].add(block->stage(), draws[k]->response(points, context_.threads));
+      }
+      lines_.reach(work_ += targets.count * own.count, all_work_);
+    });
+    for (Matrix& all : sums) context_.team.sum(elements(all));
+    return sums;
   }
-  if (unused.empty()) return;
-  warn(fmt::format("these columns of {} are ignored: {}. Each input is uniform between its bounds",
-                   table.title(), some_of(unused)));
-}
+
+  const LoadedModel& model_;
+  const InputSpace& space_;
+  const SensitivityOptions& options_;
+  const Context& context_;
+  const Index stride_ = 1 + 2 * space_.size();
+  const RowRange mine_ = share_of(blocks, context_.team.size(), context_.team.rank());
+  const Index groups_;
+  ProgressLines lines_;
+  const Index all_work_;  // this rank's evaluations of one draw at one set of points
+  Index work_ = 0;
+};
 
 }  // namespace
 
 OptionTable sensitivity_options() {
   using enum Option::Scope;
   using enum Option::Form;
-  return {{"bounds", "FILE", "", launch, path,
-           "A table with the columns input,lower,upper. Inputs that it does not list keep their "
-           "training ranges."},
+  return {bounds_option(),
+          distributions_option(),
           {"points", "N", "8192", launch, value,
-           "The number of quasi-Monte Carlo points at which each function is evaluated: at least "
-           "256. A power of 2 "
-           "is best."},
+           "The number of quasi-Monte Carlo points: at least 256. A power of 2 is best."},
           {"draws", "N", "100", launch, value,
            "The number of functions to sample from the posterior, from 2 to 1000."},
           seed_option(),
@@ -231,82 +236,34 @@ OptionTable sensitivity_options() {
 }
 
 SensitivityOptions read_sensitivity_options(const OptionReader& given) {
-  return {given("bounds").text(), given("points").integer(256, 1 << 20),
+  if (!given("bounds").text().empty() && !given("inputs").text().empty())
+    fail(Fault::options, "give --bounds or --inputs, not both");
+  return {given("bounds").text(), given("inputs").text(), given("points").integer(256, 1 << 20),
           given("draws").integer(2, 1000)};
 }
 
-void set_bounds(const LoadedModel& model, const std::string& place, const std::string& name,
-                double lower, double upper, Box& box, const Notify& warn) {
-  const Input& input = bounded_input(model, place, name);
-  if (!std::isfinite(lower) || !std::isfinite(upper) || lower > upper)
-    fail(Fault::data, "{}: {} needs two finite bounds, with the lower one first", place,
-         shown(name));
-  const Features& seen = model.spec().features;
-  const double margin = (seen.highest[input.first] - seen.lowest[input.first]) / 20;
-  const double middle = std::midpoint(lower, upper);
-  const double turns = seen.as_in_training(input.first, middle) - middle;
-  if (lower + turns < seen.lowest[input.first] - margin ||
-      upper + turns > seen.highest[input.first] + margin) {
-    warn(fmt::format("the bounds of {} reach beyond its training range, {} to {}", shown(name),
-                     value_text(input, seen.lowest[input.first]),
-                     value_text(input, seen.highest[input.first])));
-  }
-  box.lowest[input.first] = lower;
-  box.highest[input.first] = upper;
+InputSpace sensitivity_space(const LoadedModel& model, const SensitivityOptions& options,
+                             Team& team, const Notify& warn) {
+  InputSpace space(model);
+  read_bounds(options.bounds, space, team, warn);
+  read_distributions(options.inputs, space, team, warn);
+  return space;
 }
 
-Box read_box(const LoadedModel& model, const std::string& path, Team& team, const Notify& warn) {
-  Box box{model.spec().features.lowest, model.spec().features.highest};
-  if (path.empty()) return box;
-  Table table(TableFiles{{path}}, team);
-  table.count_rows(team);
-  std::vector<Field> fields;
-  for (const char* name : {"input", "lower", "upper"}) {
-    if (const auto found = find_name(table.names(), name, false))
-      fields.push_back({.column = *found, .label = true});
-  }
-  const bool by_rows =
-      fields.size() == 3 || (table.names().size() == 3 && table.content(0) == Content::words);
-  if (fields.size() == 3) {
-    warn_of_unused_columns(table, fields, warn);
-  } else {
-    fields.clear();
-    for (std::size_t c = 0; c < table.names().size(); ++c)
-      fields.push_back({.column = c, .label = true});
-  }
-  if (by_rows ? table.rows() > most_columns : table.rows() != 2) {
-    fail(Fault::data,
-         "{} must have the columns input,lower,upper, or else a column for each input and two rows",
-         path);
-  }
-  team.each([&] {
-    Chunk rows;
-    LabelCodes words;
-    table.read(0, table.rows(), fields, rows, words);
-    const auto text = [&](Index c, Index i) { return words.text(rows.cells(c, i)); };
-    for (Index i = 0; by_rows && i < rows.count(); ++i)
-      read_bounds(model, table.locate(i), {text(0, i), text(1, i), text(2, i)}, box, warn);
-    for (Index c = 0; !by_rows && c < std::ssize(fields); ++c)
-      read_bounds(model, path, {table.names()[c], text(c, 0), text(c, 1)}, box, warn);
-  });
-  return box;
-}
-
-std::vector<Sensitivity> sobol_indices(const LoadedModel& model, RowRange targets, const Box& box,
-                                       const SensitivityOptions& options, const Context& context) {
-  const Index count = std::ssize(model.inputs);
-  if (count > most_inputs)
-    fail(Fault::options, "sensitivity takes up to {} inputs, and the model has {}", most_inputs,
-         count);
+std::vector<Sensitivity> sobol_indices(const LoadedModel& model, RowRange targets,
+                                       const InputSpace& space, const SensitivityOptions& options,
+                                       const Context& context, const Notify& progress) {
+  require_few_inputs(space, "sensitivity");
+  SumsOfDraws all_sums(model, space, options, targets.count, context, progress);
   const KeyedRandom random(context.seed, Stream::sensitivity);
   constexpr Index most_values = Index{1} << 24;  // of all targets at one block's points
   const Index at_once =
       model.is_correlated() ? 1 + most_values / (options.points / blocks * options.draws) : 1;
   std::vector<Sensitivity> result;
-  Matrix together = Matrix::Zero(options.draws, blocks * (1 + 2 * count));
+  Matrix together = Matrix::Zero(options.draws, blocks * (1 + 2 * space.size()));
   for (Index first = targets.first; first < targets.end(); first += at_once) {
     const RowRange some{first, std::min(at_once, targets.end() - first)};
-    for (const Matrix& sums : sums_of_targets(model, some, box, options, context)) {
+    for (const Matrix& sums : all_sums.of(some)) {
       result.push_back(indices_of(sums, random));
       together += sums;
     }

@@ -1,22 +1,16 @@
 #pragma once
 
+#include "analysis/input_space.hpp"
 #include "analysis/loaded_model.hpp"
 #include "core/context.hpp"
-#include "data/model_table.hpp"
 #include "options/option.hpp"
 #include "shardgp/analysis.hpp"
 
 namespace shardgp {
 
-/// The range over which each feature is uniformly distributed. A category is uniform over its
-/// levels.
-struct Box {
-  Vector lowest;
-  Vector highest;
-};
-
 struct SensitivityOptions {
   std::string bounds;  ///< The path of the table of bounds, or empty for none.
+  std::string inputs;  ///< Likewise for the table of distributions.
   Index points = 0;
   Index draws = 0;
 };
@@ -24,14 +18,10 @@ struct SensitivityOptions {
 OptionTable sensitivity_options();
 SensitivityOptions read_sensitivity_options(const OptionReader& given);
 
-/// Returns the bounds in the table at `path`, which may be an empty string. Inputs that the table
-/// does not list keep their training ranges. Collective.
-Box read_box(const LoadedModel& model, const std::string& path, Team& team, const Notify& warn);
-
-/// Sets the range of the input `name`. Dates are given in the model's own unit. Messages start with
-/// `place`.
-void set_bounds(const LoadedModel& model, const std::string& place, const std::string& name,
-                double lower, double upper, Box& box, const Notify& warn);
+/// Returns the model's inputs, with the bounds or the distributions that the options name.
+/// Collective.
+InputSpace sensitivity_space(const LoadedModel& model, const SensitivityOptions& options,
+                             Team& team, const Notify& warn);
 
 /// Computes the Sobol indices of functions sampled from the posterior, by quasi-Monte Carlo with
 /// the estimators of Saltelli (first order) and Jansen (total). Each reported index is the mean
@@ -39,7 +29,8 @@ void set_bounds(const LoadedModel& model, const std::string& place, const std::s
 ///
 /// The result has an element for each of the `targets`, and then one for the sum of their
 /// variances (Lamboni et al. 2011). Collective.
-std::vector<Sensitivity> sobol_indices(const LoadedModel& model, RowRange targets, const Box& box,
-                                       const SensitivityOptions& options, const Context& context);
+std::vector<Sensitivity> sobol_indices(const LoadedModel& model, RowRange targets,
+                                       const InputSpace& space, const SensitivityOptions& options,
+                                       const Context& context, const Notify& progress);
 
 }  // namespace shardgp

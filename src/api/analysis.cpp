@@ -1,33 +1,13 @@
 #include "shardgp/analysis.hpp"
 #include "analysis/sensitivity.hpp"
-#include "api/matrix_source.hpp"
+#include "api/known_table.hpp"
 #include "api/monitored_call.hpp"
-#include "api/parts.hpp"
+#include "api/variations.hpp"
 #include "options/job_options.hpp"
 #include "report/evaluation.hpp"
 
 namespace shardgp {
 namespace {
-
-// Describes the columns of `x`, followed by those of `y`.
-std::vector<Column> columns_for(const Model& whole, const LoadedModel& scored, const MatrixRef& x,
-                                const MatrixRef& y) {
-  std::vector<Column> columns = whole.inputs();
-  if (x.rows() == 0) return columns;
-  const auto add = [&](Index place, const std::string& name) {
-    if (place == TargetColumns::absent) return;
-    // A column that is also an input is read from there, and its name must stay unique.
-    columns.push_back({std::ranges::count(columns, name, &Column::name) > 0 ? "" : name});
-  };
-  add(whole.parts().placement(x).offset, whole.offset_column());
-  add(whole.parts().placement(x).noise, whole.noise_column());
-  if (y.cols() != std::ssize(scored.targets)) {
-    fail(Fault::data, "y has {}, but needs one for each target to score: {}",
-         count_of(y.cols(), "column"), some_of(scored.target_names()));
-  }
-  for (const Target& target : targets_of(scored)) columns.push_back({target.name, target.labels});
-  return columns;
-}
 
 // Scores the model on the rows of `x` and `y` or, if those are null, on the files in the options.
 Evaluation evaluate_call(const Model& model, const MatrixRef* x, const MatrixRef* y,
@@ -45,13 +25,7 @@ Evaluation evaluate_call(const Model& model, const MatrixRef* x, const MatrixRef
   call.run([&] {
     std::unique_ptr<Source> source;
     if (x != nullptr) {
-      std::vector<Column> columns;
-      call.team().each([&] { columns = columns_for(model, scored, *x, *y); });
-      ReadOptions reading = parsed.files.reading;
-      reading.missing.insert(reading.missing.end(), scored.usage.missing.begin(),
-                             scored.usage.missing.end());
-      Names targets;
-      source = matrix_source(*x, *y, columns, reading, call.team(), targets);
+      source = table_for(model, scored, *x, *y, parsed.files.reading, call.team());
     } else if (parsed.files.paths.empty()) {
       fail(Fault::options, "the option data is missing; name the table to score");
     }
@@ -61,10 +35,18 @@ Evaluation evaluate_call(const Model& model, const MatrixRef* x, const MatrixRef
   return result;
 }
 
+InputVariations as_variations(const InputBounds& bounds) {
+  InputVariations all;
+  for (const auto& [name, range] : bounds)
+    all.push_back({name, "uniform", range.first, range.second});
+  return all;
+}
+
 // Returns the indices of the `targets`, and then of those together.
 std::vector<Sensitivity> sensitivity_call(const Model& model, RowRange targets,
-                                          const InputBounds& bounds, const Options& options,
-                                          const Monitor& monitor, Reducer* ranks) {
+                                          const InputVariations& inputs, bool are_bounds,
+                                          const Options& options, const Monitor& monitor,
+                                          Reducer* ranks) {
   MonitoredCall call(options, monitor, ranks);
   const OptionTable table = sensitivity_options();
   const OptionReader given(table, options);
@@ -74,17 +56,12 @@ std::vector<Sensitivity> sensitivity_call(const Model& model, RowRange targets,
 
   std::vector<Sensitivity> result;
   call.run([&] {
-    Box box = read_box(parts, parsed.bounds, call.team(), call.observer().warn);
+    InputSpace space = sensitivity_space(parts, parsed, call.team(), call.observer().warn);
     call.team().each([&] {
       parts.require_target(targets.first);
-      for (const auto& [name, range] : bounds) {
-        const auto input = find_name(names_of(parts.inputs), name, false);
-        const double unit = input && model.inputs()[*input].is_date ? seconds_a_day : 1;
-        set_bounds(parts, "the bounds", name, range.first / unit, range.second / unit, box,
-                   call.observer().warn);
-      }
+      apply_variations(inputs, are_bounds, space, call.observer().warn);
     });
-    result = sobol_indices(parts, targets, box, parsed, context);
+    result = sobol_indices(parts, targets, space, parsed, context, call.observer().notice);
   });
   return result;
 }
@@ -104,14 +81,23 @@ Evaluation evaluate_on_files(const Model& model, const Options& options, const M
 
 Sensitivity sensitivity(const Model& model, std::size_t target, const InputBounds& bounds,
                         const Options& options, const Monitor& monitor, Reducer* ranks) {
-  return sensitivity_call(model, {static_cast<Index>(target), 1}, bounds, options, monitor,
-                          ranks)[0];
+  return sensitivity_call(model, {static_cast<Index>(target), 1}, as_variations(bounds), true,
+                          options, monitor, ranks)[0];
 }
 
 std::vector<Sensitivity> sensitivity_of_all(const Model& model, const InputBounds& bounds,
                                             const Options& options, const Monitor& monitor,
                                             Reducer* ranks) {
-  return sensitivity_call(model, {0, std::ssize(model.targets())}, bounds, options, monitor, ranks);
+  return sensitivity_call(model, {0, std::ssize(model.targets())}, as_variations(bounds), true,
+                          options, monitor, ranks);
+}
+
+std::vector<Sensitivity> sensitivity_over(const Model& model, const InputVariations& inputs,
+                                          std::optional<std::size_t> target, const Options& options,
+                                          const Monitor& monitor, Reducer* ranks) {
+  const RowRange targets{static_cast<Index>(target.value_or(0)),
+                         target ? 1 : std::ssize(model.targets())};
+  return sensitivity_call(model, targets, inputs, false, options, monitor, ranks);
 }
 
 }  // namespace shardgp

@@ -24,6 +24,11 @@ class Console {
     return [this](const std::string& line) { warn(line); };
   }
 
+  /// These lines go to standard error, so that they never mix with a result.
+  [[nodiscard]] Notify progress() const {
+    return [this](const std::string& line) { write(stderr, line + '\n'); };
+  }
+
  private:
   // Write errors are ignored, so that a log that cannot be written does not end the job.
   void write(std::FILE* stream, const std::string& text) const {

@@ -89,13 +89,13 @@ int run_sensitivity(const Invocation& call) {
   const SensitivityOptions options = read_sensitivity_options(call.value);
   const Context context = context_of(call);
   const LoadedModel model = open_model(call);
-  const Box box = read_box(model, options.bounds, call.team, call.console.warnings());
+  const InputSpace space = sensitivity_space(model, options, call.team, call.console.warnings());
   Json json;
   std::string text;
   const Names inputs = names_of(model.inputs);
   const std::size_t count = model.targets.size();
-  const std::vector<Sensitivity> found =
-      sobol_indices(model, {0, std::ssize(model.targets)}, box, options, context);
+  const std::vector<Sensitivity> found = sobol_indices(model, {0, std::ssize(model.targets)}, space,
+                                                       options, context, call.console.progress());
   for (std::size_t t = 0; t < count; ++t) {
     const std::string& target = model.spec(t).target.name;
     json["targets"][target] = sensitivity_json(found[t], inputs);
@@ -159,7 +159,8 @@ std::vector<Command> model_commands() {
                 {allow_unseen_option()}}),
            "", run_sample},
           {"sensitivity", "Find which inputs matter, as Sobol indices",
-           "--model DIR [--bounds FILE] [--json]", "Example:\n  shardgp sensitivity --model run",
+           "--model DIR [--bounds FILE | --inputs FILE] [--json]",
+           "Example:\n  shardgp sensitivity --model run",
            concatenate(
                {{model}, sensitivity_options(), {prediction_neighbours_option(), json_option()}}),
            "", run_sensitivity}};

@@ -22,16 +22,18 @@ add_library(shardgp_library STATIC)
 shardgp_sources(shardgp_library
   core linalg kernels likelihoods spatial model optim objectives predict engine metrics gpu
   files archives sources csv binary writers tables sound
-  options data job trainers methods search train plot analysis report validation sweep tools series api)
+  options data job trainers methods search train plot analysis report validation sweep tools series
+  update decisions api)
 target_include_directories(shardgp_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_include_directories(shardgp_library SYSTEM PRIVATE
   ${HIGHWAY_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR}
-  ${SNDFILE_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR} ${NETCDF_INCLUDE_DIR} ${ZLIB_INCLUDE_DIR})
+  ${SNDFILE_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR} ${NETCDF_INCLUDE_DIR} ${ZLIB_INCLUDE_DIR}
+  ${NLOPT_INCLUDE_DIR})
 target_link_libraries(shardgp_library
   PUBLIC Eigen3::Eigen
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json Boost::headers HDF5::HDF5 LAPACK::LAPACK
           OpenMP::OpenMP_CXX Threads::Threads ${HIGHWAY_LIBRARY} ${XXHASH_LIBRARY} ${SNDFILE_LIBRARY}
-          ${UTF8PROC_LIBRARY} ${NETCDF_LIBRARY} ${ZLIB_LIBRARY} ${CMAKE_DL_LIBS})
+          ${UTF8PROC_LIBRARY} ${NETCDF_LIBRARY} ${ZLIB_LIBRARY} ${NLOPT_LIBRARY} ${CMAKE_DL_LIBS})
 # Scalable vectors have no size, so they cannot be array elements; Arm uses NEON.
 target_compile_definitions(shardgp_library PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")
@@ -56,6 +58,12 @@ target_compile_features(shardgp_shared INTERFACE cxx_std_20)
 target_link_libraries(shardgp_shared PUBLIC Eigen3::Eigen PRIVATE shardgp_library)
 target_link_options(shardgp_shared PRIVATE LINKER:--version-script=${exports})
 shardgp_finds_module(shardgp_shared shardgp)
+
+# C programs need neither Eigen nor C++20. shardgp-config.cmake makes this target for an installed copy.
+add_library(shardgp_c INTERFACE)
+add_library(shardgp::c ALIAS shardgp_c)
+target_include_directories(shardgp_c INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(shardgp_c INTERFACE $<LINK_ONLY:shardgp_shared>)
 
 # Highway includes these again for each instruction set.
 set_source_files_properties(linalg/elimination.cpp linalg/packed.cpp linalg/simd.cpp

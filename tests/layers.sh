@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../src"
 rows=(backend cuda core linalg "kernels likelihoods spatial" model "optim objectives predict" "engine metrics" gpu
   files "archives sources" "csv binary writers" tables sound options data job trainers methods
-  search train plot analysis "report sweep tools series" validation mpi api cli)
+  search train plot analysis "report sweep tools series update" "validation decisions" mpi api cli)
 
 status=0
 refuse() { # the folder, and a pattern that its files must not include
@@ -20,6 +20,7 @@ for row in "${rows[@]}"; do
     [[ $folder == mpi ]] || refuse "$folder" 'mpi\.h'
     [[ $folder =~ ^(files|archives|binary|writers)$ ]] || refuse "$folder" 'hdf5\.h|files/hdf5\.hpp'
     [[ $folder =~ ^(files|binary|writers)$ ]] || refuse "$folder" 'netcdf[a-z_]*\.h>|files/netcdf_'
+    [[ $folder == decisions ]] || refuse "$folder" 'nlopt'
     [[ $folder == sound ]] || refuse "$folder" 'sndfile\.h'
     # Above the engine, nothing knows how the CPU packs its matrices or cuts rows into tiles.
     [[ $later == *engine* ]] || refuse "$folder" 'linalg/(packed|products)\.hpp'

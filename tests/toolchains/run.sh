@@ -12,7 +12,7 @@ make_conda_environment() {
   [[ -d $conda/conda-meta ]] ||
     micromamba create --yes --quiet --prefix "$conda" --override-channels --channel conda-forge \
       c-compiler cxx-compiler clangxx llvm-openmp cmake ninja 'openmpi>=5' fmt eigen 'hdf5=*=nompi*' \
-      libboost-devel libhwy xxhash libsndfile libnetcdf zlib libutf8proc nlohmann_json openblas gtest fast_float
+      libboost-devel libhwy xxhash libsndfile libnetcdf zlib nlopt libutf8proc nlohmann_json openblas gtest fast_float
   # conda-forge has no Random123, which is only headers.
   install_packages librandom123-dev
   ln -sfn /usr/include/Random123 "$conda/include/Random123"

@@ -58,7 +58,8 @@ OptionMap parse_arguments(const Command& command, const Names& words) {
     const bool takes_several = argument->form == Option::Form::paths;
     const std::string value = takes_several ? join_list(option.value) : first;
     const auto [at, is_new] = given.emplace(name, value);
-    if (!is_new && !takes_several) fail(Fault::options, "--{} is given twice; keep one", name);
+    if (!is_new && !takes_several && !argument->repeats)
+      fail(Fault::options, "--{} is given twice; keep one", name);
     if (!is_new) at->second += ',' + value;
   }
   for (const Option& argument : command.options) {
@@ -74,6 +75,7 @@ std::vector<Command> all_commands() {
   std::vector<Command> commands = {train_command()};
   for (const auto& group : {score_commands(),
                             model_commands(),
+                            decision_commands(),
                             {sweep_command(), inspect_command()},
                             table_commands(),
                             series_commands(),

@@ -36,6 +36,7 @@ Command train_command();
 Command sweep_command();
 std::vector<Command> score_commands();
 std::vector<Command> model_commands();
+std::vector<Command> decision_commands();
 Command inspect_command();
 /// Returns whether these arguments of `inspect` name a model rather than a table.
 bool inspects_a_model(const Names& words);

@@ -65,6 +65,14 @@ check "gpu.sbatch trains on a GPU of each node" has gpu.out "2 ranks on 2 GPUs"
 check "and finishes" summary_is gpu finished 2
 finish "$jobs/predict.sbatch" --model srun --data train.csv --out predictions.csv
 check "predict.sbatch writes every row" test "$(wc -l <predictions.csv)" = 5004
+printf 'input,lower,upper\nx,0,1\n' >bounds.csv
+cat >simulate <<'SCRIPT'
+#!/bin/sh
+awk 'NR == 1 { print $0 ",y"; next } { print $0 "," ($1 - 0.3) ^ 2 }' "$1" >"$2"
+SCRIPT
+chmod +x simulate
+ROUNDS=2 finish --output=campaign.out "$jobs/campaign.sbatch" campaign ./simulate bounds.csv --minimize y
+check "campaign.sbatch finds a simulator's minimum" has campaign.out "'x' *0\.\(299\|30\?0\?\)"
 finish --nodes=1 --ntasks=2 --output=quick.out --wrap "$jobs/quickstart.sh train.csv --inducing 16 --steps 20"
 check "quickstart.sh prints held-out metrics" has quick.out coverage95
 finish --ntasks=2 --output=alone.out --wrap "$SHARDGP train ${short[*]} --out alone"

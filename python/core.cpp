@@ -4,13 +4,14 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <chrono>
 
-#include "shardgp/analysis.hpp"
+#include "shardgp/decisions.hpp"
 #include "shardgp/series.hpp"
 #include "shardgp/train.hpp"
 
@@ -259,18 +260,81 @@ void bind_analysis(nb::module_& module) {
       return evaluate(model, mapped(x), mapped(y), options, own);
     });
   });
-  module.def("sensitivity", [](const Model& model, std::size_t target, const InputBounds& bounds,
-                               const Options& options, const Monitor& monitor) {
+}
+
+void bind_decisions(nb::module_& module) {
+  nb::class_<InputVariation>(module, "InputVariation")
+      .def(nb::init<std::string, std::string, double, double, std::vector<std::string>, bool>());
+
+  nb::class_<Suggestions>(module, "Suggestions")
+      .def_ro("inputs", &Suggestions::inputs)
+      .def_ro("runs", &Suggestions::runs)
+      .def_ro("candidates", &Suggestions::candidates);
+
+  using Given = const InputVariations&;
+  using Comm = const nb::object&;
+  const auto any = nb::arg();
+  const auto comm_or_none = nb::arg().none();
+  module.def(
+      "update",
+      [](const Model& model, const Array& x, const Array& y, const Options& options,
+         const Monitor& monitor, Comm comm) {
+        return interruptibly(monitor, comm, [&](const Monitor& own, Reducer* ranks) {
+          return update(model, mapped(x), mapped(y), options, own, ranks);
+        });
+      },
+      any, any, any, any, any, comm_or_none);
+  module.def("first_design", [](Given bounds, std::int64_t count, const Options& options,
+                                const Monitor& monitor) {
     return interruptibly(monitor, nb::none(), [&](const Monitor& own, Reducer* /*ranks*/) {
-      return sensitivity(model, target, bounds, options, own);
+      return first_design(bounds, count, options, own);
     });
   });
-  module.def("sensitivity_of_all", [](const Model& model, const InputBounds& bounds,
-                                      const Options& options, const Monitor& monitor) {
-    return interruptibly(monitor, nb::none(), [&](const Monitor& own, Reducer* /*ranks*/) {
-      return sensitivity_of_all(model, bounds, options, own);
-    });
-  });
+  module.def(
+      "suggest",
+      [](const Model& model, std::int64_t count, Given bounds, const Options& options,
+         const Monitor& monitor, Comm comm) {
+        return interruptibly(monitor, comm, [&](const Monitor& own, Reducer* ranks) {
+          return suggest(model, count, bounds, options, own, ranks);
+        });
+      },
+      any, any, any, any, any, comm_or_none);
+  module.def(
+      "suggest_among",
+      [](const Model& model, std::int64_t count, const Array& x, const Options& options,
+         const Monitor& monitor, Comm comm) {
+        return interruptibly(monitor, comm, [&](const Monitor& own, Reducer* ranks) {
+          return suggest_among(model, count, mapped(x), options, own, ranks);
+        });
+      },
+      any, any, any, any, any, comm_or_none);
+  module.def(
+      "optimize",
+      [](const Model& model, Given bounds, const Options& options, const Monitor& monitor,
+         Comm comm) {
+        return interruptibly(monitor, comm, [&](const Monitor& own, Reducer* ranks) {
+          return optimize(model, options, bounds, own, ranks).json;
+        });
+      },
+      any, any, any, any, comm_or_none);
+  module.def(
+      "propagate",
+      [](const Model& model, Given inputs, const Options& options, const Monitor& monitor,
+         Comm comm) {
+        return interruptibly(monitor, comm, [&](const Monitor& own, Reducer* ranks) {
+          return propagate(model, inputs, options, own, ranks).json;
+        });
+      },
+      any, any, any, any, comm_or_none);
+  module.def(
+      "sensitivity_over",
+      [](const Model& model, Given inputs, std::optional<std::size_t> target,
+         const Options& options, const Monitor& monitor) {
+        return interruptibly(monitor, nb::none(), [&](const Monitor& own, Reducer* /*ranks*/) {
+          return sensitivity_over(model, inputs, target, options, own);
+        });
+      },
+      any, any, nb::arg().none(), any, any);
 }
 
 SeriesModel fit_series(const Array& series, const Options& options, const Monitor& monitor,
@@ -313,5 +377,6 @@ NB_MODULE(_core, module) {
   shardgp::bind_model(module);
   shardgp::bind_training(module);
   shardgp::bind_analysis(module);
+  shardgp::bind_decisions(module);
   shardgp::bind_series(module);
 }

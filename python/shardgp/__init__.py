@@ -11,10 +11,11 @@ from os import PathLike
 from . import _core
 from ._classifier import Classifier
 from ._core import __version__
+from ._decisions import suggest
 from ._regressor import Regressor
 from ._series import SeriesModel
 
-__all__ = ["Classifier", "Regressor", "SeriesModel", "__version__", "load"]
+__all__ = ["Classifier", "Regressor", "SeriesModel", "__version__", "load", "suggest"]
 
 
 def load(

@@ -104,21 +104,50 @@ class Sensitivity:
     first_order: list[SobolIndex]
     total: list[SobolIndex]
 
-def sensitivity_of_all(
+class InputVariation:
+    def __init__(
+        self, input: str, distribution: str, a: float, b: float, levels: list[str], is_date: bool, /
+    ) -> None: ...
+
+class Suggestions:
+    inputs: list[Column]
+    runs: list[list[float]]
+    candidates: list[int]
+
+_Variations = list[InputVariation]
+
+def update(
+    model: Model, x: _Array, y: _Array, options: dict[str, str], monitor: Monitor, comm: object, /
+) -> Model: ...
+def first_design(
+    bounds: _Variations, count: int, options: dict[str, str], monitor: Monitor, /
+) -> Suggestions: ...
+def suggest(
     model: Model,
-    bounds: dict[str, tuple[float, float]],
+    count: int,
+    bounds: _Variations,
+    options: dict[str, str],
+    monitor: Monitor,
+    comm: object,
+    /,
+) -> Suggestions: ...
+def suggest_among(
+    model: Model, count: int, x: _Array, options: dict[str, str], monitor: Monitor, comm: object, /
+) -> Suggestions: ...
+def optimize(
+    model: Model, bounds: _Variations, options: dict[str, str], monitor: Monitor, comm: object, /
+) -> str: ...
+def propagate(
+    model: Model, inputs: _Variations, options: dict[str, str], monitor: Monitor, comm: object, /
+) -> str: ...
+def sensitivity_over(
+    model: Model,
+    inputs: _Variations,
+    target: int | None,
     options: dict[str, str],
     monitor: Monitor,
     /,
 ) -> list[Sensitivity]: ...
-def sensitivity(
-    model: Model,
-    target: int,
-    bounds: dict[str, tuple[float, float]],
-    options: dict[str, str],
-    monitor: Monitor,
-    /,
-) -> Sensitivity: ...
 
 class SeriesEstimate:
     mean: _Array

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -14,12 +14,24 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from . import _analysis, _core, _frames, _labels, _progress, _ranks, _start, _tables, _weights
+from . import (
+    _analysis,
+    _core,
+    _frames,
+    _labels,
+    _progress,
+    _ranks,
+    _start,
+    _tables,
+    _variations,
+    _weights,
+)
 from ._frames import Array
 from ._options import File, Options, as_options, seed_from
 from ._rows import Rows
 from ._saved import SavedAsFile
 from ._tables import Table
+from ._variations import Variations
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
@@ -56,8 +68,9 @@ class Estimator(Options, SavedAsFile):
 
     def sensitivity(
         self,
-        bounds: Mapping[str, tuple[Any, Any]] | None = None,
+        bounds: Variations | None = None,
         *,
+        inputs: Variations | None = None,
         points: int | None = None,
         draws: int | None = None,
         seed: int | None = None,
@@ -65,24 +78,27 @@ class Estimator(Options, SavedAsFile):
         """Finds which inputs matter, as Sobol indices with 95% intervals.
 
         Each input is uniform within its `bounds`, given as `{name: (lower, upper)}`, or else within
-        its training range. The other arguments and the result are those of
+        its training range. In place of bounds, `inputs` gives distributions, such as
+        `{name: ("normal", mean, sd)}`. The other arguments and the result are those of
         `shardgp sensitivity --json`, such as `["targets"]["y"]["total"]["x1"]`.
         """
         check_is_fitted(self)
         model = self._model
-        box = _analysis.input_bounds({} if bounds is None else bounds, model)
+        if bounds is not None and inputs is not None:
+            raise ValueError("give bounds or inputs, not both")
+        given = _variations.read("bounds", bounds, model) + _variations.read(
+            "inputs", inputs, model
+        )
+        names = [model.targets()[target].name for target in self._targets]
         options = as_options(
             {"points": points, "draws": draws, "seed": seed, "threads": self.threads}
         )
         monitor = _progress.monitor(self.verbose)
-        names = [model.targets()[target].name for target in self._targets]
-        if len(names) == 1:
-            found = [_core.sensitivity(model, self._targets[0], box, options, monitor)]
-        else:
-            found = _core.sensitivity_of_all(model, box, options, monitor)
+        only = self._targets[0] if len(names) == 1 else None
+        found = _core.sensitivity_over(model, given, only, options, monitor)
         indices = [_analysis.sobol_indices(own, model) for own in found]
-        together = {"together": indices.pop()} if len(names) > 1 else {}
-        return {"targets": dict(zip(names, indices, strict=True)), **together}
+        together = {"together": indices[-1]} if len(names) > 1 else {}
+        return {"targets": dict(zip(names, indices[:-1], strict=True)), **together}
 
     # An estimator in `init_from` is a fitted model to start from, not a step to tune or to refit.
     def get_params(self, deep: bool = True) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from sklearn.metrics import r2_score
 from sklearn.utils import Tags, check_consistent_length
 
 from . import _frames, _tables
-from ._estimator import Estimator
+from ._decisions import DecisionMaker
 from ._frames import Array
 from ._options import Names, seed_from
 from ._rows import Rows
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Regressor(RegressorMixin, Estimator):
+class Regressor(RegressorMixin, DecisionMaker):
     """A Gaussian process for each column of numbers in y.
 
     The parameters are the options that `shardgp train --help` lists, with underscores, and None

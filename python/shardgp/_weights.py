@@ -15,7 +15,7 @@ from ._tables import Table
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
 
-_COLUMN = "(sample_weight)"
+COLUMN = "(sample_weight)"
 
 
 def attach(
@@ -24,7 +24,7 @@ def attach(
     """The table and the options to train with. A rank that has no rows need not pass weights."""
     rows = len(x.cells)
     with _ranks.together(comm):
-        weights = None if sample_weight is None or rows == 0 else _checked(sample_weight, rows)
+        weights = None if sample_weight is None or rows == 0 else checked(sample_weight, rows)
         if weights is not None and "weights" in options:
             raise ValueError("give either sample_weight or the parameter weights, not both")
     own = (rows, None if weights is None else bool(weights.any()))
@@ -36,15 +36,15 @@ def attach(
     if not any(counts):
         raise ValueError("every sample_weight is zero, so there are no rows to train on")
 
-    options = options | {"weights": _COLUMN}
+    options = options | {"weights": COLUMN}
     if "features" in options:  # a pattern in it must not make the weights an input
-        options |= as_options({"ignore": [*items_of(options.get("ignore", "")), _COLUMN]})
+        options |= as_options({"ignore": [*items_of(options.get("ignore", "")), COLUMN]})
     if weights is not None:
-        x = Table(np.column_stack([x.cells, weights]), x.columns + _tables.plain([_COLUMN]))
+        x = Table(np.column_stack([x.cells, weights]), x.columns + _tables.plain([COLUMN]))
     return x, options
 
 
-def _checked(sample_weight: ArrayLike, rows: int) -> Array:
+def checked(sample_weight: ArrayLike, rows: int) -> Array:
     """The core refuses a weight that is negative or missing, and says in which row."""
     if np.isscalar(sample_weight):
         sample_weight = np.full(rows, sample_weight)

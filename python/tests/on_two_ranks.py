@@ -45,6 +45,23 @@ def each_rank_gets_a_nearest_neighbour_model_with_all_rows():
         assert_array_equal(model.predict(X, return_std=True), alone)
 
 
+def decisions_are_shared_among_the_ranks():
+    model = Regressor(inducing=12, steps=20).fit(X[::2], y[::2])
+    new_x, new_y = X[1::2], y[1::2]
+    for cut in (37, 0):
+        updated = model.update(mine(new_x, cut), mine(new_y, cut), comm=comm)
+        assert_allclose(updated.predict(X), model.update(new_x, new_y).predict(X), atol=1e-9)
+    for call in (
+        lambda **more: model.suggest(3, candidates=new_x, **more).tolist(),
+        lambda **more: model.suggest(2, minimize="y", **more).tolist(),
+        lambda **more: model.optimize(maximize="y", **more),
+        lambda **more: model.propagate(
+            {"x1": 0.1, "x2": ("normal", 0, 0.2)}, limit="y<=0.5", draws=40, **more
+        ),
+    ):
+        assert call(comm=comm) == call()
+
+
 def ranks_may_see_different_classes_and_levels():
     frame = pd.DataFrame({"a": X[:, 0], "site": np.where(X[:, 0] > 0.2, "east", "west")})
     labels = np.array(["c", "a", "b"])[np.digitize(X[:, 0], [-0.5, 0.5])]
@@ -153,6 +170,7 @@ def a_callback_that_fails_on_one_rank_fails_both():
 try:
     unequal_and_empty_shards_agree_with_one_process()
     each_rank_gets_a_nearest_neighbour_model_with_all_rows()
+    decisions_are_shared_among_the_ranks()
     ranks_may_see_different_classes_and_levels()
     text_means_the_same_on_every_rank()
     an_estimator_is_a_start_and_rank_0_draws_the_seed()

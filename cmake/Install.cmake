@@ -45,6 +45,12 @@ install(EXPORT shardgp NAMESPACE shardgp:: FILE shardgp-targets.cmake DESTINATIO
 write_basic_package_version_file(shardgp-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/shardgp-config.cmake ${PROJECT_BINARY_DIR}/shardgp-config-version.cmake
         DESTINATION ${package_folder})
+file(RELATIVE_PATH up_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+foreach(kind LIBDIR INCLUDEDIR)
+  file(RELATIVE_PATH relative_${kind} ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_${kind}})
+endforeach()
+configure_file(cmake/shardgp.pc.in shardgp.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/shardgp.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
@@ -60,7 +66,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "The shardgp command, which trains on large tables over MPI, with its SLURM\njob scripts, and the C++ library with its headers.")
+    "The shardgp command, which trains on large tables over MPI, with its SLURM\njob scripts, and the library for C++, C and Fortran.")
 # dpkg-shlibdeps lists the libraries. Beyond those there are mpirun, and Eigen for the headers.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, libeigen3-dev")

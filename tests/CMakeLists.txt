@@ -45,6 +45,11 @@ if(NOT SHARDGP_SANITIZE)
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial.sh $<TARGET_FILE:shardgp>)
   add_test(NAME Packages.AnInstalledPrefixWorks
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/prefix.sh ${PROJECT_BINARY_DIR})
+  add_test(NAME Packages.CAndFortranPredictAsTheCommandDoes
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/languages.sh ${PROJECT_BINARY_DIR})
+  # Both write the build's list of installed files.
+  set_tests_properties(Packages.AnInstalledPrefixWorks Packages.CAndFortranPredictAsTheCommandDoes
+                       PROPERTIES RESOURCE_LOCK install)
   add_test(NAME Packages.CMakeNamesWhatIsTooOld
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/toolchains/too_old.sh ${CMAKE_COMMAND})
   set_tests_properties(Packages.AnInstalledPrefixWorks PROPERTIES

@@ -12,7 +12,7 @@ if [[ ${1:-} == --sanitize ]]; then
   export LSAN_OPTIONS=suppressions=$root/tests/leaks.supp:print_suppressions=0
   options=(-DSHARDGP_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1")
 fi
-install_build_packages libgtest-dev iproute2 make
+install_build_packages libgtest-dev iproute2 make gfortran pkg-config
 if [[ $folder == build ]]; then
   python_environment
   options=(-DSHARDGP_PYTHON=ON -DPython_EXECUTABLE="$root/build-python/bin/python")

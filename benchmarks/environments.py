@@ -8,11 +8,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from harness import ROOT, WORK, output
+from harness import PROGRAM, ROOT, WORK, Words, build, output, shell
 
 PACKAGES = {
     # GPflow needs NumPy 1, and later TensorFlow builds need NumPy 2.
     "gpflow": ["gpflow", "tensorflow==2.19.*", "tf-keras==2.19.*", "setuptools<80", "scikit-learn"],
+    "botorch": ["botorch"],
     "gpboost": ["gpboost"],
     "gpjax": ["gpjax", "optax"],
     "gpytorch": ["gpytorch"],
@@ -45,6 +46,14 @@ def python(name: str, variant: str = "") -> Path:
         output([home / "bin" / "python", "-m", "pip", "install", "--quiet", *PACKAGES[name]])
         (home / "ready").touch()
     return home / "bin" / "python"
+
+
+def own_python() -> Words:
+    """The command of an interpreter that imports ShardGP from the build folder."""
+    interpreter = ROOT / "build-python" / "bin" / "python"
+    shell("python_environment")
+    build("build", "-DSHARDGP_PYTHON=ON", f"-DPython_EXECUTABLE={interpreter}")
+    return ["env", f"PYTHONPATH={PROGRAM.with_name('python')}", interpreter]
 
 
 def plot(name: str, panels: list[dict[str, Any]]) -> str:

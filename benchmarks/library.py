@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from harness import ONE_CORE, PROGRAM, ROOT, build, machine, output, publish, shell, table, train
+from environments import own_python
+from harness import ONE_CORE, machine, output, publish, table, train
 from speed import MEASURE, spread
 
 ROUNDS = 5
@@ -21,12 +22,9 @@ print(time.perf_counter() - began, model.summary_["seconds"])
 
 
 def run(data: Path, folder: Path) -> None:
-    python = ROOT / "build-python" / "bin" / "python"
-    shell("python_environment")
-    build("build", "-DSHARDGP_PYTHON=ON", f"-DPython_EXECUTABLE={python}")
     source = data / "kin40k_train.csv"
     options = [word for name, value in OPTIONS.items() for word in (f"--{name}", value)]
-    fit = ["env", f"PYTHONPATH={PROGRAM.with_name('python')}", *ONE_CORE, python, "-c", FIT, source]
+    fit = [*ONE_CORE, *own_python(), "-c", FIT, source]
     whole, steps = [], []
     for _ in range(ROUNDS):
         command_line = train(folder / "run", source, options, ONE_CORE)

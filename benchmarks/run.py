@@ -12,7 +12,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import accuracy
+import best_design
 import cores
+import decisions
 import deep
 import defaults
 import hard_cases
@@ -41,6 +43,8 @@ WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
     "neighbours-quality": neighbours.quality,
     "neighbours-speed": neighbours.speed,
     "outputs": outputs.run,
+    "next-runs": decisions.next_runs,
+    "decision-speed": decisions.speed,
     "library": library.run,
     "series-quality": series.quality,
     "series-speed": series.speed,
@@ -51,6 +55,8 @@ WITHOUT_DATA: dict[str, Callable[[Path], None]] = {
     "generated": defaults.generated,
     "noise-free": defaults.noise_free,
     "neighbours-scale": neighbours.scale,
+    "best-design": best_design.run,
+    "failures": decisions.failures,
     "estimate": memory.estimate,
     "footprint": large.footprint,
     "streaming": large.streaming,

@@ -273,6 +273,7 @@ contains
     if (.not. present(message)) return
     message = ''
     if (status /= shardgp_ok) call copy_text(c_last_error(), message)
+    if (index(message, 'x(') == 1) message = trim(message)//' (that is point and input, counted from 0)'
   end subroutine
 
   ! Without a position, it returns that of the first.

@@ -53,6 +53,8 @@ def _variation(
         form = f"two {'dates' if column and is_date else 'numbers'}, (lower, upper)"
         if kind == "inputs":
             form = "a tuple such as ('normal', mean, sd) or ('fixed', value)"
+        if model is None and isinstance(value, list):
+            form += ", or else a category's levels as words"
         what = "bounds" if kind == "bounds" else "distribution"
         raise ValueError(f"the {what} of {name!r} must be {form}, not {value!r}")
     return _core.InputVariation(name, distribution, numbers[0], numbers[-1], [], is_date)

@@ -102,7 +102,7 @@ void InputSpace::warn_of_reach(Index input, const Notify& warn) const {
   if (own.at(tail) + turns >= lowest - margin && own.at(1 - tail) + turns <= highest + margin)
     return;
   warn(fmt::format("{} of {} reach beyond its training range, {} to {}",
-                   is_bounded ? "the bounds" : "more than 1% of the values", shown(column.column),
+                   is_bounded ? "the bounds" : "1% or more of the values", shown(column.column),
                    value_text(column, lowest), value_text(column, highest)));
 }
 

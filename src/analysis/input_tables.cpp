@@ -18,7 +18,7 @@ struct InputRow {
 // A small table, whose cells are all read as text.
 class TextTable {
  public:
-  TextTable(const std::string& path, Team& team) : table(TableFiles{{path}}, team) {
+  TextTable(const std::string& path, Team& team) : table({{path}, {.lists_settings = true}}, team) {
     table.count_rows(team);
   }
 
@@ -95,10 +95,12 @@ void apply_row(const InputRow& row, InputSpace& space, const Notify& warn) {
   const std::string kind = known_distribution(row.place, row.distribution);
   const auto& [first, second] = row.values;
   const auto read = space.inputs()[k].kind == Input::Kind::date ? parse_time : parse_number;
-  const auto a = read(first);
-  const auto b = kind == "fixed" && second.empty() ? a
-                 : kind.ends_with("normal")        ? parse_number(second)
-                                                   : read(second);
+  auto a = read(first);
+  auto b = kind.ends_with("normal") ? parse_number(second) : read(second);
+  if (kind == "fixed" && second.empty()) b = a;
+  // A bound that is left open stays at the end of the training range.
+  if (kind == "uniform" && space.has_model() && first.empty() != second.empty())
+    first.empty() ? a = space[k].a : b = space[k].b;
   if (kind == "fixed" && (!a || (a != b && second != "0"))) {
     fail(Fault::data, "{}: {} is fixed, so it needs its value in a, and nothing in b", row.place,
          shown(row.input));

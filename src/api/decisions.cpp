@@ -138,8 +138,8 @@ Optimum optimize(const Model& model, const Options& options, const InputVariatio
   Optimum result;
   call.run([&] {
     const InputSpace space = call.varied(InputSpace(parts), bounds);
-    const BestDesign design =
-        find_best_design(parts, space, request, call.context, call.observer().notice);
+    const BestDesign design = find_best_design(parts, space, request, call.context,
+                                               call.observer().notice, call.observer().warn);
     result = {as_row_of_x(parts.inputs, design.inputs), design.targets,
               json_text(design_json(design, space, request))};
   });

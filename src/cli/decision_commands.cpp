@@ -112,8 +112,8 @@ int run_optimize(const Invocation& call) {
   const OptimizationRequest request = read_optimization_request(call.value, model);
   InputSpace space(model);
   read_bounds(call.value("bounds").text(), space, call.team, call.console.warnings());
-  const BestDesign design =
-      find_best_design(model, space, request, context, call.console.progress());
+  const BestDesign design = find_best_design(model, space, request, context,
+                                             call.console.progress(), call.console.warnings());
   call.console.print(call.value("json").flag() ? json_text(design_json(design, space, request))
                                                : design_text(design, model, space, request));
   return 0;

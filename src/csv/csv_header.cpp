@@ -222,9 +222,10 @@ void refuse_list_of_columns(const Path& path, const Head& head, const std::vecto
 }  // namespace
 
 Header find_header(const Path& path, const Head& head, const std::vector<HeadRow>& rows,
-                   const Syntax& syntax, std::optional<Index> header_line) {
+                   const Syntax& syntax, std::optional<Index> header_line, bool may_have_units) {
   const HeaderSearch search(rows, syntax.delimiter);
   auto [named, first] = search.header_and_data();
+  if (named && !may_have_units) first = *named + 1;
   if (header_line) {
     first = header_line > 0 ? 1 : 0;
     named = first > 0 ? std::optional<std::size_t>(0) : std::nullopt;

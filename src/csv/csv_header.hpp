@@ -18,6 +18,6 @@ struct Header {
 /// Finds the header among the head's rows and comments. With `header_line`, it is the first row, or
 /// there is none if that is 0. Throws if the header is in doubt.
 Header find_header(const Path& path, const Head& head, const std::vector<HeadRow>& rows,
-                   const Syntax& syntax, std::optional<Index> header_line);
+                   const Syntax& syntax, std::optional<Index> header_line, bool may_have_units);
 
 }  // namespace shardgp::csv

@@ -191,7 +191,8 @@ Layout detect_layout(TextBytes& text, const ReadOptions& reading) {
   if (rows.empty()) refuse_as_empty(path, head, reading);
   if (delimiter == ',' && reading.delimiter == 0) refuse_if_one_column_or_two(path, rows);
 
-  Header header = find_header(path, head, rows, syntax, reading.header_line);
+  Header header =
+      find_header(path, head, rows, syntax, reading.header_line, !reading.lists_settings);
   if (!reading.comment && named_line.starts_with('%')) {  // the % may belong to the first name
     const Names whole = make_row(named_line, delimiter, marks).cells;
     if (whole.size() == header.width) header.names = whole;

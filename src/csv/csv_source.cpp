@@ -47,6 +47,7 @@ CsvSource::CsvSource(const Path& path, const ReadOptions& reading)
       text_(TextBytes::open(path, reading.encoding)),
       layout_(csv::detect_layout(*text_, reading)),
       keeps_empty_rows_(reading.keeps_empty_rows),
+      pads_rows_(reading.lists_settings),
       bytes_(text_->size() - layout_.data_offset),
       piece_bytes_(std::max(smallest_piece, bytes_ / most_pieces)) {
   text_->close();
@@ -187,6 +188,7 @@ void CsvSource::split_row(Index row, std::string_view text) {
   const std::size_t width = names().size();
   csv::split(text, layout_.syntax.delimiter, 2 * most_columns, cells_);
   while (cells_.size() > width && cells_.back().empty()) cells_.pop_back();
+  if (pads_rows_ && cells_.size() < width) cells_.resize(width);
   if (cells_.size() == width) return;
   const std::string remedy = how_to_skip(row);
   fail(Fault::data,

@@ -80,6 +80,7 @@ class CsvSource final : public Source {
   std::unique_ptr<TextBytes> text_;
   csv::Layout layout_;
   bool keeps_empty_rows_;
+  bool pads_rows_;
   Index bytes_;
   Index piece_bytes_;
   std::vector<Start> starts_;

@@ -13,7 +13,8 @@ std::size_t named_target(const LoadedModel& model, const std::string& option,
   if (const auto found = find_name(targets, name, false)) return *found;
   const bool is_input = find_name(names_of(model.inputs), name, false).has_value();
   fail(Fault::options, "--{}: {} is {}; the model's targets are {}", option, shown(name),
-       is_input ? "an input, and not a target" : "not a target" + did_you_mean(name, targets),
+       is_input ? "an input, so give it bounds in place of a goal or a limit"
+                : "not a target" + did_you_mean(name, targets),
        some_of(targets));
 }
 
@@ -58,6 +59,14 @@ std::vector<AllowedRange> allowed_ranges(const std::vector<Limit>& limits) {
     if (limit.sign < 0) own.lower = std::max(own.lower, limit.latent);
   }
   return ranges;
+}
+
+void warn_of_offset(const LoadedModel& model, const Notify& warn) {
+  const std::string& offset = model.spec().target.offset_column;
+  if (offset.empty()) return;
+  warn(fmt::format(
+      "the offset {} is taken as 0, so results and limits are those for an exposure of 1",
+      shown(offset)));
 }
 
 OptionTable goal_options() {

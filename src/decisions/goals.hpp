@@ -39,6 +39,9 @@ struct AllowedRange {
 /// Returns one range for each target that has a limit.
 std::vector<AllowedRange> allowed_ranges(const std::vector<Limit>& limits);
 
+/// Warns that a model's offset is taken as 0, if it has one.
+void warn_of_offset(const LoadedModel& model, const Notify& warn);
+
 /// Returns `--minimize` and `--maximize`.
 OptionTable goal_options();
 std::optional<Goal> read_goal(const OptionReader& given, const LoadedModel& model);

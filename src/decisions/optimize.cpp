@@ -110,8 +110,9 @@ OptimizationRequest read_optimization_request(const OptionReader& given, const L
 
 BestDesign find_best_design(const LoadedModel& model, const InputSpace& space,
                             const OptimizationRequest& request, const Context& context,
-                            const Notify& progress) {
+                            const Notify& progress, const Notify& warn) {
   require_few_inputs(space, "optimize");
+  warn_of_offset(model, warn);
   const DesignCriteria criteria(model, request);
   const LocalOptimum best =
       search_from_many_starts({space, criteria, criteria.constraints()},

@@ -27,7 +27,7 @@ struct BestDesign {
 /// Collective.
 BestDesign find_best_design(const LoadedModel& model, const InputSpace& space,
                             const OptimizationRequest& request, const Context& context,
-                            const Notify& progress);
+                            const Notify& progress, const Notify& warn);
 
 /// Returns what `optimize --json` prints.
 Json design_json(const BestDesign& design, const InputSpace& space,

@@ -54,15 +54,15 @@ std::vector<plot::Sentence> failure_verdict(const FailureProbability& failure, s
                    "{:.3g}.",
                    what, failure.value, failure.lower, failure.upper)}};
   const double width = failure.upper - failure.lower;
-  if (width < std::min(failure.value, 1 - failure.value) / 2 || failure.value == 1)
-    return sentences;
+  if (width < failure.value / 2) return sentences;
   // The integration alone would give an interval of four standard errors.
   sentences.push_back(
       {width < 6 * failure.standard_error
            ? "The interval is wide because so few points fail. More --points would narrow it."
            : "The interval is wide because the surrogate is unsure where the limit is reached. "
              "More "
-             "runs within the inputs' distributions would narrow it.",
+             "runs within the inputs' distributions would narrow it, and suggest --bounds can "
+             "choose them.",
        plot::Tone::note});
   return sentences;
 }

@@ -28,6 +28,9 @@ struct ReadOptions {
   /// Whether a row of empty cells between rows of data counts as a row, so that an output lines up
   /// with its input. All its cells are then read as NaN, even in a field without `gaps`.
   bool keeps_empty_rows = false;
+  /// Whether the table is a list of settings, whose columns mix words and numbers. A row of words
+  /// below the header is then no row of units, and a row may leave out empty cells at its end.
+  bool lists_settings = false;
 };
 
 /// A column to read.

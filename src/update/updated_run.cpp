@@ -1,5 +1,6 @@
 #include "update/updated_run.hpp"
 
+#include "files/ini.hpp"
 #include "job/job_result.hpp"
 #include "job/run_folder.hpp"
 #include "methods/description.hpp"
@@ -62,7 +63,10 @@ UpdatedModel run_update(const LoadedModel& model, const OptionMap& given, const 
   UpdatedModel updated = update_model(model, rows, context, warn);
   team.leader([&] {
     if (!folder) return;
-    folder->begin(config_text(given, table), 0);
+    // Without the earlier model, the file would pass for the options of a run on the new rows.
+    const std::string earlier =
+        model.source.empty() ? "(in memory)" : std::filesystem::absolute(model.source).string();
+    folder->begin(config_text(given, table) + ini_line("model", earlier), 0);
     folder->write_model_alone(updated.model.save());
     folder->write_summary(summary_text(updated, team.now() - began, context));
   });

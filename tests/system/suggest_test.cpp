@@ -161,6 +161,22 @@ TEST_F(Designs, CategoriesAreSearchedToo) {
   EXPECT_EQ(read_text("next.csv").find("steel"), std::string::npos);
 }
 
+TEST_F(Designs, AFirstRowOfWordsIsNoRowOfUnits) {
+  for (const std::string first : {"metal,steel,", "metal,steel", "metal,2024-05-01,2024-05-02"}) {
+    write_text("bounds.csv", "input,lower,upper\n" + first + "\na,0,1\nb,0,1\n");
+    succeed("suggest --bounds bounds.csv --count 3 --out first.csv");
+    EXPECT_TRUE(read_text("first.csv").starts_with("metal,a,b\n")) << first;
+  }
+}
+
+TEST_F(Designs, AnOpenBoundStaysAtTheTrainingRange) {
+  fit(20);
+  write_text("bounds.csv", "input,lower,upper\na,0.5,\nb,,0.2\n");
+  const Report found = optimum("--maximize c --bounds bounds.csv");
+  EXPECT_DOUBLE_EQ(found["/inputs/a"], 0.975);
+  EXPECT_DOUBLE_EQ(found["/inputs/b"], 0.2);
+}
+
 class DecidingModels : public Designs, public ::testing::WithParamInterface<const char*> {};
 
 // These models are trained only briefly, so the optimum is compared with their own predictions.

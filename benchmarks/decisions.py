@@ -91,12 +91,19 @@ def z_above(probability: float) -> float:
     return NormalDist().inv_cdf(1 - probability)
 
 
+def cubic(s: float) -> float:
+    return s + s**3 / 10
+
+
 RESPONSES = {
     "exp((x₁ + … + x₄)/8)": Response(
         lambda x: math.exp(sum(x) / 8), 4, lambda p: math.exp(z_above(p) / 4)
     ),
     "√(1 + x₁² + x₂²)": Response(
         lambda x: math.hypot(1, *x), 2, lambda p: math.sqrt(1 - 2 * math.log(p))
+    ),
+    "s + s³/10, s = (x₁ + x₂ + x₃)/√3": Response(
+        lambda x: cubic(sum(x) / math.sqrt(3)), 3, lambda p: cubic(z_above(p))
     ),
 }
 
@@ -155,13 +162,14 @@ def failures(folder: Path) -> None:
             for own, p in zip(found, wanted, strict=True)
         ]
         few = 10 * response.inputs
-        intervals = [
-            propagated(response, few, seed, [1e-3], folder)[0]["failure_probability_interval"]
-            for seed in range(trials)
-        ]
-        held = sum(lower <= 1e-3 <= upper for lower, upper in intervals)
+        designs = [propagated(response, few, seed, [1e-3], folder)[0] for seed in range(trials)]
+        intervals = [own["failure_probability_interval"] for own in designs]
+        held, by_posterior = (
+            sum(own[kind][0] <= 1e-3 <= own[kind][1] for own in designs)
+            for kind in ("failure_probability_interval", "posterior_interval")
+        )
         typical = " to ".join(f"{median(ends):.2g}" for ends in zip(*intervals, strict=True))
-        lines.append([name, *errors, few, f"{held} of {trials}", typical])
+        lines.append([name, *errors, few, f"{held} of {trials}", typical, by_posterior])
         print(lines[-1], flush=True)
     header = [
         "response",
@@ -171,6 +179,7 @@ def failures(folder: Path) -> None:
         "few runs",
         "intervals that hold 0.001",
         "median interval",
+        "posterior intervals that hold it",
     ]
     publish(PAGE, "failures", table(header, lines))
 

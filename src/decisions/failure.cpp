@@ -14,6 +14,14 @@ constexpr Index doubtful_points = 2048;  // at which the functions are drawn
 constexpr Index draw_groups = 8;
 constexpr double wanted_error = 0.02;
 
+// Three standard deviations hold 95% of any unimodal error (Vysochanskij and Petunin 1980). The
+// second factor allows for the degrees of freedom that fitting the hyperparameters has used: a
+// lengthscale for each feature, two variances and a mean.
+double band_width(Index rows, Index features) {
+  return 3 * std::sqrt(static_cast<double>(rows) /
+                       static_cast<double>(std::max<Index>(rows - features - 3, 1)));
+}
+
 class FailureEstimator {
  public:
   FailureEstimator(const LoadedModel& model, const InputSpace& space,
@@ -39,23 +47,31 @@ class FailureEstimator {
     // A region that no point has hit may still have this probability.
     const double unseen = 3 / static_cast<double>(result.points);
     const Index tail = draws / 40;
-    result.lower = std::max(std::min({integral + changes[tail], result.value, 1 - unseen}), 0.0);
-    result.upper =
-        std::min(std::max({integral + changes[draws - 1 - tail], result.value, unseen}), 1.0);
+    auto& [lower, upper] = result.posterior_interval;
+    lower = std::max(std::min({integral + changes[tail], result.value, 1 - unseen}), 0.0);
+    upper = std::min(std::max({integral + changes[draws - 1 - tail], result.value, unseen}), 1.0);
+    result.lower = std::clamp(result.lower - 2 * result.standard_error, 0.0, lower);
+    result.upper = std::clamp(result.upper + 2 * result.standard_error, upper, 1.0);
     return result;
   }
 
  private:
-  // Returns p(x) in the first column, and then the probability of breaking each limit.
+  // Returns p(x), whether all of the band fails, whether any of it does, and then the probability
+  // of breaking each limit.
   [[nodiscard]] Matrix probabilities(const Chunk& rows) const {
-    Matrix all(rows.count(), 1 + limits_.size());
+    Matrix all = Matrix::Zero(rows.count(), 3 + std::ssize(limits_));
     Vector log_safe = Vector::Zero(rows.count());
     for (const AllowedRange& range : ranges_) {
       const LatentMarginals at(model_.predictor(range.target), rows);
       log_safe += range.log_probability(at);
+      const Eigen::ArrayXd excess =
+          (at.mean.array() - range.upper).max(range.lower - at.mean.array());
+      const Eigen::ArrayXd band = band_width(model_.rows, space_.features()) * at.sd;
+      all.col(1) = (excess > band).select(1, all.col(1));
+      all.col(2) = (excess > -band).select(1, all.col(2));
       for (Index k = 0; k < std::ssize(limits_); ++k) {
         if (limits_[k].target == range.target)
-          all.col(1 + k) = 1 - limits_[k].probability(at).array();
+          all.col(3 + k) = 1 - limits_[k].probability(at).array();
       }
     }
     all.col(0) = log_safe.unaryExpr([](double x) { return std::abs(std::expm1(x)); });
@@ -80,7 +96,7 @@ class FailureEstimator {
     const auto most =
         static_cast<Index>(std::bit_floor<std::uint64_t>(most_points / failure_blocks));
     const Index size = std::min(points_per_task, most);
-    Matrix sums = Matrix::Zero(1 + std::ssize(limits_), failure_blocks);
+    Matrix sums = Matrix::Zero(3 + std::ssize(limits_), failure_blocks);
     ProgressLines lines("Looking for failures", context_.team, progress_);
     for (Index done = 0, end = size;; done = std::exchange(end, 2 * end)) {
       const Index tasks = failure_blocks * (end - done) / size;
@@ -98,7 +114,8 @@ class FailureEstimator {
       if (end < most &&
           context_.team.any(!(error < wanted_error * std::min(means[0], 1 - means[0]))))
         continue;
-      return {means[0], 0, 0, {means.begin() + 1, means.end()}, end * failure_blocks, error};
+      return {means[0], means[1], means[2], {means.begin() + 3, means.end()}, end * failure_blocks,
+              error};
     }
   }
 

@@ -106,6 +106,7 @@ Propagated propagate_inputs(const LoadedModel& model, const InputSpace& space,
   require_few_inputs(space, "propagate");
   context.team.leader([&] { check_output(request.report, request.read_files); });
   warn_of_unlisted(space, warn);
+  warn_of_offset(model, warn);
   Propagated found{distributions_of(model, space, context, progress), {}};
   if (!request.limits.empty()) {
     found.failure = failure_probability(model, space, request.limits, request.points, request.draws,
@@ -131,6 +132,7 @@ Json propagation_json(const Propagated& found, const LoadedModel& model,
   const FailureProbability& failure = *found.failure;
   json["failure_probability"] = failure.value;
   json["failure_probability_interval"] = {failure.lower, failure.upper};
+  json["posterior_interval"] = failure.posterior_interval;
   json["points"] = failure.points;
   for (std::size_t i = 0; i < request.limits.size(); ++i)
     json["limits"][request.limits[i].text] = {{"failure_probability", failure.of_each_limit[i]}};

@@ -80,8 +80,27 @@ TEST_F(Tolerances, TheIntervalIsThatOfThePosteriorsFunctions) {
   const double width = shares[389] - shares[10];
   EXPECT_GT(width, 0.1);
   EXPECT_NEAR(found["/failure_probability"], shares.mean(), 0.1 * width);
-  EXPECT_NEAR(found["/failure_probability_interval/0"], shares[10], 0.1 * width);
-  EXPECT_NEAR(found["/failure_probability_interval/1"], shares[389], 0.1 * width);
+  EXPECT_NEAR(found["/posterior_interval/0"], shares[10], 0.1 * width);
+  EXPECT_NEAR(found["/posterior_interval/1"], shares[389], 0.1 * width);
+}
+
+// At a coverage of 85%, fewer than 6 of 10 has a chance of 1%.
+TEST_F(Tolerances, WithFewRunsTheIntervalHoldsTheTruth) {
+  write_text("inputs.csv", "input,distribution,a,b\na,normal,0,1\nb,normal,0,1\n");
+  int held = 0;
+  for (int seed = 0; seed < 10; ++seed) {
+    const Array a = 9 * uniforms(20, 2 * seed) - 4.5;
+    const Array b = 9 * uniforms(20, 2 * seed + 1) - 4.5;
+    write("t.csv", "a,b,y", {a, b, ((a + b) / 6).exp()});
+    train("");
+    const Report found =
+        propagated(fmt::format("--limit 'y<={}'", std::exp(2.326 * std::sqrt(2) / 6)));
+    EXPECT_LE(found["/failure_probability_interval/0"], found["/posterior_interval/0"]);
+    EXPECT_GE(found["/failure_probability_interval/1"], found["/posterior_interval/1"]);
+    held += static_cast<int>(found["/failure_probability_interval/0"] < 0.01 &&
+                             found["/failure_probability_interval/1"] > 0.01);
+  }
+  EXPECT_GE(held, 6);
 }
 
 TEST_F(Tolerances, BadDistributionsAreExplained) {

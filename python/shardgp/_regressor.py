@@ -36,6 +36,7 @@ class Regressor(RegressorMixin, DecisionMaker):
     """
 
     bound: str | None = None
+    objective: str | None = None
     pep_alpha: float | None = None
     target_transform: Names | None = None
     outputs: str | None = None

@@ -40,6 +40,11 @@ void add_empty_cells_and_mixing(StateDict& entries) {
   if (entries.has("rows")) add_to_each_target(entries, "target/rows", entries.get<Index>("rows"));
 }
 
+void add_predictive_objective(StateDict& entries) {
+  add_to_each_target(entries, "design/objective", std::string("elbo"));
+  add_to_each_target(entries, "design/shares_covariance", Index{0});
+}
+
 // The precision of q, which natural gradients keep, was stored as a square matrix.
 void pack_precisions(StateDict& entries) {
   StateDict upgraded;
@@ -60,6 +65,7 @@ void upgrade_to_version_2(StateDict& entries) {
   add_search_and_priors(entries);
   add_neighbours_and_sphere(entries);
   add_empty_cells_and_mixing(entries);
+  add_predictive_objective(entries);
 }
 
 }  // namespace

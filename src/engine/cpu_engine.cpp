@@ -28,11 +28,17 @@ class CpuEngine final : public Engine {
   }
 
   void natural_step(Index latent, double gamma, double reach) override {
+    if (at_current_.curvature.order > 0) return predictive_step(latent, gamma);
     current_.natural[latent].ascend(current_.model.q[latent], p(latent), at_current_.gram[latent],
                                     {gamma, reach}, cores_, std::move(spare_[latent]));
   }
 
   void adam_step(Index latent, double learning_rate) override {
+    if (at_current_.gram[latent].order == 0) {  // It shares the covariance of the one before.
+      std::vector<WhitenedGaussian>& q = current_.model.q;
+      q[latent].factor = q[latent - 1].factor;
+      return ascend_mean_by_adam(current_.adam[latent], q[latent].mean, p(latent), learning_rate);
+    }
     ascend_by_adam(current_.adam[latent], current_.model.q[latent], p(latent),
                    at_current_.gram[latent], learning_rate, cores_);
   }
@@ -75,6 +81,19 @@ class CpuEngine final : public Engine {
   }
 
  private:
+  // S is far wider than μ's curvature would make it, so each takes a step of its own. A q that is
+  // still the prior takes both from the curvature, as it would under the ELBO.
+  void predictive_step(Index latent, double gamma) {
+    constexpr double share_per_step = 0.5;
+    WhitenedGaussian& q = current_.model.q[latent];
+    const bool is_prior = q.mean.isZero(0);
+    Matrix factor = factor_after_bounded_step(*q.factor, at_current_.gram[latent], gamma,
+                                              share_per_step * std::min(gamma, 0.2), cores_);
+    current_.natural[latent].ascend(q, p(latent), at_current_.curvature, {gamma}, cores_,
+                                    std::move(spare_[latent]));
+    if (!is_prior) q.factor = std::move(factor);
+  }
+
   [[nodiscard]] ConstView p(Index latent) const {
     assert(latent < at_current_.p.cols());
     return columns(ConstView(at_current_.p), latent, 1);

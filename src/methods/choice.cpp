@@ -5,9 +5,6 @@
 namespace shardgp {
 namespace {
 
-// These limits come from the measurements under "The choice of method" in docs/defaults.md.
-constexpr Index auto_exact_rows = 2000;
-constexpr Index auto_collapsed_rows = 20'000;
 constexpr double cheap_pass = 3e8;     // rows × inducing points², for a pass over all rows
 constexpr double little_noise = 0.01;  // as a share of the target's variance
 
@@ -50,6 +47,7 @@ MethodChoice automatic_method(const ModelOptions& options, Index rows, const Sav
   const Method& svgp = mixes ? mixed_method("svgp") : find_method("svgp");
   if (likelihood != "gaussian")
     return {svgp, "the " + likelihood + " likelihood has no collapsed bound"};
+  if (options.design.objective == "predictive") return {svgp, "the objective is predictive"};
   if (options.optimizer.asks_for_minibatches())
     return {svgp, "options for minibatch training are given"};
   if (mixes) return method_for_mixing(options, rows, earlier);

@@ -4,6 +4,10 @@
 
 namespace shardgp {
 
+// These limits come from the measurements under "The choice of method" in docs/defaults.md.
+constexpr Index auto_exact_rows = 2000;
+constexpr Index auto_collapsed_rows = 20'000;
+
 struct MethodChoice {
   const Method& method;
   std::string reason;  ///< It completes "The method is …, because".

@@ -1,5 +1,8 @@
 #include "methods/deep.hpp"
+#include "data/column_statistics.hpp"
 #include "methods/svgp.hpp"
+#include "model/hidden.hpp"
+#include "predict/posterior.hpp"
 
 namespace shardgp {
 namespace {
@@ -8,10 +11,35 @@ constexpr Index most_layers = 10;
 constexpr Index most_width = 100;
 constexpr Index most_samples = 1000;
 
+// Returns the fewest paths that predict some training rows as well as the most do. Collective.
+Index enough_paths(const TargetProblem& problem, const ModelState& state) {
+  constexpr Index tested_rows = 1000;
+  constexpr double tolerance = 0.005;  // nats per row
+  const Context& context = problem.context;
+  const Chunk rows =
+      whole_sample(problem.shard, tested_rows, {context.seed, Stream::subsample}, context.team);
+  Index paths = 0;
+  context.team.leader([&] {
+    FittedGp fitted{{std::shared_ptr<void>(), &problem.gp}, state};  // It does not own the GP.
+    const auto density_with = [&](Index count) {
+      fitted.state.paths = count;
+      return Posterior(fitted, Cores(context.threads))
+          .predict(rows, problem.columns, false, context.threads)
+          .log_density.mean();
+    };
+    const double wanted = density_with(most_paths) - tolerance;
+    for (paths = fewest_paths; paths < most_paths && !(density_with(paths) >= wanted);) paths *= 2;
+  });
+  return context.team.total(paths);
+}
+
 class DeepMethod final : public SvgpMethod {
  public:
   DeepMethod()
-      : SvgpMethod({.name = "deep", .takes_batches = true, .takes_any_likelihood = true}) {}
+      : SvgpMethod({.name = "deep",
+                    .takes_batches = true,
+                    .takes_any_likelihood = true,
+                    .has_predictive_objective = true}) {}
 
   [[nodiscard]] OptionTable own_options() const override {
     using enum Option::Scope;
@@ -42,6 +70,13 @@ class DeepMethod final : public SvgpMethod {
     if (design.layers == 0) design.layers = 2;
     if (design.width == 0) design.width = std::min(features, widest_default);
     if (design.samples == 0) design.samples = 2;
+    design.shares_covariance = true;
+  }
+
+  [[nodiscard]] Findings measure(const TargetProblem& problem, Engine& engine, ModelState& state,
+                                 bool may_polish) const override {
+    if (state.paths > 0) state.paths = enough_paths(problem, state);
+    return SvgpMethod::measure(problem, engine, state, may_polish);
   }
 
   void describe(const Specification& spec, Json& json) const override {

@@ -56,6 +56,7 @@ Json describe_entry(const SavedModel::Entry& entry) {
   if (state.neighbours > 0)
     json.update(
         {{"kernel", gp->spec().design.kernel}, {"prediction_neighbours", state.neighbours}});
+  if (state.paths > 0) json["prediction_paths"] = state.paths;
   if (target.log) json["transform"] = "log";
   if (!target.labels.empty()) json["classes"] = target.labels;
   for (const auto& [name, value] : gp->hyperparameters(state)) {
@@ -93,6 +94,7 @@ Json describe(const SavedModel& model) {
   Json json = {{"method", design.method}};
   const Method& method = find_method(design.method);
   if (method.traits.has_tight_bound) json["bound"] = design.bound;
+  if (design.objective != "elbo") json["trained_on"] = design.objective;
   method.describe(model.spec(), json);
   if (model.is_correlated()) json.update({{"outputs", "correlated"}, {"latents", design.latents}});
   json.update({{"kernel", design.kernel},

@@ -19,8 +19,8 @@ double model_bytes(const MatrixCount& count, const ModelOptions& options, const 
   const double layers = real(std::max<Index>(design.layers, 1));
   const double inner_latents = (layers - 1) * real(design.width);
   const double latents = real(count_latents(design, size.classes));
-  const double matrices = latents * count.per_latent + inner_latents * count.per_inner_latent +
-                          layers * count.per_layer;
+  const double matrices = latents * count.per_latent + (layers - 1) * count.per_inner_layer +
+                          2 * inner_latents + layers * count.per_layer;
 
   // The vectors as long as θ are the gradients, and either Adam's moments or the correction pairs
   // of L-BFGS, which each step copies.
@@ -28,7 +28,9 @@ double model_bytes(const MatrixCount& count, const ModelOptions& options, const 
       std::min(options.optimizer.steps.value_or(Lbfgs::most_pairs), Lbfgs::most_pairs);
   const double vectors = 2 * size.threads + 26 + (uses_lbfgs ? 6 * real(pairs) : 0);
   const double theta_size = m * (real(size.features) + inner_latents);
-  const double tiles = size.threads * (latents + inner_latents + 10 * layers);
+  const double paths =
+      design.objective == "predictive" ? real(std::max<Index>(design.samples, 1)) : 1;
+  const double tiles = size.threads * (latents + 10 * (1 + paths * (layers - 1)));
 
   const double per_target =
       matrices * m * m + vectors * theta_size + tiles * m * real(size.rows_at_a_time);

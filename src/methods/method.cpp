@@ -47,6 +47,7 @@ TrainerSetup TargetProblem::trainer_setup(Engine& engine, Names also_fixed) cons
       .may_lower_jitter = !options.start.jitter,
       .noise = noise_of(gp),
       .strides = strides_of(gp),
+      .is_conjugate = gp.is_conjugate(),
       .abundance = plan.abundance,
       .mean_weight = mean_weight,
       .prior = options.optimizer.has_priors ? Hyperprior(gp, mask, total_weight) : Hyperprior()};
@@ -68,6 +69,7 @@ std::unique_ptr<MarginalPredictor> Method::make_leave_one_out(const FittedGp& fi
 
 std::string Method::obstacle_to_conditioning(const Gp& gp) const {
   if (gp.gaussian() == nullptr) return "the likelihood " + shown(gp.spec().design.likelihood);
+  if (gp.has_predictive_objective()) return "the predictive objective";
   return gp.is_deep() ? "several layers" : "";
 }
 

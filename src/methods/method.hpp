@@ -16,6 +16,7 @@ struct MethodTraits {
   bool takes_batches = false;         ///< If false, every step passes over all rows.
   bool takes_any_likelihood = false;  ///< If false, it needs Gaussian noise.
   bool has_tight_bound = false;
+  bool has_predictive_objective = false;
   bool runs_on_gpu = false;
   bool has_inducing_points = true;
   bool keeps_rows = false;   ///< Whether it predicts from the training rows, which its files hold.

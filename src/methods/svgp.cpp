@@ -8,11 +8,13 @@ namespace shardgp {
 // matrix for Λ, or two for Adam, which a checkpoint copies. Validation keeps the best q, and
 // factorises the model. Each layer needs L⁻¹, its two packed forms and one matrix to work in.
 double SvgpMethod::memory(const ModelOptions& options, const ProblemSize& size) const {
-  const double common = 4 + 0.5 * size.threads + (size.validates ? 2.5 : 0);
+  // The predictive objective has a second sum like G, and a second new T.
+  const double predictive = options.design.objective == "predictive" ? 2 + 0.5 * size.threads : 0;
+  const double common = 4 + 0.5 * size.threads + (size.validates ? 2.5 : 0) + predictive;
   const double with_adam = common + 4 + (size.copies_state ? 4 : 0);
   const bool natural = options.optimizer.natural;
   const MatrixCount count{
-      natural ? common + 1 : with_adam, with_adam, 3,
+      natural ? common + 1 : with_adam, with_adam - predictive, 3,
       (size.validates ? 1.5 : 0) + (natural && options.design.layers <= 1 ? 0 : 2)};
   return model_bytes(count, options, size, size.is_quasi_newton);
 }
@@ -31,8 +33,7 @@ std::unique_ptr<Trainer> SvgpMethod::make_trainer(const TargetProblem& problem,
 
 Findings SvgpMethod::measure(const TargetProblem& problem, Engine& engine, ModelState& state,
                              bool may_polish) const {
-  if (problem.gp.gaussian() == nullptr || problem.gp.is_deep())
-    return {{"objective", problem.value_on_all_rows(engine, state)}};
+  if (!problem.gp.is_conjugate()) return {{"objective", problem.value_on_all_rows(engine, state)}};
   // The pass for the bounds also finds the objective, and the optimal q.
   Findings findings;
   Bounds bounds = add_bounds(problem, state, findings);
@@ -47,6 +48,7 @@ const Method& svgp_method() {
                                   .takes_batches = true,
                                   .takes_any_likelihood = true,
                                   .has_tight_bound = true,
+                                  .has_predictive_objective = true,
                                   .runs_on_gpu = true});
   return method;
 }

@@ -14,7 +14,7 @@ class SvgpMethod : public SparseMethod {
   [[nodiscard]] std::unique_ptr<Trainer> make_trainer(const TargetProblem& problem,
                                                       Engine& engine) const final;
   [[nodiscard]] Findings measure(const TargetProblem& problem, Engine& engine, ModelState& state,
-                                 bool may_polish) const final;
+                                 bool may_polish) const override;
 };
 
 const Method& svgp_method();

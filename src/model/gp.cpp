@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/catalogue.hpp"
+#include "model/hidden.hpp"
 
 namespace shardgp {
 namespace {
@@ -137,6 +138,7 @@ void Gp::add_kernels(const Tile* sample) {
     context.variance = inner_variance;
     layer.kernel = make_kernel(kernel.without("variance"), context);
     layer.latents = design.width;
+    layer.shares_covariance = design.shares_covariance;
     layer.mean =
         Mean(name_in(l, "mean"), inputs_of(l), design.width, context.sample_x, parameters_);
   }
@@ -191,6 +193,7 @@ ModelState Gp::start(Vector values, const ConstView& z, double jitter) const {
   ModelState state{theta_for(std::move(values), z), {}, jitter, {}};
   state.q.assign(last().first_latent + last().latents, WhitenedGaussian::prior(order()));
   for (Index k = 0; k < last().first_latent; ++k) state.q[k].factor.edit() *= inner_uncertainty;
+  if (is_deep() && !has_predictive_objective()) state.paths = fewest_paths;
   return state;
 }
 

@@ -55,6 +55,14 @@ class Gp {
     return dynamic_cast<const Gaussian*>(likelihood_.get());
   }
 
+  [[nodiscard]] bool has_predictive_objective() const {
+    return spec_.design.objective == "predictive";
+  }
+  /// Returns whether the optimal q has a closed form.
+  [[nodiscard]] bool is_conjugate() const {
+    return gaussian() != nullptr && !is_deep() && !has_predictive_objective();
+  }
+
   /// Returns the noise variance of a typical row, in the model's units. The likelihood must be
   /// Gaussian. With a `Mixing`, it is that of the least noisy target.
   [[nodiscard]] double typical_noise(const Vector& values) const;

@@ -4,6 +4,15 @@
 
 namespace shardgp {
 
+/// The limits on the paths that a deep GP's predictions mix, if it was trained on the ELBO.
+constexpr Index fewest_paths = 16;
+constexpr Index most_paths = 64;
+
+/// Returns ε (latents × paths) for some fixed paths through the inner layers. It is a Latin
+/// hypercube in antithetic pairs, and each row has the variance 1. With fewer than `most_paths`,
+/// chance would correlate the rows, so they are made orthogonal as far as possible.
+Matrix path_noise(Index latents, Index paths);
+
 /// A sample of an inner layer's outputs for one tile of rows, which are the next layer's inputs.
 /// For each latent function it is h = f + √v ε, with ε standard normal.
 struct HiddenSample {

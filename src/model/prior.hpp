@@ -13,7 +13,11 @@ struct Prior {
   Index m = 0;
   Index d = 0;
   Index latents = 1;
-  Index first_latent = 0;  ///< index of this layer's first latent function, over all layers
+  Index first_latent = 0;          ///< index of this layer's first latent function, over all layers
+  bool shares_covariance = false;  ///< whether all latent functions have the S of the first
+
+  /// Returns the number of different covariances S.
+  [[nodiscard]] Index covariances() const { return shares_covariance ? 1 : latents; }
 
   /// Returns the m × d view of Z in a vector of parameter values, or of its gradient in a vector of
   /// gradients.

@@ -124,6 +124,9 @@ struct Design {
   Index neighbours = 0;
   /// The number of latent functions that correlated targets are a mix of. Otherwise it is 0.
   Index latents = 0;
+  std::string objective = "elbo";  ///< or `predictive`
+  /// Whether the latent functions of each inner layer have the same covariance S.
+  bool shares_covariance = false;
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -139,6 +142,8 @@ struct Design {
     field("samples", self.samples);
     field("neighbours", self.neighbours);
     field("latents", self.latents);
+    field("objective", self.objective);
+    field("shares_covariance", self.shares_covariance);
   }
 };
 

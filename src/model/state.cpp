@@ -31,6 +31,7 @@ StateDict ModelState::save() const {
   entries.set("jitter", jitter);
   entries.set("nugget", nugget);
   if (neighbours > 0) entries.set("neighbours", neighbours);
+  if (paths > 0) entries.set("paths", paths);
   for (std::size_t k = 0; k < q.size(); ++k)
     entries.nest(fmt::format("q/{}", k), save_fields(q[k]));
   return entries;
@@ -42,6 +43,7 @@ ModelState ModelState::load(const StateDict& entries) {
                    entries.get<double>("jitter"),
                    entries.get<Vector>("nugget")};
   if (entries.has("neighbours")) state.neighbours = entries.get<Index>("neighbours");
+  if (entries.has("paths")) state.paths = entries.get<Index>("paths");
   for (const StateDict& latent : entries.numbered("q"))
     state.q.push_back(load_fields<WhitenedGaussian>(latent));
   return state;

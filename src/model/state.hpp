@@ -34,6 +34,9 @@ struct ModelState {
   double jitter = 0;
   Vector nugget;         ///< exact GP only: each row's noise variance, added to the diagonal of Kmm
   Index neighbours = 0;  ///< nearest-neighbour GP only: how many rows a prediction uses
+  /// Deep GP with the ELBO only: how many paths through the layers a prediction mixes, or 0 for the
+  /// most.
+  Index paths = 0;
 
   [[nodiscard]] std::uint64_t checksum() const;
   [[nodiscard]] StateDict save() const;

@@ -24,9 +24,10 @@ class PassWithGradient : public LayerPass {
       out.set_left(a, request.precision, layer_.threads());
     };
     pack_as(l_inverse_transposed_, lower(layer_.l_inverse()).transposed());
-    factors_.resize(q.size());
-    for (Index k = 0; k < prior_.latents; ++k) {
+    for (Index k = 0; k < prior_.latents; ++k)
       blas::trmv(layer_.l_inverse(), Op::transposed, columns(view(alpha_), k, 1));
+    factors_.resize(prior_.covariances());
+    for (Index k = 0; k < prior_.covariances(); ++k) {
       pack_as(factors_[k].plain, lower(*q[k].factor));
       pack_as(factors_[k].transposed, lower(*q[k].factor).transposed());
     }
@@ -50,11 +51,16 @@ class PassWithGradient : public LayerPass {
 
   // Sets `dk` to L⁻ᵀμ gᵀ + 2 V diag(h), or adds that to `dk` if `adds` is set. `dk` may share its
   // memory with the first latent function's V.
-  void gradient_by_k(const Marginals& slopes, const LayerWorkspace& work, bool adds,
-                     View dk) const {
-    for (Index k = 0; k < prior_.latents; ++k) {
+  void gradient_by_k(const Marginals& slopes, const ConstView& h, const LayerWorkspace& work,
+                     bool adds, View dk) const {
+    const Index count = prior_.covariances();
+    for (Index k = 0; k < count; ++k) {
       simd::outer_plus_scaled(columns(ConstView(alpha_), k, 1), columns(*slopes.mean, k, 1),
-                              *work.v[k], columns(*slopes.variance, k, 1), k > 0 || adds, dk);
+                              *work.v[k], columns(h, k, 1), k > 0 || adds, dk);
+    }
+    if (const Index rest = prior_.latents - count; rest > 0) {
+      blas::gemm(1, columns(ConstView(alpha_), count, rest), Op::plain,
+                 columns(*slopes.mean, count, rest), Op::transposed, 1, dk);
     }
   }
 
@@ -77,7 +83,7 @@ class PassWithGradient : public LayerPass {
     const Matrix p = sums.p.middleRows(part.first, part.count);
     blas::gemm(-0.5, mu_, Op::plain, p, Op::transposed, 0, out);
     const View gram = columns_of_thread(1, part);
-    for (Index k = 0; k < prior_.latents; ++k) {
+    for (Index k = 0; k < prior_.covariances(); ++k) {
       sums.gram[k].unpack(part.first, gram);
       times_s(k, -1, full(gram), part, onto(out, Shape::lower, part.first));
       out.bottomRows(below) += identity * gram.bottomRows(below);
@@ -91,9 +97,9 @@ class PassWithGradient : public LayerPass {
   // ∂Kmm = Y + Yᵀ, where Y = L⁻ᵀ(P L⁻¹). Kmm is symmetric, so 2Y has the same effect. `spare` is
   // overwritten.
   void through_kmm(const LayerSums& sums, double identity, Packed& spare, Vector& gradient) {
-    assert(std::ssize(sums.gram) == prior_.latents);
+    assert(std::ssize(sums.gram) == prior_.covariances());
     Division division(layer_.cores(), prior_.m);
-    division.for_each_part(0, 2 * std::pow(prior_.m, 2) * static_cast<double>(prior_.latents),
+    division.for_each_part(0, 2 * std::pow(prior_.m, 2) * static_cast<double>(prior_.covariances()),
                            [&](RowRange part, int /*thread*/) { fill_p(sums, identity, part); });
     division.share_columns(scratch_);
     spare.set_left(lower(scratch_), request_.precision, division.threads());
@@ -124,10 +130,10 @@ class GradientPass final : public PassWithGradient {
   bool prepare(std::span<const WhitenedGaussian> q, const PassRequest& request) override {
     prepare_gradient(q, request);
     layer_.pack(request.precision);
-    a_to_v_.resize(q.size());
+    a_to_v_.resize(prior_.covariances());
     Division division(layer_.cores(), prior_.m);
     const Matrix& l_inverse = layer_.l_inverse();
-    for (Index k = 0; k < prior_.latents; ++k) {
+    for (Index k = 0; k < prior_.covariances(); ++k) {
       division.for_each_part(0, 2 * std::pow(prior_.m, 2), [&](RowRange part, int /*thread*/) {
         View out = columns(view(scratch_), part.first, part.count);
         out = -l_inverse.middleCols(part.first, part.count);
@@ -143,15 +149,16 @@ class GradientPass final : public PassWithGradient {
     evaluate_kernel(x, work);
     whiten(x, work);
     work.operand.set_right(full(*work.a), request_.precision);
-    work.v.resize(prior_.latents);
+    work.v.resize(prior_.covariances());
     work.q.variance.shape(x.cols(), prior_.latents);
-    for (Index k = 0; k < prior_.latents; ++k) {
+    for (Index k = 0; k < prior_.covariances(); ++k) {
       View v = work.v[k].shape(prior_.m, x.cols());
       View variance = columns(*work.q.variance, k, 1);
       multiply(1, a_to_v_[k], work.operand, into(v));
       simd::column_dots(*work.k, v, variance);
       variance += *work.prior_variance;
     }
+    copy_shared_variance(work);
   }
 
   void backward(const ConstView& x, const Marginals& slopes, LayerWorkspace& work, LayerSums& sums,
@@ -166,7 +173,7 @@ class GradientPass final : public PassWithGradient {
       dk = dk * (-2 * (*slopes.unexplained).col(0)).asDiagonal();
       *work.by_prior_variance += *slopes.unexplained;
     }
-    gradient_by_k(slopes, work, request_.unexplained, dk);
+    gradient_by_k(slopes, *work.h, work, request_.unexplained, dk);
     through_prior(x, slopes, dk, work, out);
   }
 
@@ -175,7 +182,7 @@ class GradientPass final : public PassWithGradient {
   }
 
   [[nodiscard]] Index products_per_row() const override {
-    return (request_.unexplained ? 3 : 1) + (request_.grams ? 3 : 2) * prior_.latents;
+    return (request_.unexplained ? 3 : 1) + (request_.grams ? 3 : 2) * prior_.covariances();
   }
 
  private:
@@ -223,7 +230,7 @@ class NarrowedGradientPass final : public PassWithGradient {
                 KernelGradient out) const override {
     blas::gemm(1, *work.k, Op::plain, *slopes.mean, Op::plain, 1, view(sums.k_g));
     work.by_prior_variance.shape(x.cols()) = identity * *slopes.variance;
-    gradient_by_k(slopes, work, false, *work.v[0]);
+    gradient_by_k(slopes, *slopes.variance, work, false, *work.v[0]);
     through_prior(x, slopes, *work.v[0], work, out);
   }
 

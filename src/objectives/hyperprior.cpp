@@ -29,6 +29,17 @@ Vector far_corner(const Features& features) {
   return encoded.cwiseAbs().rowwise().maxCoeff();
 }
 
+// A constant feature has no relevance, whatever its lengthscale. Otherwise a very short one would
+// cost nothing, and would make all other features look ignored.
+Vector varying_spread(const Features& features) {
+  Vector spread = features.spread;
+  for (Index c = 0; c < features.lowest.size(); ++c) {
+    if (features.lowest[c] == features.highest[c] && std::ranges::count(features.sphere(), c) == 0)
+      spread[c] = 0;
+  }
+  return spread;
+}
+
 }  // namespace
 
 Hyperprior::Hyperprior(const Gp& gp, const Vector& mask, double rows, double share) : rows_(rows) {
@@ -40,7 +51,8 @@ Hyperprior::Hyperprior(const Gp& gp, const Vector& mask, double rows, double sha
   for (const Parameters::Entry& entry : gp.parameters().entries()) {
     if (entry.role != Parameters::Role::lengthscale || entry.slice.of(mask).isZero()) continue;
     if (const double strength = sparsity_strength(entry.slice.size, rows, share); strength > 0)
-      lengthscales_.push_back({entry.slice, spec.features.spread(entry.features), strength});
+      lengthscales_.push_back(
+          {entry.slice, varying_spread(spec.features)(entry.features), strength});
   }
   if (corner_.size() > 0 || !lengthscales_.empty()) gp_ = &gp;
 }

@@ -20,7 +20,7 @@ void LayerPass::clear(LayerSums& sums) const {
   const Index m_c = request_.gradient && request_.unexplained ? m : 0;
   sums.p.setZero(m, prior_.latents);
   sums.k_g.resize(0, 0);
-  sums.gram.resize(request_.grams ? prior_.latents : 0);
+  sums.gram.resize(request_.grams ? prior_.covariances() : 0);
   for (Triangle& gram : sums.gram) gram.set_zero(m);
   sums.gram_c.set_zero(m_c);
 }
@@ -51,11 +51,21 @@ void LayerPass::whiten(const ConstView& x, LayerWorkspace& work) const {
   d = *work.prior_variance - d;
 }
 
-void LayerPass::sum_rows(const Marginals& slopes, const LayerWorkspace& work,
-                         LayerSums& sums) const {
+void LayerPass::copy_shared_variance(LayerWorkspace& work) const {
+  View variances = *work.q.variance;
+  for (Index k = prior_.covariances(); k < prior_.latents; ++k) variances.col(k) = variances.col(0);
+}
+
+void LayerPass::sum_rows(const Marginals& slopes, LayerWorkspace& work, LayerSums& sums) const {
+  View h = work.h.shape((*slopes.variance).rows(), prior_.covariances());
+  if (prior_.shares_covariance) {
+    h = (*slopes.variance).rowwise().sum();
+  } else {
+    h = *slopes.variance;
+  }
   blas::gemm(1, *work.a, Op::plain, *slopes.mean, Op::plain, 1, view(sums.p));
   for (Index k = 0; k < std::ssize(sums.gram); ++k) {
-    add_weighted_gram(*work.a, columns(*slopes.variance, k, 1), sums.gram[k], request_.precision);
+    add_weighted_gram(*work.a, columns(h, k, 1), sums.gram[k], request_.precision);
   }
 }
 

@@ -12,7 +12,7 @@ namespace shardgp {
 struct LayerSums {
   Matrix p;                    ///< A g: m × Q
   Matrix k_g;                  ///< K g, from a pass that never forms A
-  std::vector<Triangle> gram;  ///< each G
+  std::vector<Triangle> gram;  ///< each G, or their sum if the covariance is shared
   Triangle gram_c;             ///< Gᶜ
 };
 
@@ -23,7 +23,8 @@ struct LayerWorkspace {
   Buffer by_prior_variance;  ///< the gradient with respect to k(x, x)
   Buffer k, a;               ///< K and A
   Buffer t_a, w_k;           ///< T A and W K
-  std::vector<Buffer> v;     ///< V of each latent function, until `backward` overwrites the first
+  std::vector<Buffer> v;     ///< V of each covariance, until `backward` overwrites the first
+  Buffer h;                  ///< the gradient with respect to the variance, for each covariance
   Buffer dk;                 ///< ∂K, where it cannot overwrite V
   Packed operand;            ///< the right operand of the next product
   KernelScratch kernel;
@@ -74,8 +75,10 @@ class LayerPass {
   void evaluate_kernel(const ConstView& x, LayerWorkspace& work) const;
   /// Computes A, the means f and the unexplained variances d. Call `evaluate_kernel` first.
   void whiten(const ConstView& x, LayerWorkspace& work) const;
-  /// Adds a tile's contribution to p, and to G if G was requested.
-  void sum_rows(const Marginals& slopes, const LayerWorkspace& work, LayerSums& sums) const;
+  /// Gives every latent function the variances of the first, if they share its covariance.
+  void copy_shared_variance(LayerWorkspace& work) const;
+  /// Sets `work.h`, and adds a tile's contribution to p, and to G if G was requested.
+  void sum_rows(const Marginals& slopes, LayerWorkspace& work, LayerSums& sums) const;
 
   LayerPrior& layer_;
   const Prior& prior_;

@@ -12,8 +12,12 @@ struct ObjectiveValue {
   Vector gradient;   ///< with respect to θ
   /// The derivatives of the data term with respect to each latent function's μ and S. A collapsed
   /// objective leaves them empty.
-  Matrix p;                    ///< m × Q
-  std::vector<Triangle> gram;  ///< each G
+  Matrix p;  ///< m × Q
+  /// Each G. Of latent functions that share a covariance, the first has their mean, and the others
+  /// have none.
+  std::vector<Triangle> gram;
+  /// For the predictive objective: what takes the place of the last G in the step of μ.
+  Triangle curvature = {};
 };
 
 /// The function that training maximises. `evaluate` is collective, and gives all ranks the same
@@ -34,7 +38,8 @@ class Objective {
   virtual void release_memory() {}
 };
 
-/// Makes the ELBO, Σ wᵢ ℓᵢ − KL, which is evaluated on a batch of weighted rows.
+/// Makes the ELBO or the predictive objective, Σ wᵢ ℓᵢ − KL, which is evaluated on a batch of
+/// weighted rows.
 std::unique_ptr<Objective> make_svgp(const Gp& gp, TargetColumns columns, const Context& context);
 
 /// Returns the cheapest pass that gives these derivatives of the ELBO.

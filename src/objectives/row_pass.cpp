@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/threads.hpp"
+#include "linalg/products.hpp"
 #include "linalg/simd.hpp"
 
 namespace shardgp {
@@ -11,8 +12,10 @@ namespace {
 
 // Returns the arrays that are summed over the threads and the ranks.
 std::vector<std::span<double>> sums_of(RowPass::Worker& worker) {
-  std::vector<std::span<double>> all = {
-      {&worker.value, 1}, elements(worker.tallies.sums), elements(worker.gradient)};
+  std::vector<std::span<double>> all = {{&worker.value, 1},
+                                        elements(worker.tallies.sums),
+                                        elements(worker.gradient),
+                                        elements(worker.curvature.values)};
   for (RowPass::Stage& stage : worker.stages) {
     all.push_back(elements(stage.sums.p));
     all.push_back(elements(stage.sums.k_g));
@@ -31,6 +34,7 @@ RowPass::RowPass(const Gp& gp, TargetColumns columns, const Context& context)
       columns_(columns),
       context_(context),
       samples_(gp.is_deep() ? gp.spec().design.samples : 1) {
+  if (gp.has_predictive_objective()) path_noise_ = path_noise(gp.last().first_latent, samples_);
   release_memory();
 }
 
@@ -46,6 +50,7 @@ RowPass::Worker& RowPass::run(ModelState& at, Rows& rows, Index step, PassReques
   Team& team = context_.team;
   const simd::FlushSubnormals flush;
   request.unexplained = gp_.likelihood().uses_unexplained();
+  precision_ = request.precision;
   backward_ = request.grams || request.gradient;
   gp_.parameters().constrain(at.theta, values_);
   bool factorised = true;
@@ -62,6 +67,7 @@ RowPass::Worker& RowPass::run(ModelState& at, Rows& rows, Index step, PassReques
     worker.gradient.setZero(values_.size());
     worker.value = 0;
     worker.tallies = {};
+    worker.curvature.set_zero(request.grams && gp_.has_predictive_objective() ? gp_.last().m : 0);
     worker.tile.seed = context_.seed;
     worker.tile.step = step;
   });
@@ -146,7 +152,7 @@ bool RowPass::advance(Rows& rows, const Extra& extra) {
     for (Index first = done_ + count * thread / threads; first < end; first += tile_rows) {
       encode_tile(gp_.spec(), columns_, *chunk_, first, std::min(tile_rows, end - first),
                   worker.tile);
-      process(worker, extra);
+      gp_.has_predictive_objective() ? process_predictive(worker) : process(worker, extra);
     }
   });
   done_ += count;
@@ -160,37 +166,78 @@ bool RowPass::advance(Rows& rows, const Extra& extra) {
   return true;
 }
 
-void RowPass::process(Worker& worker, const Extra& extra) const {
-  Tile& tile = worker.tile;
-  std::vector<Stage>& stages = worker.stages;
-  const auto input = [&](std::size_t l) { return l == 0 ? *tile.x : *stages[l - 1].hidden.output; };
-  const auto forward = [&](std::size_t l) {
-    layers_[l].pass().forward(input(l), stages[l].work);
-    if (l + 1 == stages.size()) (*stages[l].work.q.mean).col(0) += *tile.offset;
-    stages[l].slopes.clear(tile.count(), gp_.layers()[l].latents);
-  };
-  const auto backward = [&](std::size_t l) {
-    const KernelGradient out{worker.gradient, gp_.layers()[l].z(worker.gradient),
-                             l == 0 ? no_gradient() : *stages[l - 1].hidden.gradient};
-    layers_[l].pass().backward(input(l), stages[l].slopes, stages[l].work, stages[l].sums, out);
-    if (l > 0) stages[l - 1].hidden.pull_back(stages[l - 1].slopes);
-  };
+void RowPass::forward(Worker& worker, std::size_t l) const {
+  Stage& stage = worker.stages[l];
+  layers_[l].pass().forward(l == 0 ? *worker.tile.x : *worker.stages[l - 1].hidden.output,
+                            stage.work);
+  if (l + 1 == layers_.size()) (*stage.work.q.mean).col(0) += *worker.tile.offset;
+  stage.slopes.clear(worker.tile.count(), gp_.layers()[l].latents);
+}
 
-  // The first layer's inputs are the same for all samples.
-  *tile.weight /= static_cast<double>(samples_);
-  forward(0);
+void RowPass::backward(Worker& worker, std::size_t l) const {
+  Stage& stage = worker.stages[l];
+  Stage* const below = l == 0 ? nullptr : &worker.stages[l - 1];
+  const KernelGradient out{worker.gradient, gp_.layers()[l].z(worker.gradient),
+                           below == nullptr ? no_gradient() : *below->hidden.gradient};
+  layers_[l].pass().backward(below == nullptr ? *worker.tile.x : *below->hidden.output,
+                             stage.slopes, stage.work, stage.sums, out);
+  if (below != nullptr) below->hidden.pull_back(below->slopes);
+}
+
+// The first layer's inputs are the same for all paths, so they start at its marginals.
+void RowPass::follow_path(Worker& worker, Index path) const {
+  for (std::size_t l = 1; l < layers_.size(); ++l) {
+    Stage& below = worker.stages[l - 1];
+    draw_noise(worker.tile, path, l, below.hidden.noise);
+    below.hidden.draw(below.work.q);
+    forward(worker, l);
+  }
+}
+
+void RowPass::process(Worker& worker, const Extra& extra) const {
+  *worker.tile.weight /= static_cast<double>(samples_);
+  forward(worker, 0);
   for (Index sample = 0; sample < samples_; ++sample) {
-    for (std::size_t l = 1; l < layers_.size(); ++l) {
-      draw_noise(tile, sample, l, stages[l - 1].hidden.noise);
-      stages[l - 1].hidden.draw(stages[l - 1].work.q);
-      forward(l);
-    }
-    worker.value += gp_.likelihood().row_terms(values_, tile, worker.last().work.q,
+    follow_path(worker, sample);
+    worker.value += gp_.likelihood().row_terms(values_, worker.tile, worker.last().work.q,
                                                worker.last().slopes, worker.gradient);
     if (extra) extra(worker);
-    for (std::size_t l = layers_.size() - 1; backward_ && l > 0; --l) backward(l);
+    for (std::size_t l = layers_.size() - 1; backward_ && l > 0; --l) backward(worker, l);
   }
-  if (backward_) backward(0);
+  if (backward_) backward(worker, 0);
+}
+
+// A row's derivatives depend on all its paths. So each path's arrays are set aside on the way
+// forward, and taken up again on the way back.
+void RowPass::process_predictive(Worker& worker) const {
+  while (std::ssize(worker.paths) < samples_) worker.paths.emplace_back(layers_.size());
+  const auto exchange = [&](Index path) {
+    for (std::size_t l = 1; l < layers_.size(); ++l) {
+      std::swap(worker.stages[l - 1].hidden, worker.paths[path][l - 1].hidden);
+      std::swap(worker.stages[l].work, worker.paths[path][l].work);
+      std::swap(worker.stages[l].slopes, worker.paths[path][l].slopes);
+    }
+  };
+  const Gaussian& likelihood = *gp_.gaussian();
+  worker.terms.begin(worker.tile.count(), samples_);
+  forward(worker, 0);
+  for (Index path = 0; path < samples_; ++path) {
+    exchange(path);
+    follow_path(worker, path);
+    worker.terms.set_path(path, likelihood, values_, worker.tile, worker.last().work.q);
+    exchange(path);
+  }
+  worker.value += worker.terms.conclude(likelihood, worker.tile, worker.gradient);
+  if (!backward_) return;
+  for (Index path = 0; path < samples_; ++path) {
+    exchange(path);
+    worker.terms.slopes_of(path, worker.last().slopes);
+    add_weighted_gram(*worker.last().work.a, worker.terms.curvature_of(path), worker.curvature,
+                      precision_);
+    for (std::size_t l = layers_.size() - 1; l > 0; --l) backward(worker, l);
+    exchange(path);
+  }
+  backward(worker, 0);
 }
 
 // Samples come in antithetic pairs (ε and −ε), which cancels most of the gradient's noise.
@@ -199,6 +246,10 @@ void RowPass::draw_noise(const Tile& tile, Index sample, std::size_t layer, Buff
   const Index width = gp_.layers()[layer].d;
   const Index first = (sample / 2 * std::ssize(layers_) + static_cast<Index>(layer)) * width;
   View out = noise.shape(width, tile.count());
+  if (path_noise_.size() > 0) {
+    out.colwise() = path_noise_.col(sample).segment(gp_.layers()[layer - 1].first_latent, width);
+    return;
+  }
   if (sample % 2 == 1) {
     out = -out;
     return;

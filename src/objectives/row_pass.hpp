@@ -3,6 +3,7 @@
 #include <deque>
 #include "model/hidden.hpp"
 #include "objectives/bounds.hpp"
+#include "objectives/predictive_terms.hpp"
 #include "objectives/sparse_layer.hpp"
 
 namespace shardgp {
@@ -11,7 +12,8 @@ namespace shardgp {
 /// all threads on all ranks are added up.
 ///
 /// In a deep GP each row is propagated through the inner layers by sampling, and its gradient is
-/// backpropagated through the same samples (Salimbeni and Deisenroth 2017).
+/// backpropagated through the same samples (Salimbeni and Deisenroth 2017). With the predictive
+/// objective, all rows take the same fixed paths instead.
 class RowPass {
  public:
   /// A thread's memory and sums for one layer.
@@ -29,6 +31,11 @@ class RowPass {
     Vector gradient;  ///< with respect to the constrained values of all parameters
     double value = 0;
     BoundTallies tallies;  ///< only `extra` adds to them
+
+    // The rest is for the predictive objective.
+    PredictiveTerms terms;
+    std::vector<std::vector<Stage>> paths;  ///< each path's part of `stages`, without the sums
+    Triangle curvature;
 
     Stage& last() { return stages.back(); }
   };
@@ -54,6 +61,10 @@ class RowPass {
  private:
   bool advance(Rows& rows, const Extra& extra);
   void process(Worker& worker, const Extra& extra) const;
+  void process_predictive(Worker& worker) const;
+  void forward(Worker& worker, std::size_t layer) const;
+  void backward(Worker& worker, std::size_t layer) const;
+  void follow_path(Worker& worker, Index path) const;
   void draw_noise(const Tile& tile, Index sample, std::size_t layer, Buffer& noise) const;
   void sum_over_cores(const Team::Work& work);
   void add_up_threads();
@@ -61,6 +72,8 @@ class RowPass {
   const Gp& gp_;
   TargetColumns columns_;
   Context context_;
+  Matrix path_noise_;  // empty unless the paths are fixed
+  Precision precision_ = Precision::float64;
   std::deque<SparseLayer> layers_;
   Index samples_;
   std::vector<Worker> workers_;

@@ -39,6 +39,10 @@ class Svgp final : public Objective {
       out.p.middleCols(layer.first_latent, layer.latents) = total.stages[l].sums.p;
     }
     swap_grams(out);
+    for (const Prior& layer : gp_.layers()) {
+      if (layer.shares_covariance)
+        out.gram[layer.first_latent].values /= static_cast<double>(layer.latents);
+    }
   }
 
   void release_memory() override {
@@ -49,10 +53,11 @@ class Svgp final : public Objective {
  private:
   void swap_grams(ObjectiveValue& out) {
     out.gram.resize(gp_.last().first_latent + gp_.last().latents);
-    auto next = out.gram.begin();
-    for (RowPass::Stage& stage : pass_.total().stages) {
-      for (Triangle& gram : stage.sums.gram) std::swap(gram, *next++);
+    for (std::size_t l = 0; l < gp_.layers().size(); ++l) {
+      auto next = out.gram.begin() + gp_.layers()[l].first_latent;
+      for (Triangle& gram : pass_.total().stages[l].sums.gram) std::swap(gram, *next++);
     }
+    std::swap(out.curvature, pass_.total().curvature);
   }
 
   Team& team_;
@@ -69,8 +74,7 @@ class Svgp final : public Objective {
 // inputs, so it takes a gradient pass.
 PassRequest pass_for_elbo(const Gp& gp, EvaluationRequest request) {
   const Derivatives wanted = request.derivatives;
-  const bool plain = gp.gaussian() != nullptr && !gp.is_deep();
-  return {.variances = !(plain && wanted == Derivatives::of_q),
+  return {.variances = !(gp.is_conjugate() && wanted == Derivatives::of_q),
           .grams = wanted != Derivatives::none,
           .gradient = gp.is_deep() ? wanted != Derivatives::none : wanted == Derivatives::all,
           .precision = wanted == Derivatives::none ? Precision::float64 : request.precision};

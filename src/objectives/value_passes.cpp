@@ -28,7 +28,7 @@ class MeanPass : public LayerPass {
   }
 
   [[nodiscard]] Index products_per_row() const override {
-    return 1 + (request_.grams ? prior_.latents : 0);
+    return 1 + (request_.grams ? prior_.covariances() : 0);
   }
 };
 
@@ -38,8 +38,8 @@ class VariancePass final : public MeanPass {
   using MeanPass::MeanPass;
 
   bool prepare(std::span<const WhitenedGaussian> q, const PassRequest& request) override {
-    t_.resize(q.size());
-    for (std::size_t k = 0; k < q.size(); ++k)
+    t_.resize(prior_.covariances());
+    for (std::size_t k = 0; k < t_.size(); ++k)
       t_[k].set_left(lower(*q[k].factor), request.precision, layer_.threads());
     return MeanPass::prepare(q, request);
   }
@@ -48,16 +48,17 @@ class VariancePass final : public MeanPass {
     MeanPass::forward(x, work);
     work.operand.set_right(full(*work.a), request_.precision);
     View t_a = work.t_a.shape(prior_.m, x.cols());
-    for (Index k = 0; k < prior_.latents; ++k) {
+    for (Index k = 0; k < prior_.covariances(); ++k) {
       View variance = columns(*work.q.variance, k, 1);
       multiply(1, t_[k], work.operand, into(t_a));
       simd::column_dots(t_a, t_a, variance);
       variance += *work.q.unexplained;
     }
+    copy_shared_variance(work);
   }
 
   [[nodiscard]] Index products_per_row() const override {
-    return MeanPass::products_per_row() + prior_.latents;
+    return MeanPass::products_per_row() + prior_.covariances();
   }
 
  private:

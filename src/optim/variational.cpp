@@ -85,4 +85,32 @@ void ascend_by_adam(Adam& adam, WhitenedGaussian& q, const ConstView& p, const T
   factor += move.leftCols(m);
 }
 
+void ascend_mean_by_adam(Adam& adam, Vector& mean, const ConstView& p, double rate) {
+  const Vector gradient = p - mean;
+  adam.ascend(elements(mean), elements(gradient), rate);
+}
+
+// The natural step gives Λ′ = T⁻¹(I − γB) T⁻ᵀ, with B = I + T (2G − I) Tᵀ. So T′ is about (I + γP)
+// T, where P is the lower triangle of B with its diagonal halved.
+Matrix factor_after_bounded_step(const Matrix& factor, const Triangle& gram, double gamma,
+                                 double share, const Cores& cores) {
+  const Index m = gram.order;
+  Matrix work(m, m);
+  Packed spare;
+  gram.unpack(0, view(work));
+  work *= 2;
+  work.diagonal().array() -= 1;
+  product(lower(factor), full(work), work, Shape::full, cores, spare);
+  product(full(work), lower(factor).transposed(), work, Shape::lower, cores, spare);
+  work.triangularView<Eigen::StrictlyUpper>().setZero();
+  work.diagonal().array() += 1;
+  const double size =
+      std::sqrt((2 * work.squaredNorm() - work.diagonal().squaredNorm()) / static_cast<double>(m));
+  work *= std::min(gamma, share / size);
+  work.diagonal() = (work.diagonal() / 2).array().exp();
+  product(lower(work), lower(factor), work, Shape::lower, cores, spare);
+  work.triangularView<Eigen::StrictlyUpper>().setZero();
+  return work;
+}
+
 }  // namespace shardgp

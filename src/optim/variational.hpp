@@ -52,6 +52,15 @@ struct NaturalGradient {
 void ascend_by_adam(Adam& adam, WhitenedGaussian& q, const ConstView& p, const Triangle& gram,
                     double rate, const Cores& cores);
 
+/// Takes that step on μ alone, for a latent function whose T belongs to another.
+void ascend_mean_by_adam(Adam& adam, Vector& mean, const ConstView& p, double rate);
+
+/// Returns T after a natural-gradient step on S alone, to first order. The step size is at most γ,
+/// and is shortened so that S changes by at most `share` of itself, as a root mean square over its
+/// eigenvalues. The predictive objective needs that, since its G has no fixed scale or sign.
+Matrix factor_after_bounded_step(const Matrix& factor, const Triangle& gram, double gamma,
+                                 double share, const Cores& cores);
+
 /// Sets `out` to the objective's gradient with respect to T, which is the lower triangle of 2 T
 /// G − T + diag(1/Tᵢᵢ).
 void factor_gradient(const Matrix& factor, const Triangle& gram, const Cores& cores, Matrix& out);

@@ -33,22 +33,23 @@ FrozenLayer::FrozenLayer(const Prior& prior, const Vector& values, const ModelSt
   invert_lower(inverse, cores);
   const int threads = cores.threads(prior.m);
   if (q[0].factor->size() == 0) {
-    add_term(0, -1, std::move(inverse), threads);
+    add_term({0, 1}, -1, std::move(inverse), threads);
     return;
   }
   Packed spare;
-  for (Index k = 0; k < prior.latents; ++k) {
+  for (Index k = 0; k < prior.covariances(); ++k) {
+    const RowRange own = share_of(prior.latents, prior.covariances(), k);
     Matrix w;
     const bool narrows = narrowing(*q[k].factor, w, cores, spare);
     product(lower(narrows ? w : *q[k].factor), lower(inverse), w, Shape::lower, cores, spare);
-    add_term(k, narrows ? -1 : 1, std::move(w), threads);
-    if (narrows) prior_share_[k] += narrowing_slack;
-    if (!narrows) add_term(k, -1, inverse, threads);
+    add_term(own, narrows ? -1 : 1, std::move(w), threads);
+    if (narrows) prior_share_.segment(own.first, own.count).array() += narrowing_slack;
+    if (!narrows) add_term(own, -1, inverse, threads);
   }
 }
 
-void FrozenLayer::add_term(Index latent, double sign, Matrix w, int threads) {
-  Term& term = terms_.emplace_back(Term{latent, sign, std::move(w), {}});
+void FrozenLayer::add_term(RowRange latents, double sign, Matrix w, int threads) {
+  Term& term = terms_.emplace_back(Term{latents, sign, std::move(w), {}});
   term.packed.set_left(lower(term.w), Precision::float64, threads);
 }
 
@@ -74,7 +75,8 @@ void FrozenLayer::forward(const ConstView& x, Marginals& q, Workspace& work) con
   for (const Term& term : terms_) {
     multiply(1, term.packed, work.packed, into(*work.w));
     simd::column_dots(*work.w, *work.w, *work.norms);
-    (*q.variance).col(term.latent) += term.sign * *work.norms;
+    (*q.variance).middleCols(term.latents.first, term.latents.count).colwise() +=
+        term.sign * (*work.norms).col(0);
   }
   for (auto variance : (*q.variance).colwise())
     variance = variance.cwiseMax(least_variance_share(prior_.m) * *work.prior_variance);
@@ -86,7 +88,8 @@ void FrozenLayer::backward(const ConstView& x, const Marginals& slopes, Workspac
   View dk = work.dk.shape(prior_.m, x.cols());
   blas::gemm(1, alpha_, Op::plain, *slopes.mean, Op::transposed, 0, dk);
   for (const Term& term : terms_) {
-    const auto h = (*slopes.variance).col(term.latent);
+    const Vector h =
+        (*slopes.variance).middleCols(term.latents.first, term.latents.count).rowwise().sum();
     if (h.isZero(0)) continue;
     multiply(1, term.packed, work.packed, into(*work.w));
     *work.w = *work.w * h.asDiagonal();
@@ -114,7 +117,7 @@ Matrix FrozenLayer::covariance(const ConstView& x) const {
   Marginals q;
   forward(x, q, work);
   for (const Term& term : terms_) {
-    if (term.latent > 0) break;
+    if (term.latents.first > 0) break;
     multiply(1, term.packed, work.packed, into(*work.w));
     product(term.sign, full(*work.w).transposed(), full(*work.w), onto(result, Shape::lower));
   }

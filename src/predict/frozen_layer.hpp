@@ -33,15 +33,15 @@ class FrozenLayer {
   [[nodiscard]] Matrix covariance(const ConstView& x) const;
 
  private:
-  // A term that adds sign · |W k|² to one latent function's variance.
+  // A term that adds sign · |W k|² to the variance of some latent functions.
   struct Term {
-    Index latent;
+    RowRange latents;
     double sign;
     Matrix w;  // lower triangular
     Packed packed;
   };
 
-  void add_term(Index latent, double sign, Matrix w, int threads);
+  void add_term(RowRange latents, double sign, Matrix w, int threads);
   KernelInputs evaluate_kernel(const ConstView& x, Workspace& work) const;
 
   const Prior& prior_;

@@ -2,31 +2,15 @@
 
 #include <algorithm>
 
-#include "likelihoods/special.hpp"
 #include "linalg/simd.hpp"
 
 namespace shardgp {
 namespace {
 
-constexpr Index deep_components = 64;
-
-// Returns a Latin hypercube sample in antithetic pairs. Every row holds the same quantiles of the
-// normal distribution, scaled to variance 1, in its own random order.
-Matrix shared_noise(Index rows) {
-  constexpr Index pairs = deep_components / 2;
-  Vector sizes(pairs);
-  for (Index j = 0; j < pairs; ++j)
-    sizes[j] = special::normal_quantile((static_cast<double>(j) + 0.5) / deep_components);
-  sizes *= std::sqrt(pairs) / sizes.norm();
-  Matrix noise(rows, deep_components);
-  for (Index row = 0; row < rows; ++row) {
-    RandomSequence sequence({0, Stream::layers}, row);
-    for (Index j = pairs - 1; j > 0; --j)
-      std::swap(sizes[j], sizes[static_cast<Index>(sequence.bits() % (j + 1))]);
-    for (double& size : sizes) size *= sequence.uniform() < 0.5 ? -1 : 1;
-    noise.row(row) << sizes.transpose(), -sizes.transpose();
-  }
-  return noise;
+Index paths_of(const FittedGp& fitted) {
+  if (!fitted.gp->is_deep()) return 1;
+  if (fitted.gp->has_predictive_objective()) return fitted.gp->spec().design.samples;
+  return fitted.state.paths > 0 ? fitted.state.paths : most_paths;
 }
 
 }  // namespace
@@ -35,7 +19,7 @@ LayerStack::LayerStack(FittedGp fitted, const Cores& cores)
     : fitted_(std::move(fitted)),
       values_(gp().parameters().constrain(fitted_.state.theta)),
       threads_(cores.threads(gp().last().m)),
-      noise_(gp().is_deep() ? shared_noise(gp().last().first_latent) : Matrix(0, 1)) {
+      noise_(path_noise(gp().last().first_latent, paths_of(fitted_))) {
   const simd::FlushSubnormals flush;
   for (const Prior& prior : gp().layers())
     layers_.emplace_back(prior, values_, fitted_.state, cores);

@@ -26,6 +26,9 @@ void check_mixed(const ModelOptions& options) {
   }
   if (design.bound == "tight")
     fail(Fault::options, "--bound tight does not apply to a mix of correlated targets");
+  if (design.objective == "predictive")
+    fail(Fault::options,
+         "--objective predictive does not apply to a learned mix of correlated targets");
   if (options.uses_gpu) require_gpu_support(design);
 }
 

@@ -233,12 +233,12 @@ class MinibatchTrainer final : public Trainer {
 
   // q averages over about 1/γ batches, so γ grows in proportion to the batch.
   [[nodiscard]] double natural_step() const {
-    const bool is_conjugate = setup_.noise && setup_.inner_latents == 0;
-    const double gamma = std::min(usual_natural_step * setup_.abundance,
-                                  is_conjugate ? largest_conjugate_step : largest_newton_step);
+    const double gamma =
+        std::min(usual_natural_step * setup_.abundance,
+                 setup_.is_conjugate ? largest_conjugate_step : largest_newton_step);
     if (options_.natural_step || !setup_.noise)
       return rate_factor() * options_.natural_step.value_or(gamma);
-    if (!is_noisy()) return 1;
+    if (!is_noisy() && setup_.is_conjugate) return 1;
     // With γ = 1/step, the early steps average the batches so far with equal weights.
     return std::max(rate_factor() * gamma, 1 / static_cast<double>(counters_.step + 1));
   }

@@ -27,8 +27,9 @@ struct TrainerSetup {
   /// Returns how far each inducing input may move, as a multiple of its usual stride, given θ and
   /// a limit in standard deviations of its feature. It may be empty.
   std::function<Vector(const Vector&, double)> strides = {};
-  double abundance = 1;    ///< As in `BatchPlan`.
-  double mean_weight = 1;  ///< The mean of the rows' weights.
+  bool is_conjugate = false;  ///< Whether the optimal q has a closed form.
+  double abundance = 1;       ///< As in `BatchPlan`.
+  double mean_weight = 1;     ///< The mean of the rows' weights.
   Hyperprior prior = {};
   /// For minibatches: the number of steps that takes the place of `--steps auto`, if any.
   std::optional<Index> usual_steps = {};

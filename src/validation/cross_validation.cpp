@@ -148,14 +148,15 @@ class Validator {
 
   [[noreturn]] static void refuse_closed_form(const char* also = "") {
     fail(Fault::options,
-         "--folds loo has a closed form only for a single GP with Gaussian noise{}; give a number "
+         "--folds loo has a closed form only for a single GP with Gaussian noise and the ELBO{}; "
+         "give a number "
          "of folds, such as --folds 10",
          also);
   }
 
   // The closed form needs the optimal q, which minibatch training may not have reached. Collective.
   void optimise_q(FittedGp& fitted, const TrainingData& data, std::size_t target) const {
-    if (fitted.gp->gaussian() == nullptr || fitted.gp->is_deep()) refuse_closed_form();
+    if (!fitted.gp->is_conjugate()) refuse_closed_form();
     const MethodTraits& traits = find_method(fitted.gp->spec().design.method).traits;
     if (!traits.takes_batches || !traits.has_inducing_points) return;
     AllRows rows(*data.shard);

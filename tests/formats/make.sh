@@ -40,6 +40,7 @@ exact --method exact --target y --kernel rbf+cosine
 counts --likelihood negative-binomial --target count --optimizer adam
 classes --likelihood softmax --target class
 deep --method deep --layers 3 --width 2 --target y
+predictive --method deep --objective predictive --width 2 --target y
 columns --likelihood poisson --target count --offset y --weights w --impute --missing 0.2
 neighbours --method neighbours --target y,count --features x,w,site --sphere x,w
 transformed --method sgpr --target y --features x,far --input-transform asinh

@@ -85,6 +85,10 @@ Toy::Toy(const Design& design, Index count, Index features, int threads)
         (0.5 * Matrix::Identity(m, m) + 0.3 / static_cast<double>(m) * normal_matrix(m, m, 16 + k))
             .triangularView<Eigen::Lower>();
   }
+  for (const Prior& layer : gp->layers()) {
+    for (Index k = layer.covariances(); k < layer.latents; ++k)
+      state.q[layer.first_latent + k].factor = state.q[layer.first_latent].factor;
+  }
 }
 
 EngineRequest Toy::request() const {

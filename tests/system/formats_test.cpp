@@ -43,7 +43,8 @@ TEST_F(Formats, EveryModelPredictsAsItDidAndEveryCheckpointResumes) {
     for (const std::string& name : fixtures)
       check_fixture(fmt::format("{}/tests/formats/{}/", SHARDGP_SOURCE, version), name);
     if (version < 2) continue;
-    for (const char* name : {"columns", "transformed", "neighbours", "mixed", "basis"})
+    for (const char* name :
+         {"columns", "transformed", "neighbours", "mixed", "basis", "predictive"})
       check_fixture(fmt::format("{}/tests/formats/{}/", SHARDGP_SOURCE, version), name);
   }
 }

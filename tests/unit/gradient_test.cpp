@@ -34,18 +34,25 @@ void check_q(const Design& design, Derivatives derivatives) {
   EXPECT_NEAR(found.value, toy.value(toy.state), 1e-9 * std::abs(found.value));
   const Index m = design.inducing;
   for (std::size_t k = 0; k < toy.state.q.size(); ++k) {
+    // A shared T moves in all the latent functions that have it.
+    std::size_t sharers = found.gram[k].order == 0 ? 0 : 1;
+    while (sharers > 0 && k + sharers < found.gram.size() && found.gram[k + sharers].order == 0)
+      ++sharers;
     const auto value = [&](const Vector& packed) {
       ModelState moved = toy.state;
-      moved.q[k] = {packed.head(m),
-                    Matrix(packed.tail(m * m).reshaped(m, m).triangularView<Eigen::Lower>())};
+      moved.q[k].mean = packed.head(m);
+      for (std::size_t j = k; j < k + sharers; ++j)
+        moved.q[j].factor =
+            Matrix(packed.tail(m * m).reshaped(m, m).triangularView<Eigen::Lower>());
       return toy.value(moved);
     };
     const WhitenedGaussian& q = toy.state.q[k];
     Vector at(m + m * m);
     Vector gradient(m + m * m);
     at << q.mean, q.factor->reshaped();
-    Matrix by_factor;
-    factor_gradient(*q.factor, found.gram[k], Cores(), by_factor);
+    Matrix by_factor = Matrix::Zero(m, m);
+    if (sharers > 0) factor_gradient(*q.factor, found.gram[k], Cores(), by_factor);
+    by_factor *= static_cast<double>(sharers);
     gradient << found.p.col(static_cast<Index>(k)) - q.mean, by_factor.reshaped();
     EXPECT_TRUE(is_gradient_of(gradient, value, at));
   }
@@ -137,6 +144,27 @@ TEST(Gradients, ThroughTwoAndThreeLayers) {
     check_theta(
         {.method = "deep", .kernel = kernel, .inducing = 3, .layers = 2, .width = 2, .samples = 1},
         10);
+  }
+}
+
+TEST(Gradients, OfThePredictiveObjectiveAndOfSharedCovariances) {
+  for (const Index layers : {1, 2, 3}) {
+    for (const char* objective : {"predictive", "elbo"}) {
+      const Design design{
+          .method = "deep",
+          .kernel = "matern52 + linear",
+          .likelihood = layers == 2 ? "gaussian" : "gaussian(noise-variance=v, variance=0.2)",
+          .mean = "linear",
+          .inducing = 4,
+          .layers = layers,
+          .width = 3,
+          .samples = 7 - layers,
+          .objective = objective,
+          .shares_covariance = true};
+      check_theta(design, layers == 2 ? 150 : 30);
+      check_q(design, Derivatives::all);
+      check_q(design, Derivatives::of_q);
+    }
   }
 }
 

@@ -37,6 +37,20 @@ TEST(Hyperprior, PassesTheNumericalCheckOnManyInputsAndOnALargeSignal) {
   }
 }
 
+TEST(Hyperprior, GainsNothingFromAShortLengthscaleOfAConstantFeature) {
+  Specification spec = model("rbf", 6).spec();
+  spec.features.lowest[2] = spec.features.highest[2];
+  const Gp gp(spec);
+  const Hyperprior prior(gp, gp.parameters().mask({}), 10);
+  const auto& entries = gp.parameters().entries();
+  Vector theta = some_theta(gp);
+  const double before = prior.penalty(theta);
+  std::ranges::find(entries, "kernel.lengthscale", &Parameters::Entry::name)->slice.of(theta)[2] -=
+      9;
+  EXPECT_EQ(prior.penalty(theta), before);
+  check_gradient(gp, theta);
+}
+
 TEST(Hyperprior, IsFlatForNoisyRowsOfFewInputsAndForFixedValues) {
   const Gp gp = model("matern52", 10);
   EXPECT_EQ(Hyperprior(gp, gp.parameters().mask({}), 500).penalty(some_theta(gp)), 0);

@@ -7,7 +7,7 @@
 #include "data/omissions.hpp"
 #include "methods/neighbours.hpp"
 #include "methods/verdict.hpp"
-#include "train/train.hpp"
+#include "sweep/best.hpp"
 
 namespace shardgp {
 
@@ -25,10 +25,10 @@ void warn_of_poor_fits(const SavedModel& model, const Notify& warn) {
   warn_of_some(severe, warn);
 }
 
-Run run_training(MonitoredCall& call, const TrainOptions& options, std::unique_ptr<Source> source) {
+Run run_training(MonitoredCall& call, const TrainOptions& options, const SourceMaker& make_source) {
   auto parts = std::make_shared<Run::Parts>();
   call.run([&] {
-    *parts = {train_on_table(options, call.team(), call.observer(), std::move(source))};
+    *parts = {train_or_choose(options, call.team(), call.observer(), make_source)};
     if (const auto shard = std::move(parts->shard))
       keep_whole_table(*parts->model, *shard, call.team());
     if (parts->finished && parts->model) warn_of_poor_fits(*parts->model, call.observer().warn);
@@ -58,10 +58,14 @@ Run train(const MatrixRef& x, const MatrixRef& y, const Options& options, const 
   call.team().each([&] {
     if (y.rows() > 0 && y.cols() == 0) fail(Fault::data, "y has 0 columns, and needs at least one");
   });
-  auto source =
-      matrix_source(x, y, columns, parsed.data.files.reading, call.team(), parsed.data.targets);
+  const auto open = [&] {
+    return matrix_source(x, y, columns, parsed.data.files.reading, call.team(),
+                         parsed.data.targets);
+  };
+  // The first opening finds the targets' names.
+  std::unique_ptr<Source> first = open();
   parsed.given["target"] = join_list(parsed.data.targets);
-  return run_training(call, parsed, std::move(source));
+  return run_training(call, parsed, [&] { return first ? std::move(first) : open(); });
 }
 
 Run train_on_files(const Options& options, const Monitor& monitor, Reducer* ranks) {

@@ -5,7 +5,9 @@
 #include "cli/shared_options.hpp"
 #include "job/run_files.hpp"
 #include "kernels/catalogue.hpp"
+#include "methods/candidates.hpp"
 #include "methods/description.hpp"
+#include "sweep/best.hpp"
 #include "sweep/sweep.hpp"
 
 namespace shardgp {
@@ -34,7 +36,7 @@ int run_training(const Invocation& call) {
       read_train_options(job_option_values(call, train_options(), read_train_options));
   check_launch(call, options.resources.threads);
   ProgressTable table(call.console);
-  const TrainingResult result = train_on_table(options, call.team, table.observer());
+  const TrainingResult result = train_or_choose(options, call.team, table.observer());
   const int code = conclude_job(call.console, result, options.job.out,
                                 result.model ? model_text(describe(*result.model)) : "");
   if (result.finished && result.model) call.console.say(next_step(options, result.model->rows));
@@ -95,6 +97,7 @@ Command sweep_command() {
                          .help = "The numbers of inducing points to try.",
                          .topic = option.topic});
     } else if (option.name == "method") {
+      std::erase(option.choices, best_method);
       option.help = "The methods to try: one or several of " + join(option.choices) + '.';
       option.topic = options.front().topic;
     } else if (option.name == "holdout") {

@@ -5,7 +5,7 @@
 namespace shardgp {
 
 FolderLock::FolderLock(const Path& folder, const Notify& warn) {
-  const Path lock = folder / ".lock";
+  const Path lock = folder / file_name;
   for (Path path = lock; !path.empty() && !is_there(path); path = path.parent_path()) {
     if (std::error_code ignored; path == path.parent_path() || is_symlink(path, ignored)) break;
     created_.push_back(path);

@@ -8,6 +8,8 @@ namespace shardgp {
 /// Keeps other jobs out of a folder until the lock is destroyed or its process dies.
 class FolderLock {
  public:
+  static constexpr const char* file_name = ".lock";
+
   /// Creates the folder if necessary. Throws if another job has locked it, or if it cannot be
   /// written to.
   FolderLock(const Path& folder, const Notify& warn);

@@ -1,5 +1,6 @@
 #include "methods/options.hpp"
 #include "kernels/catalogue.hpp"
+#include "methods/candidates.hpp"
 #include "methods/catalogue.hpp"
 #include "methods/devices.hpp"
 
@@ -8,6 +9,27 @@ namespace {
 
 constexpr Index most_restarts = 1000;
 constexpr Index most_latents = 256;
+
+Names method_choices() {
+  Names names = method_names();
+  names.insert(names.begin() + 1, best_method);
+  return names;
+}
+
+void check_predictive(const ModelOptions& options, const MethodTraits* chosen,
+                      const std::string& likelihood) {
+  if (options.design.objective != "predictive") return;
+  if (chosen != nullptr && !chosen->has_predictive_objective)
+    fail(Fault::options, "--objective predictive does not apply to {}; use it with svgp or deep",
+         chosen->name);
+  if (likelihood != "gaussian")
+    fail(Fault::options, "--objective predictive needs Gaussian noise, and the likelihood is {}",
+         likelihood);
+  if (options.design.bound == "tight")
+    fail(Fault::options, "--objective predictive is not a bound, so leave out --bound");
+  if (options.uses_gpu)
+    fail(Fault::options, "--device cuda does not support --objective predictive; use --device cpu");
+}
 
 std::string kernel_of(const OptionValue& value) {
   if (lowercase(value.text()) == "auto") return "matern52";
@@ -29,11 +51,14 @@ OptionTable model_options() {
   using enum Option::Scope;
   using enum Option::Form;
   OptionTable design = {
-      left_open_by("auto",
-                   {"method", "NAME", "auto", model, value,
-                    "One of " + join(method_names()) +
-                        ". With auto, the cheapest suitable one of exact, sgpr and svgp is chosen.",
-                    method_names()}),
+      left_open_by(
+          "auto",
+          {"method", "NAME", "auto", model, value,
+           "One of " + join(method_choices()) +
+               ". With auto, the cheapest suitable one of exact, sgpr and svgp is chosen. With "
+               "best, "
+               "several models are tried on held-out rows, and the winner is trained on all.",
+           method_choices()}),
       left_open_by(
           "auto",
           {"kernel", "EXPR", "auto", model, value,
@@ -47,6 +72,9 @@ OptionTable model_options() {
       {"mean", "zero|constant|linear", "constant", model, value, "The prior mean function."},
       {"bound", "standard|tight", "standard", model, value,
        "Which lower bound to maximise, for sgpr and for svgp with Gaussian noise."},
+      {"objective", "elbo|predictive", "elbo", model, value,
+       "For svgp and deep with Gaussian noise. With predictive, training maximises the density of "
+       "the predictions, which gives sharper error bars where the error varies with the inputs."},
       {"outputs", "independent|correlated", "independent", model, value,
        "With correlated, several targets are a mix of latent functions, and learn from each other. "
        "Use it for curves and fields, and where some targets are seldom measured."},
@@ -76,11 +104,12 @@ OptionTable model_options() {
 }
 
 ModelOptions read_model_options(const OptionReader& given) {
-  Design design{.method = given("method").choice(method_names()),
+  Design design{.method = given("method").choice(method_choices()),
                 .bound = given("bound").choice({"standard", "tight"}),
                 .kernel = kernel_of(given("kernel")),
                 .likelihood = likelihood_of(given("likelihood")),
-                .mean = given("mean").choice({"zero", "constant", "linear"})};
+                .mean = given("mean").choice({"zero", "constant", "linear"}),
+                .objective = given("objective").choice({"elbo", "predictive"})};
   for (const Method* method : all_methods()) method->read_own_options(given, design);
   const StartOptions start{
       .inducing = given("inducing").integer_or_auto(1, most_inducing),
@@ -101,10 +130,16 @@ ModelOptions read_model_options(const OptionReader& given) {
 
 void check_method(const ModelOptions& options, const OptionMap& given) {
   const Design& design = options.design;
+  if (design.method == best_method) {
+    fail(Fault::options,
+         "--method best works only with train; give the winner's options, which are in its run's "
+         "config.ini");
+  }
   const std::string likelihood = Expression::parse("--likelihood", design.likelihood).name();
   const bool is_gaussian = likelihood == "gaussian";
   const MethodTraits* chosen =
       design.method == "auto" ? nullptr : &find_method(design.method).traits;
+  check_predictive(options, chosen, likelihood);
   if (options.uses_gpu && chosen != nullptr) require_gpu_support(design);
   if (!is_gaussian && chosen != nullptr && !chosen->takes_any_likelihood) {
     fail(Fault::options,

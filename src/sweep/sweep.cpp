@@ -4,6 +4,7 @@
 
 #include "core/json.hpp"
 #include "files/replacement.hpp"
+#include "methods/candidates.hpp"
 #include "methods/catalogue.hpp"
 #include "options/option_value.hpp"
 #include "plot/chart.hpp"
@@ -19,11 +20,7 @@ constexpr double negligible = 0.02;  // a difference in NLPD, in nats per row
 // belong to the other methods are removed.
 OptionMap options_for(const std::string& method, OptionMap given) {
   if (std::exchange(given["method"], method) == method) return given;
-  for (const Method* other : all_methods()) {
-    if (other->traits.name == method) continue;
-    for (const Option& option : other->own_options()) given.erase(option.name);
-  }
-  return given;
+  return without_other_methods_options(std::move(given));
 }
 
 bool has_sizes(const std::string& method) {
@@ -59,19 +56,6 @@ std::vector<TrainOptions> plan(const OptionMap& given) {
   }
   if (runs.empty()) fail(Fault::options, "--method needs a list, such as sgpr,svgp");
   return runs;
-}
-
-Trial trial_of(const SavedModel& model, const Path& folder, double seconds) {
-  Trial trial{model.spec().design.method, model.spec().design.inducing, folder, seconds, {}};
-  for (const SavedModel::Entry& entry : model.gps()) {
-    Metrics metrics;
-    for (const char* name : {"nlpd", "rmse", "coverage95", "accuracy"}) {
-      const auto found = entry.findings.find(std::string("validation_") + name);
-      if (found != entry.findings.end()) metrics.emplace_back(name, found->second);
-    }
-    trial.targets.emplace_back(entry.fitted.gp->spec().target.name, metrics);
-  }
-  return trial;
 }
 
 std::string chart_of(const Sweep& sweep) {
@@ -162,6 +146,19 @@ TrainingResult train_run(TrainOptions run, const SweepFolder* folder,
 }
 
 }  // namespace
+
+Trial trial_of(const SavedModel& model, const Path& folder, double seconds) {
+  Trial trial{model.spec().design.method, model.spec().design.inducing, folder, seconds, {}};
+  for (const SavedModel::Entry& entry : model.gps()) {
+    Metrics metrics;
+    for (const char* name : {"nlpd", "rmse", "coverage95", "accuracy"}) {
+      const auto found = entry.findings.find(std::string("validation_") + name);
+      if (found != entry.findings.end()) metrics.emplace_back(name, found->second);
+    }
+    trial.targets.emplace_back(entry.fitted.gp->spec().target.name, metrics);
+  }
+  return trial;
+}
 
 double Trial::nlpd() const {
   double sum = 0;

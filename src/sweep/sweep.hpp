@@ -16,6 +16,9 @@ struct Trial {
   [[nodiscard]] double nlpd() const;
 };
 
+/// Collects the held-out scores of a model that was trained with validation.
+Trial trial_of(const SavedModel& model, const Path& folder, double seconds);
+
 struct Sweep {
   std::vector<Trial> trials;
   bool finished = false;

@@ -10,12 +10,6 @@ namespace shardgp {
 
 namespace {
 
-// Returns whether the latest sweep has started a run in this folder.
-bool has_current_run(const Path& folder) {
-  return holds_run(folder / run_file::pending) ||
-         (holds_run(folder) && !is_there(folder / run_file::superseded));
-}
-
 void check_start(const Path& start, const Names& inputs, bool overwrite) {
   protect_inputs(start, inputs);
   if (overwrite || !is_there(start) || is_archive(start)) return;
@@ -26,6 +20,11 @@ void check_start(const Path& start, const Names& inputs, bool overwrite) {
 }
 
 }  // namespace
+
+bool has_current_run(const Path& folder) {
+  return holds_run(folder / run_file::pending) ||
+         (holds_run(folder) && !is_there(folder / run_file::superseded));
+}
 
 OptionMap SweepFolder::saved_options(const std::vector<TrainOptions>& runs) {
   std::vector<Path> folders;

@@ -6,6 +6,9 @@
 
 namespace shardgp {
 
+/// Returns whether a folder has a run that is not marked as superseded.
+bool has_current_run(const Path& folder);
+
 /// The owner of a sweep's folder, on rank 0. Each run's own folder follows the rules of
 /// `RunFolder`.
 ///

@@ -79,6 +79,8 @@ OptionMap inherit_options(OptionMap given, const SavedModel& earlier) {
                        std::to_string(design.latents), "the model of --init-from",
                        "leave one of the two options out");
   }
+  if (!given.contains("method") || lowercase(given["method"]) == design.method)
+    given.try_emplace("objective", design.objective);
   find_method(design.method).pass_on_options(design, given);
   given.try_emplace("target", join_list(earlier.target_names()));
   given.try_emplace("features", join_list(names_of(earlier.inputs)));

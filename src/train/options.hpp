@@ -22,6 +22,7 @@ struct TrainOptions {
   ResourceOptions resources;
   JobOptions job;
   std::uint64_t seed = 0;
+  std::string ranking = {};  ///< For the winner of `--method best`: the JSON for summary.json.
 
   [[nodiscard]] bool validates() const { return data.holdout || !validation.file.empty(); }
 };

@@ -91,6 +91,7 @@ class TableTask final : public TrainingTask {
   TableTask(TrainOptions options, std::unique_ptr<Source> source,
             std::shared_ptr<const Device> device, Team& team, const Observer& observer)
       : options_(std::move(options)),
+        ranking_(options_.ranking),
         source_(std::move(source)),
         device_(std::move(device)),
         team_(team),
@@ -214,8 +215,11 @@ class TableTask final : public TrainingTask {
   [[nodiscard]] double memory_estimate() const override { return memory_.peak; }
 
   [[nodiscard]] Json describe() const override {
-    if (has_model()) return shardgp::describe(current());
-    return {{"method", options_.model.design.method}, {"rows", rows_ ? Json(*rows_) : Json()}};
+    Json json = has_model() ? shardgp::describe(current())
+                            : Json{{"method", options_.model.design.method},
+                                   {"rows", rows_ ? Json(*rows_) : Json()}};
+    if (!ranking_.empty()) json["ranking"] = Json::parse(ranking_);
+    return json;
   }
 
   [[nodiscard]] Names validation_columns() const override {
@@ -250,7 +254,7 @@ class TableTask final : public TrainingTask {
         Expression::parse("--likelihood", design.likelihood).name() == "gaussian";
     return {rows, inducing, method().traits.least_batch,
             is_gaussian && design.layers <= 1 && design.latents == 0 &&
-                method().traits.has_inducing_points};
+                design.objective == "elbo" && method().traits.has_inducing_points};
   }
 
   [[nodiscard]] BatchPlan batch_plan(const BatchNeeds& needs) const {
@@ -485,6 +489,7 @@ class TableTask final : public TrainingTask {
   }
 
   TrainOptions options_;
+  std::string ranking_;  // It is kept apart, since a checkpoint replaces the options.
   std::unique_ptr<Source> source_;
   std::shared_ptr<const Device> device_;
   Team& team_;

@@ -1,0 +1,95 @@
+#include "methods/candidates.hpp"
+
+#include "methods/catalogue.hpp"
+#include "methods/choice.hpp"
+
+namespace shardgp {
+namespace {
+
+constexpr Index first_batches = 250;
+constexpr Index fewest_rows_for_depth = 500;
+constexpr Index fewest_rows_for_neighbours = 1000;
+
+class CandidateList {
+ public:
+  CandidateList(const OptionMap& given, Index rows)
+      : given_(given),
+        rows_(rows),
+        likelihood_(given.contains("likelihood")
+                        ? Expression::parse("--likelihood", given.at("likelihood")).name()
+                        : "gaussian") {}
+
+  std::vector<Candidate> make() {
+    const bool is_small = rows_ <= auto_exact_rows;
+    const bool is_gaussian = likelihood_ == "gaussian";
+    const OptionMap log = {{"transform", "log"}};
+    add("auto", "auto", {});
+    if (is_gaussian && rows_ >= fewest_rows_for_neighbours) {
+      add("neighbours", "neighbours", {});
+      add("neighbours-log", "neighbours", log);
+    }
+    if (is_gaussian && !is_small) add("deep-predictive", "deep", {{"objective", "predictive"}});
+    if (rows_ >= fewest_rows_for_depth) add("deep", "deep", {});
+    add("rbf", "auto", {{"kernel", "rbf"}});
+    if (is_small || !is_gaussian) add("matern32", "auto", {{"kernel", "matern32"}});
+    if (is_small) add("matern12", "auto", {{"kernel", "matern12"}});
+    if (!is_gaussian) return list_;
+    add("log", "auto", log);
+    if (!is_small) add("predictive", "svgp", {{"objective", "predictive"}});
+    for (const char* likelihood : {"student-t", "heteroscedastic", "negative-binomial"})
+      add(likelihood, "svgp", {{"likelihood", likelihood}});
+    return list_;
+  }
+
+ private:
+  // The scores of a basis are the same for all candidates only if the targets keep their scale.
+  [[nodiscard]] bool is_open(const std::string& option) const {
+    const auto is_set = [&](const std::string& name, const char* unless) {
+      return given_.contains(name) && lowercase(given_.at(name)) != unless;
+    };
+    if (option == "transform" && is_set("likelihood", "gaussian")) return false;
+    if (option == "transform" || option == "likelihood")
+      return !given_.contains(option) && !is_set("outputs", "independent");
+    return !is_set(option, "auto");
+  }
+
+  // A step of L-BFGS over all rows takes as long as many batches, and gains as much.
+  [[nodiscard]] Index first_steps(const std::string& method) const {
+    if (method == "neighbours") return 0;
+    if (method != "auto" || likelihood_ != "gaussian" || rows_ > auto_collapsed_rows ||
+        (given_.contains("batch-size") && parse_integer(given_.at("batch-size"))))
+      return first_batches;
+    return rows_ <= auto_exact_rows / 2 ? 0 : first_batches / 16;
+  }
+
+  void add(const std::string& name, const std::string& method, OptionMap options) {
+    for (const auto& [option, value] : options) {
+      if (!is_open(option)) return;
+    }
+    const bool is_deep = method == "deep";
+    const bool may_overfit = is_deep || options.contains("objective");
+    options["method"] = method;
+    list_.push_back({name, options, first_steps(method), is_deep || list_.empty(), may_overfit});
+  }
+
+  const OptionMap& given_;
+  Index rows_;
+  std::string likelihood_;
+  std::vector<Candidate> list_;
+};
+
+}  // namespace
+
+std::vector<Candidate> candidates_for(const OptionMap& given, Index rows) {
+  return CandidateList(given, rows).make();
+}
+
+OptionMap without_other_methods_options(OptionMap given) {
+  for (const Method* other : all_methods()) {
+    if (other->traits.name == given.at("method")) continue;
+    for (const Option& option : other->own_options()) given.erase(option.name);
+  }
+  return given;
+}
+
+}  // namespace shardgp

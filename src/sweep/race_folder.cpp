@@ -1,0 +1,91 @@
+#include "sweep/race_folder.hpp"
+
+#include <cstdlib>
+
+#include "job/run_folder.hpp"
+#include "options/saved_options.hpp"
+#include "sweep/sweep_folder.hpp"
+
+namespace shardgp {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* race_subfolder = "trials";
+constexpr const char* record_file = "race.h5";
+
+Path temporary_folder() {
+  std::string name = fs::temp_directory_path() / "shardgp-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail_to_write(name);
+  return name;
+}
+
+}  // namespace
+
+bool RaceFolder::is_unfinished(const Path& out) {
+  return is_there(out / race_subfolder / record_file) && !has_current_run(out);
+}
+
+RaceFolder::RaceFolder(const TrainOptions& options, const Notify& warn) : out_(options.job.out) {
+  if (out_.empty()) {
+    path_ = temporary_folder();
+    return;
+  }
+  const JobOptions& job = options.job;
+  path_ = out_ / race_subfolder;
+  const bool has_record = is_there(path_ / record_file);
+  if (!has_record && is_there(path_) && !is_there(path_ / FolderLock::file_name) &&
+      !fs::is_empty(path_)) {
+    fail(Fault::options,
+         "--method best keeps its trials in {}, which holds other files; move them, or choose "
+         "another --out",
+         path_.string());
+  }
+  lock_.emplace(path_, warn);
+  RunFolder::check(job, input_files(options.given, train_options()));
+  if (has_record && !job.resume && !job.overwrite) {
+    fail(Fault::options,
+         "{} already holds the trials of --method best; add --resume to continue them or "
+         "--overwrite to start again",
+         job.out);
+  }
+  if (job.resume && !has_record && holds_run(out_)) {
+    fail(Fault::options,
+         "the run in {} was not chosen by --method best; leave that option out to resume it, or "
+         "start again with --overwrite",
+         job.out);
+  }
+  if (job.resume && has_record) record_ = read_archive(path_ / record_file).entries;
+  has_begun_ = !record_.empty();
+  if (!has_begun_ && holds_run(out_ / run_file::pending)) RunFolder::give_up_overwrite(out_, warn);
+}
+
+RaceFolder::~RaceFolder() {
+  std::error_code ignored;
+  if (out_.empty()) fs::remove_all(path_, ignored);
+}
+
+void RaceFolder::write_record(const StateDict& entries) {
+  if (!std::exchange(has_begun_, true)) {
+    remove_trials();
+    has_marked_ = !out_.empty() && holds_run(out_) && !is_there(out_ / run_file::superseded);
+    if (has_marked_) File::for_writing(out_ / run_file::superseded);
+  }
+  write_archive(path_ / record_file, "race", entries);
+}
+
+void RaceFolder::give_up() const {
+  if (!record_.empty()) return;
+  remove_trials();
+  remove_file(path_ / record_file);
+  if (has_marked_) remove_file(out_ / run_file::superseded);
+}
+
+void RaceFolder::remove_trials() const {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(path_, ignored)) {
+    if (entry.is_directory() && holds_run(entry.path())) fs::remove_all(entry.path(), ignored);
+  }
+}
+
+}  // namespace shardgp

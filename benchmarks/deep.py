@@ -84,6 +84,27 @@ def quality(data: Path, folder: Path) -> None:
     publish("deep.md", "depth", table(["table", "one layer", "two", "three"], rows))
 
 
+PREDICTIVE = "--objective predictive --kernel rbf"
+OBJECTIVE_CASES = [
+    "--method deep",
+    f"--method deep {PREDICTIVE} --steps 8000",
+    f"--method svgp {PREDICTIVE} --steps 1000 --inducing 1024",
+]
+
+
+def objective_line(data: Path, folder: Path, options: str) -> Words:
+    run = train(folder / "run", data / "kin40k_train.csv", options.split(), ONE_CORE)
+    (found,) = run.evaluate(data / "kin40k_test.csv").values()
+    scores = (f"{found[name]:.3f}" for name in ("rmse", "nlpd", "coverage95"))
+    return [f"`{options}`", *scores, run.summary["steps"], f"{run.wall_seconds:.0f}"]
+
+
+def objectives(data: Path, folder: Path) -> None:
+    header = ["options", "RMSE", "NLPD", "95% coverage", "steps", "seconds on one core"]
+    lines = [objective_line(data, folder, options) for options in OBJECTIVE_CASES]
+    publish("models.md", "objectives", table(header, lines))
+
+
 def speed(data: Path, folder: Path) -> None:
     def step(source: Path, layers: int, *more: object) -> Run:
         shape = ["--inducing", 128, "--batch-size", 1024, "--samples", SAMPLES, "--kernel", "rbf"]

@@ -18,6 +18,7 @@ PACKAGES = {
     "gpjax": ["gpjax", "optax"],
     "gpytorch": ["gpytorch"],
     "gpytorch_1.14": ["gpytorch==1.14"],
+    "lightgbm": ["lightgbm"],
     "plots": ["matplotlib"],
 }
 # PyTorch's wheels bring MKL and gigabytes of CUDA. conda-forge has CPU builds on either BLAS.

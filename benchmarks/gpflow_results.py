@@ -7,11 +7,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from environments import python
-from harness import output
-from peer import KEEP_MEMORY, ONE_THREAD
+from kept_results import kept
 
-RESULTS = Path(__file__).parent / "results" / "gpflow.json"
 MOST_SECONDS = 300  # of processor time, for each table, target and optimiser
 
 
@@ -42,27 +39,14 @@ SETTINGS = {
 }
 
 
-def saved() -> dict[str, dict[str, Any]]:
-    return dict(json.loads(RESULTS.read_text())) if RESULTS.exists() else {}
-
-
-def result(data: Path, name: str, optimiser: str, target: int = 0) -> dict[str, Any]:
+def result(
+    data: Path, name: str, optimiser: str, target: int = 0, setting: Setting | None = None
+) -> dict[str, Any]:
+    case = asdict(setting or SETTINGS[name]) | {"target": target, "optimiser": optimiser}
+    case |= {part: str(data / f"{name}_{part}.csv") for part in ("train", "test")}
+    case |= {"most_seconds": MOST_SECONDS}
     key = f"{name}, target {target + 1}, {optimiser}"
-    if key not in saved():
-        print("Training GPflow:", key, flush=True)
-        case = asdict(SETTINGS[name]) | {"target": target, "optimiser": optimiser}
-        case |= {part: str(data / f"{name}_{part}.csv") for part in ("train", "test")}
-        case |= {"most_seconds": MOST_SECONDS}
-        variables = [
-            f"{variable}={value}" for variable, value in (ONE_THREAD | KEEP_MEMORY).items()
-        ]
-        script = Path(__file__).parent / "peers" / "fit_gpflow.py"
-        found = json.loads(output(["env", *variables, python("gpflow"), script, json.dumps(case)]))
-        results = sorted((saved() | {key: found}).items())
-        lines = [f" {json.dumps(label)}: {json.dumps(figures)}" for label, figures in results]
-        RESULTS.parent.mkdir(exist_ok=True)
-        RESULTS.write_text("{\n" + ",\n".join(lines) + "\n}\n")
-    return saved()[key]
+    return kept("gpflow", key, "fit_gpflow.py", [json.dumps(case)])
 
 
 def best(data: Path, name: str, target: int = 0) -> tuple[str, dict[str, Any]]:

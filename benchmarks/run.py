@@ -13,6 +13,7 @@ from pathlib import Path
 
 import accuracy
 import best_design
+import best_model
 import cores
 import decisions
 import deep
@@ -38,6 +39,7 @@ WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
     "large-m": cores.large_m,
     "simulated-fit": scaling.time_to_fit,
     "accuracy": accuracy.run,
+    "best": best_model.run,
     "hard-cases": hard_cases.run,
     "methods": defaults.method_costs,
     "neighbours-quality": neighbours.quality,
@@ -48,6 +50,7 @@ WITH_DATA: dict[str, Callable[[Path, Path], None]] = {
     "library": library.run,
     "series-quality": series.quality,
     "series-speed": series.speed,
+    "objectives": deep.objectives,
     "deep-quality": deep.quality,
     "deep-speed": deep.speed,
 }

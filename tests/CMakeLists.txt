@@ -43,6 +43,8 @@ add_test(NAME Examples.Run COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/examples
 if(NOT SHARDGP_SANITIZE)
   add_test(NAME Docs.TheTutorialRuns
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial.sh $<TARGET_FILE:shardgp>)
+  add_test(NAME Docs.EachMethodSupportsWhatTheTableSays
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/supported.sh $<TARGET_FILE:shardgp>)
   add_test(NAME Packages.AnInstalledPrefixWorks
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/prefix.sh ${PROJECT_BINARY_DIR})
   add_test(NAME Packages.CAndFortranPredictAsTheCommandDoes

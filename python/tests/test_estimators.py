@@ -285,3 +285,11 @@ def test_random_state_is_the_seed(data):
         assert fitted(random_state=kind(1)) == fitted(random_state=kind(1))
     with pytest.raises(ValueError, match="random_state"):
         fitted(random_state=0.5)
+
+
+def test_best_ranks_its_candidates_and_trains_the_winner_on_all_rows(data):
+    X, y = data
+    model = Regressor(method="best", inducing=8, steps=30).fit(X, np.exp(3 * y))
+    assert model.summary_["ranking"][0]["options"]["transform"] == "log"
+    assert model.summary_["rows"] == len(X)
+    assert_allclose(np.log(pickle.loads(pickle.dumps(model)).predict(X)) / 3, y, atol=0.25)

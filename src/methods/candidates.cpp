@@ -22,12 +22,10 @@ class CandidateList {
   std::vector<Candidate> make() {
     const bool is_small = rows_ <= auto_exact_rows;
     const bool is_gaussian = likelihood_ == "gaussian";
+    const bool has_neighbours = is_gaussian && rows_ >= fewest_rows_for_neighbours;
     const OptionMap log = {{"transform", "log"}};
     add("auto", "auto", {});
-    if (is_gaussian && rows_ >= fewest_rows_for_neighbours) {
-      add("neighbours", "neighbours", {});
-      add("neighbours-log", "neighbours", log);
-    }
+    if (has_neighbours) add("neighbours", "neighbours", {});
     if (is_gaussian && !is_small) add("deep-predictive", "deep", {{"objective", "predictive"}});
     if (rows_ >= fewest_rows_for_depth) add("deep", "deep", {});
     add("rbf", "auto", {{"kernel", "rbf"}});
@@ -35,6 +33,7 @@ class CandidateList {
     if (is_small) add("matern12", "auto", {{"kernel", "matern12"}});
     if (!is_gaussian) return list_;
     add("log", "auto", log);
+    if (has_neighbours) add("neighbours-log", "neighbours", log, "log");
     if (!is_small) add("predictive", "svgp", {{"objective", "predictive"}});
     for (const char* likelihood : {"student-t", "heteroscedastic", "negative-binomial"})
       add(likelihood, "svgp", {{"likelihood", likelihood}});
@@ -62,14 +61,15 @@ class CandidateList {
     return rows_ <= auto_exact_rows / 2 ? 0 : first_batches / 16;
   }
 
-  void add(const std::string& name, const std::string& method, OptionMap options) {
+  void add(const std::string& name, const std::string& method, OptionMap options,
+           const std::string& builds_on = "") {
     for (const auto& [option, value] : options) {
       if (!is_open(option)) return;
     }
-    const bool is_deep = method == "deep";
-    const bool may_overfit = is_deep || options.contains("objective");
+    const bool may_overfit = options.contains("objective");
     options["method"] = method;
-    list_.push_back({name, options, first_steps(method), is_deep || list_.empty(), may_overfit});
+    list_.push_back({name, options, first_steps(method), method == "deep" || list_.empty(),
+                     may_overfit, builds_on});
   }
 
   const OptionMap& given_;

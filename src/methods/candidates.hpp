@@ -18,6 +18,8 @@ struct Candidate {
   bool starts_slowly = false;
   /// Whether the winner needs a set number of steps. Otherwise it trains until it has converged.
   bool may_overfit = false;
+  /// If this names an earlier candidate, it is tried only if that one began better than `auto`.
+  std::string builds_on = {};
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -25,6 +27,7 @@ struct Candidate {
     field("first_steps", self.first_steps);
     field("starts_slowly", self.starts_slowly);
     field("may_overfit", self.may_overfit);
+    field("builds_on", self.builds_on);
   }
 };
 

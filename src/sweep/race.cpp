@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "likelihoods/special.hpp"
+
 namespace shardgp {
 namespace {
 
@@ -16,12 +18,27 @@ constexpr double least_allowance = 150;
 
 }  // namespace
 
+// If many targets have the same value, such as zero, narrow error bars on those rows can lower the
+// NLPD without limit while the other rows get worse. So what the error bars gain over one constant
+// error bar counts in full only up to a nat.
+double TrialResult::score() const {
+  if (std::isnan(rmse)) return nlpd;
+  const double with_constant_bar = std::log(rmse) + (special::log_two_pi + 1) / 2;
+  return nlpd + 0.9 * std::max(with_constant_bar - nlpd - 1, 0.0) + std::log(rmse);
+}
+
 const TrialResult& Race::Entrant::best() const {
   return *std::ranges::min_element(trials, {}, &TrialResult::score);
 }
 
 double Race::Entrant::gain() const {
   return trials.size() < 2 ? INFINITY : trials.end()[-2].score() - trials.back().score();
+}
+
+double Race::Entrant::seconds() const {
+  double sum = 0;
+  for (const TrialResult& trial : trials) sum += trial.seconds;
+  return sum;
 }
 
 Race::Race(const std::vector<Candidate>& candidates, Index held_out_rows)
@@ -46,9 +63,16 @@ const Race::Entrant& Race::leader() const {
   });
 }
 
+bool Race::is_worth_starting(const Candidate& candidate) const {
+  return candidate.builds_on.empty() || std::ranges::any_of(entrants_, [&](const Entrant& own) {
+           return own.candidate.name == candidate.builds_on && !own.trials.empty() &&
+                  own.trials[0].score() < entrants_[0].trials[0].score();
+         });
+}
+
 bool Race::goes_on(const Entrant& entrant) const {
   if (!entrant.refusal.empty()) return false;
-  if (entrant.trials.empty()) return true;
+  if (entrant.trials.empty()) return is_worth_starting(entrant.candidate);
   if (entrant.trials.back().is_final || entrant.trials.size() == most_trials ||
       entrant.gain() < least_gain)
     return false;
@@ -61,26 +85,23 @@ bool Race::goes_on(const Entrant& entrant) const {
 // takes as long as all trials before it, and training the winner at least twice as long.
 Race::Entrant* Race::next() {
   if (!has_result()) return entrants_.data();
-  const auto seconds_of = [](const Entrant& own) {
-    double sum = 0;
-    for (const TrialResult& trial : own.trials) sum += trial.seconds;
-    return sum;
-  };
   const Entrant& first = leader();
   const double allowance =
       std::max(least_allowance,
-               (first.gain() >= least_gain && first.trials.size() > 1 ? 5 : 2) * seconds_of(first));
+               (first.gain() >= least_gain && first.trials.size() > 1 ? 5 : 2) * first.seconds());
   const auto turn = [](const Entrant& own) {
     return std::pair(own.trials.size(), own.trials.empty() ? 0 : own.best().score());
   };
   Entrant* chosen = nullptr;
+  bool has_rival = false;
   for (Entrant& own : entrants_) {
-    const bool fits =
-        &own == &first || own.trials.empty() || seconds() + seconds_of(own) < allowance;
-    if (!is_cut_short && fits && goes_on(own) && (chosen == nullptr || turn(own) < turn(*chosen)))
-      chosen = &own;
+    const bool fits = &own == &first || own.trials.empty() || seconds() + own.seconds() < allowance;
+    if (is_cut_short || !fits || !goes_on(own)) continue;
+    has_rival |= &own != &first;
+    if (chosen == nullptr || turn(own) < turn(*chosen)) chosen = &own;
   }
-  return chosen;
+  // A leader without a rival goes on only to find its number of steps.
+  return has_rival || first.candidate.may_overfit ? chosen : nullptr;
 }
 
 std::optional<Index> Race::final_steps() const {
@@ -93,9 +114,7 @@ std::optional<Index> Race::final_steps() const {
 
 double Race::seconds() const {
   double sum = 0;
-  for (const Entrant& entrant : entrants_) {
-    for (const TrialResult& trial : entrant.trials) sum += trial.seconds;
-  }
+  for (const Entrant& entrant : entrants_) sum += entrant.seconds();
   return sum;
 }
 
@@ -118,6 +137,7 @@ Json Race::ranking() const {
                     {"rmse", best.rmse},
                     {"coverage95", best.coverage},
                     {"bytes", static_cast<Index>(best.bytes)},
+                    {"trial_seconds", own->seconds()},
                     {"seconds_a_row", best.seconds_a_row}});
   }
   return json;

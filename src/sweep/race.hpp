@@ -20,7 +20,7 @@ struct TrialResult {
 
   /// Returns the figure that ranks the candidates, in nats. Lower is better. An error that is 1%
   /// smaller counts as much as an NLPD that is 0.01 lower.
-  [[nodiscard]] double score() const { return nlpd + (std::isnan(rmse) ? 0 : std::log(rmse)); }
+  [[nodiscard]] double score() const;
 
   template <class Self, class Field>
   static void fields(Self& self, Field field) {
@@ -49,6 +49,7 @@ class Race {
     [[nodiscard]] const TrialResult& best() const;
     /// Returns by how much the last doubling of the steps lowered the score.
     [[nodiscard]] double gain() const;
+    [[nodiscard]] double seconds() const;
     [[nodiscard]] Index next_steps() const { return candidate.first_steps << trials.size(); }
   };
 
@@ -76,6 +77,7 @@ class Race {
 
  private:
   [[nodiscard]] double handicap(const Entrant& entrant) const;
+  [[nodiscard]] bool is_worth_starting(const Candidate& candidate) const;
   [[nodiscard]] bool goes_on(const Entrant& entrant) const;
 
   std::vector<Entrant> entrants_;

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <csignal>
 
 #include "support/fitting.hpp"
@@ -69,12 +71,14 @@ class Best : public Fitting {
     const Array x = uniforms(150, 1);
     write("t.csv", "x,y", {x, (3 * (5 * x).sin() + 0.03 * normals(150, 2)).exp()});
   }
-  static constexpr const char* best =
-      "train --data t.csv --method best --inducing 8 --steps 300 --out ";
+  static std::string best(const std::string& out, int steps = 40) {
+    return fmt::format("train --data t.csv --method best --inducing 8 --steps {} --out {}", steps,
+                       out);
+  }
 };
 
 TEST_F(Best, TheWinnerIsAnOrdinaryRunOnAllRows) {
-  const Result result = succeed(best + std::string("run"), 2);
+  const Result result = succeed(best("run"), 2);
   EXPECT_TRUE(
       mentions(result.out, {"30 held-out rows", "us a row", "The winner is log", "student-t"}));
   const Report found = summary("run");
@@ -87,24 +91,24 @@ TEST_F(Best, TheWinnerIsAnOrdinaryRunOnAllRows) {
   EXPECT_FALSE(exists("run/trials/auto"));
 
   // The same command finds its work done, and another must say what it wants.
-  EXPECT_EQ(succeed(best + std::string("run --resume")).out.find("NLPD"), std::string::npos);
-  EXPECT_TRUE(fails(best + std::string("run"), 64, {"--resume", "--overwrite"}));
-  EXPECT_TRUE(fails(best + std::string("again --resume"), 64, {"not chosen by --method best"}));
+  EXPECT_EQ(succeed(best("run --resume")).out.find("NLPD"), std::string::npos);
+  EXPECT_TRUE(fails(best("run"), 64, {"--resume", "--overwrite"}));
+  EXPECT_TRUE(fails(best("again --resume"), 64, {"not chosen by --method best"}));
 }
 
 TEST_F(Best, ItChangesNothingThatTheUserHasSet) {
-  succeed(best + std::string("run --likelihood gaussian --transform none --kernel matern32"));
+  succeed(best("run --likelihood gaussian --transform none --kernel matern32"));
   EXPECT_EQ(summary("run").text("/kernel"), "matern32");
   EXPECT_EQ(summary("run").text("/ranking/0/candidate"), "auto");
 }
 
 TEST_F(Best, AStoppedRaceResumesAndSparesTheRunThatItOverwrites) {
-  succeed(best + std::string("whole"));
+  succeed(best("whole", 300));
   for (const int signal : {SIGTERM, SIGKILL}) {
     std::filesystem::remove_all("run");
     train("--steps 2");
     const std::string old = read_text("run/model.h5");
-    Process job(shardgp(best + std::string("run --overwrite")));
+    Process job(shardgp(best("run --overwrite", 300)));
     ASSERT_TRUE(job.wait_until([] { return exists("run/trials/rbf/checkpoint.h5"); }));
     job.signal(signal);
     EXPECT_EQ(job.wait().code, signal == SIGTERM ? 75 : 128 + SIGKILL);
@@ -115,21 +119,21 @@ TEST_F(Best, AStoppedRaceResumesAndSparesTheRunThatItOverwrites) {
 }
 
 TEST_F(Best, ATimeLimitEndsTheTrialsAndStillGivesAModel) {
-  const std::string command = best + std::string("run --resume --max-time 20ms");
+  const std::string command = best("run --resume --max-time 20ms");
   EXPECT_EQ(run(command, 2).code, 75);
-  succeed(best + std::string("run --resume --max-time 1h"));
+  succeed(best("run --resume --max-time 1h"));
   EXPECT_EQ(summary("run")["/rows"], 150);
 }
 
 TEST_F(Best, BadInputLeavesNothingBehind) {
-  EXPECT_TRUE(fails(best + std::string("run --target z"), 64, {"'z'"}, 2));
+  EXPECT_TRUE(fails(best("run --target z"), 64, {"'z'"}, 2));
   EXPECT_FALSE(exists("run"));
   std::filesystem::create_directories("run/trials");
   write_text("run/trials/notes.txt", "mine");
-  EXPECT_TRUE(fails(best + std::string("run --overwrite"), 64, {"holds other files"}));
+  EXPECT_TRUE(fails(best("run --overwrite"), 64, {"holds other files"}));
   EXPECT_TRUE(fails("cross-validate --data t.csv --method best", 64, {"only with train"}));
   write_text("t.csv", "x,y\n1,2\n2,3\n3,5\n");
-  EXPECT_TRUE(fails(best + std::string("few"), 65, {"needs 20 rows"}));
+  EXPECT_TRUE(fails(best("few"), 65, {"needs 20 rows"}));
 }
 
 }  // namespace

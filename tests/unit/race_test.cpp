@@ -61,6 +61,23 @@ TEST(Races, AWinnerThatOverfitsKeepsItsBestSteps) {
   EXPECT_EQ(race.final_steps(), 200);
 }
 
+TEST(Races, ALeaderWithoutARivalIsNotTriedFurther) {
+  std::map<std::string, int> counts;
+  const Race race = run_race({{{"auto", {}, 0}, {2.0}},
+                              {{"log", {}, 0}, {2.1}},
+                              {{"more-log", {}, 0, false, false, "log"}, {0.5}},
+                              {{"deep", {}, 100, true}, {1.0, 0.5}}},
+                             counts);
+  EXPECT_EQ(counts, (std::map<std::string, int>{{"auto", 1}, {"log", 1}, {"deep", 1}}));
+  EXPECT_EQ(race.final_steps(), std::nullopt);
+}
+
+TEST(Races, ASpikeOnOneValueDoesNotOutweighLargeErrors) {
+  const TrialResult sound{.nlpd = 2.1, .rmse = 2.2};
+  EXPECT_LT(sound.score(), (TrialResult{.nlpd = -1.5, .rmse = 5.2}.score()));
+  EXPECT_GT(sound.score(), (TrialResult{.nlpd = -1.5, .rmse = 2.3}.score()));
+}
+
 TEST(Races, ACostlyChallengerStopsAtTheAllowance) {
   std::map<std::string, int> counts;
   const Race race = run_race(

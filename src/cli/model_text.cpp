@@ -102,7 +102,9 @@ std::string latents_text(const Json& model) {
     if (latent.contains("fit") && ++count <= most_listed_targets)
       text += line(name, fit_text(latent["fit"]));
   }
-  return text + fmt::format("  Together they leave out {} of the targets' variance.\n",
+  if (count > most_listed_targets)
+    text += fmt::format("  and {} more.\n", count - most_listed_targets);
+  return text + fmt::format("  Their basis leaves out {} of the targets' variance.\n",
                             percent(model["left_out_share"]));
 }
 

@@ -61,7 +61,11 @@ std::vector<AllowedRange> allowed_ranges(const std::vector<Limit>& limits) {
   return ranges;
 }
 
-void warn_of_offset(const LoadedModel& model, const Notify& warn) {
+void warn_of_caveats(const LoadedModel& model, const Notify& warn) {
+  if (model.spec().design.objective == "predictive")
+    warn(
+        "the predictive objective does not separate the noise from the function, so the model's "
+        "uncertainty includes both");
   const std::string& offset = model.spec().target.offset_column;
   if (offset.empty()) return;
   warn(fmt::format(

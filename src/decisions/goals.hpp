@@ -39,8 +39,8 @@ struct AllowedRange {
 /// Returns one range for each target that has a limit.
 std::vector<AllowedRange> allowed_ranges(const std::vector<Limit>& limits);
 
-/// Warns that a model's offset is taken as 0, if it has one.
-void warn_of_offset(const LoadedModel& model, const Notify& warn);
+/// Warns if a model's offset is taken as 0, or if its latent function includes the noise.
+void warn_of_caveats(const LoadedModel& model, const Notify& warn);
 
 /// Returns `--minimize` and `--maximize`.
 OptionTable goal_options();

@@ -112,7 +112,7 @@ BestDesign find_best_design(const LoadedModel& model, const InputSpace& space,
                             const OptimizationRequest& request, const Context& context,
                             const Notify& progress, const Notify& warn) {
   require_few_inputs(space, "optimize");
-  warn_of_offset(model, warn);
+  warn_of_caveats(model, warn);
   const DesignCriteria criteria(model, request);
   const LocalOptimum best =
       search_from_many_starts({space, criteria, criteria.constraints()},

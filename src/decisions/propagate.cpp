@@ -106,7 +106,7 @@ Propagated propagate_inputs(const LoadedModel& model, const InputSpace& space,
   require_few_inputs(space, "propagate");
   context.team.leader([&] { check_output(request.report, request.read_files); });
   warn_of_unlisted(space, warn);
-  warn_of_offset(model, warn);
+  warn_of_caveats(model, warn);
   Propagated found{distributions_of(model, space, context, progress), {}};
   if (!request.limits.empty()) {
     found.failure = failure_probability(model, space, request.limits, request.points, request.draws,

@@ -49,10 +49,10 @@ std::vector<plot::Sentence> failure_verdict(const FailureProbability& failure, s
                      "below {:.2g}, with 95% confidence.",
                      failure.points, what, failure.upper)}};
   }
-  std::vector<plot::Sentence> sentences = {
-      {fmt::format("The probability of breaking {} is {:.3g}, with a 95% interval from {:.3g} to "
-                   "{:.3g}.",
-                   what, failure.value, failure.lower, failure.upper)}};
+  std::vector<plot::Sentence> sentences = {{fmt::format(
+      "The probability of breaking {} is {:.3g}, with a cautious 95% interval from {:.3g} to "
+      "{:.3g}.",
+      what, failure.value, failure.lower, failure.upper)}};
   const double width = failure.upper - failure.lower;
   if (width < failure.value / 2) return sentences;
   // The integration alone would give an interval of four standard errors.
@@ -60,8 +60,7 @@ std::vector<plot::Sentence> failure_verdict(const FailureProbability& failure, s
       {width < 6 * failure.standard_error
            ? "The interval is wide because so few points fail. More --points would narrow it."
            : "The interval is wide because the surrogate is unsure where the limit is reached. "
-             "More "
-             "runs within the inputs' distributions would narrow it, and suggest --bounds can "
+             "More runs within the inputs' distributions would narrow it, and suggest --bounds can "
              "choose them.",
        plot::Tone::note});
   return sentences;

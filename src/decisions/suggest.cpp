@@ -83,7 +83,7 @@ Chunk suggest_runs(const LoadedModel* model, const InputSpace& space, ModelTable
     context.team.each([&] { runs = first_design(space, request.count, context.seed); });
   } else {
     if (candidates == nullptr) require_few_inputs(space, "suggest");
-    if (request.goal) warn_of_offset(*model, warn);
+    if (request.goal) warn_of_caveats(*model, warn);
     const Region region{space, candidates == nullptr
                                    ? CandidateScan()
                                    : scan_of(*candidates, *model, context.team, progress, warn)};

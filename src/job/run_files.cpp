@@ -27,6 +27,10 @@ FoundCheckpoint checkpoint_after(Index steps, const Path& folder, const Notify& 
 }
 
 [[noreturn]] void refuse_folder_without_run(const Path& folder) {
+  if (is_there(folder / run_file::trials / run_file::race))
+    fail(Fault::missing,
+         "the trials of --method best in {} are not finished; add --resume to train to go on",
+         folder.string());
   fail(Fault::missing, "{} holds no {}; name {}", folder.string(), run_file::model,
        holds_sweep(folder) ? "the folder of one of this sweep's runs"
                            : "the folder that train wrote");

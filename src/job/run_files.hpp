@@ -22,6 +22,9 @@ inline constexpr std::array all = {model,  checkpoint, previous_checkpoint,
 constexpr const char* pending = ".pending";
 /// Marks a run that a sweep is going to overwrite. It is removed with that run.
 constexpr const char* superseded = ".superseded";
+/// The subfolder of `--method best`, and the record of its trials in that subfolder.
+constexpr const char* trials = "trials";
+constexpr const char* race = "race.h5";
 }  // namespace run_file
 
 namespace sweep_file {

@@ -41,7 +41,7 @@ class CandidateList {
   }
 
  private:
-  // The scores of a basis are the same for all candidates only if the targets keep their scale.
+  // Correlated targets are scored by their latent GPs, which compare only on the same scale.
   [[nodiscard]] bool is_open(const std::string& option) const {
     const auto is_set = [&](const std::string& name, const char* unless) {
       return given_.contains(name) && lowercase(given_.at(name)) != unless;
@@ -82,6 +82,20 @@ class CandidateList {
 
 std::vector<Candidate> candidates_for(const OptionMap& given, Index rows) {
   return CandidateList(given, rows).make();
+}
+
+void require_use_of_own_options(const OptionMap& given, const std::vector<Candidate>& candidates) {
+  for (const Method* method : all_methods()) {
+    const bool is_tried = std::ranges::any_of(candidates, [&](const Candidate& own) {
+      return own.options.at("method") == method->traits.name;
+    });
+    for (const Option& option : method->own_options()) {
+      if (!is_tried && given.contains(option.name) && given.at(option.name) != option.fallback)
+        fail(Fault::options,
+             "--{} is for {}, which --method best does not try on this table; leave it out",
+             option.name, method->traits.name);
+    }
+  }
 }
 
 OptionMap without_other_methods_options(OptionMap given) {

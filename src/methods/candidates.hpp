@@ -36,6 +36,9 @@ struct Candidate {
 /// the other options, which shows when they are tried.
 std::vector<Candidate> candidates_for(const OptionMap& given, Index rows);
 
+/// Refuses an option of one method if no candidate has that method.
+void require_use_of_own_options(const OptionMap& given, const std::vector<Candidate>& candidates);
+
 /// Returns the options without those that belong to another method than the one that they name.
 OptionMap without_other_methods_options(OptionMap given);
 

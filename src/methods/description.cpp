@@ -93,7 +93,7 @@ Json describe(const SavedModel& model) {
   const Design& design = model.spec().design;
   Json json = {{"method", design.method}};
   const Method& method = find_method(design.method);
-  if (method.traits.has_tight_bound) json["bound"] = design.bound;
+  if (method.traits.has_tight_bound && design.objective == "elbo") json["bound"] = design.bound;
   if (design.objective != "elbo") json["trained_on"] = design.objective;
   method.describe(model.spec(), json);
   if (model.is_correlated()) json.update({{"outputs", "correlated"}, {"latents", design.latents}});

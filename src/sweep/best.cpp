@@ -8,6 +8,7 @@
 #include "options/saved_options.hpp"
 #include "sweep/race.hpp"
 #include "sweep/race_folder.hpp"
+#include "sweep/ranking_text.hpp"
 #include "sweep/sweep.hpp"
 #include "sweep/sweep_folder.hpp"
 
@@ -55,22 +56,12 @@ TrialResult result_of(const TrainingResult& training, const SavedModel& model, c
   return result;
 }
 
-std::string ranking_text(const Json& ranking) {
-  const auto figure = [](const Json& value) {
-    return std::isnan(value.get<double>()) ? "-" : number_text(value, 5);
-  };
-  std::string text =
-      fmt::format("\n{:<18} {:<10} {:>6} {:>11} {:>11} {:>9} {:>10} {:>9}", "candidate", "method",
-                  "steps", "nlpd", "rmse", "coverage", "MB", "us a row");
-  for (const Json& own : ranking) {
-    text += fmt::format("\n{:<18} {:<10} {:>6} {:>11} {:>11} {:>9} {:>10} {:>9.1f}",
-                        own["candidate"].get<std::string>(), own["method"].get<std::string>(),
-                        own["steps"].get<Index>(), figure(own["nlpd"]), figure(own["rmse"]),
-                        figure(own["coverage95"]),
-                        fmt::format("{:.2f}", own["bytes"].get<double>() / 1e6),
-                        1e6 * own["seconds_a_row"].get<double>());
-  }
-  return text;
+void require_enough_rows(Index rows) {
+  if (rows >= fewest_rows_to_compare) return;
+  fail(Fault::data,
+       "--method best needs {} usable rows to compare models on, and there are {}; use --method "
+       "auto",
+       fewest_rows_to_compare, rows);
 }
 
 class BestModelSearch {
@@ -84,6 +75,8 @@ class BestModelSearch {
     try {
       hold_trials();
     } catch (const Stopped&) {
+      observer_.notice(
+          "The trials are not finished, so there is no model yet. Their results so far are kept.");
       TrainingResult stopped;
       stopped.ranks = team_.size();
       stopped.summarise({{"method", best_method}});
@@ -133,11 +126,7 @@ class BestModelSearch {
     if (options_.data.files.paths.empty() && !make_source_)
       fail(Fault::options, "--data is missing; name the table to train on");
     const Index rows = count_rows(options_.data.files, true);
-    if (rows < fewest_rows_to_compare) {
-      fail(Fault::data,
-           "--method best needs {} rows to compare models on, and there are {}; use --method auto",
-           fewest_rows_to_compare, rows);
-    }
+    require_enough_rows(rows);
     const double share = options_.data.holdout.value_or(
         std::min(held_out_share, most_held_out_rows / static_cast<double>(rows)));
     const std::string& file = options_.validation.file;
@@ -145,7 +134,18 @@ class BestModelSearch {
     const Index held_out = file.empty() ? std::llround(share * static_cast<double>(rows))
                                         : count_rows({{file}, options_.data.files.reading}, false);
     race_ = Race(candidates_for(options_.given, rows), std::max<Index>(held_out, 1));
-    observer_.notice(fmt::format("Trying several models, and scoring them on {}.",
+  }
+
+  // Only the first trial shows how many of the rows are usable.
+  void replan_race(const SavedModel& first) {
+    const Index rows = first.usage.table_rows - first.usage.dropped;
+    require_enough_rows(rows);
+    const Index held_out = holdout_.empty() ? race_.held_out_rows() : rows - first.rows;
+    const std::vector<Candidate> candidates = candidates_for(options_.given, rows);
+    require_use_of_own_options(options_.given, candidates);
+    race_ = Race(candidates, std::max<Index>(held_out, 1));
+    observer_.notice(fmt::format("Trying several models, and scoring {} on {}.",
+                                 first.is_correlated() ? "their latent GPs" : "them",
                                  count_of(held_out, "held-out row")));
   }
 
@@ -200,7 +200,7 @@ class BestModelSearch {
 
   void try_once(Race::Entrant& entrant) {
     const double began = team_.now();
-    const Candidate& candidate = entrant.candidate;
+    const Candidate candidate = entrant.candidate;
     const Index steps = entrant.next_steps();
     OptionMap given = options_of(candidate, steps > 0 ? std::optional(steps) : std::nullopt);
     given["out"] = trials_ / candidate.name;
@@ -220,7 +220,12 @@ class BestModelSearch {
     result.is_final = result.steps < steps || steps == 0;
     result.seconds = team_.now() - began;
     result = load_fields<TrialResult>(team_.from_leader([&] { return save_fields(result); }));
-    entrant.trials.push_back(result);
+    if (race_.has_result()) {
+      entrant.trials.push_back(result);
+    } else {
+      replan_race(*training.model);
+      race_.next()->trials.push_back(result);
+    }
     observer_.notice(fmt::format(
         "  {:<18} NLPD {:<10} {}after {}", candidate.name, number_text(result.nlpd, 5),
         std::isnan(result.rmse) ? "" : fmt::format("RMSE {:<11} ", number_text(result.rmse, 5)),
@@ -230,14 +235,15 @@ class BestModelSearch {
   TrainingResult train_winner() {
     team_.leader([&] { folder_->remove_trials(); });
     const Candidate& winner = race_.leader().candidate;
-    TrainOptions run = read_train_options(options_of(winner, race_.final_steps()));
-    const Json ranking = race_.ranking();
-    run.ranking = ranking.dump();
+    OptionMap given = options_of(winner, race_.final_steps());
+    for (const char* name : {"holdout", "validation", "patience"}) given.erase(name);
+    TrainOptions run = read_train_options(given);
+    run.ranking = race_.ranking().dump();
     std::string flags;
     for (const auto& [name, value] : winner.options) flags += fmt::format(" --{} {}", name, value);
     if (const auto steps = run.model.optimizer.steps) flags += fmt::format(" --steps {}", *steps);
     observer_.notice(fmt::format("{}\n\nThe winner is {}, which is now trained on all rows:{}\n",
-                                 ranking_text(ranking), winner.name, flags));
+                                 ranking_text(race_), winner.name, flags));
     return launch(std::move(run), 1, observer_);
   }
 
@@ -252,18 +258,41 @@ class BestModelSearch {
   Race race_;
 };
 
+// An ordinary run in a folder that may hold a finished race. Resuming the winner keeps its ranking,
+// and a new run removes the race as soon as it has taken a step.
+TrainingResult train_beside_race(TrainOptions options, Team& team, Observer observer,
+                                 std::unique_ptr<Source> source) {
+  const Path out = options.job.out;
+  if (out.empty()) return train_on_table(options, team, observer, std::move(source));
+  if (options.job.resume) {
+    const StateDict record = team.from_leader([&] { return RaceFolder::record_in(out); });
+    if (!record.empty()) options.ranking = Race::load(record.part("race")).ranking().dump();
+    return train_on_table(options, team, observer, std::move(source));
+  }
+  bool is_pending = team.leads();
+  const auto forget = [&] {
+    if (std::exchange(is_pending, false)) RaceFolder::forget(out);
+  };
+  observer.progress = [&forget, progress = observer.progress](const StepRecord& record) {
+    forget();
+    progress(record);
+  };
+  TrainingResult result = train_on_table(options, team, observer, std::move(source));
+  if (result.model) team.leader(forget);
+  return result;
+}
+
 }  // namespace
 
 TrainingResult train_or_choose(const TrainOptions& options, Team& team, const Observer& observer,
                                const SourceMaker& make_source) {
+  const JobOptions& job = options.job;
   bool resumes_race = false;
-  team.leader([&] {
-    resumes_race = options.job.resume && !options.job.out.empty() &&
-                   RaceFolder::is_unfinished(options.job.out);
-  });
+  team.leader(
+      [&] { resumes_race = job.resume && !job.out.empty() && RaceFolder::is_unfinished(job.out); });
   if (team.any(resumes_race) || options.model.design.method == best_method)
     return BestModelSearch(options, team, observer, make_source).run();
-  return train_on_table(options, team, observer, make_source ? make_source() : nullptr);
+  return train_beside_race(options, team, observer, make_source ? make_source() : nullptr);
 }
 
 }  // namespace shardgp

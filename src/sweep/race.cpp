@@ -46,11 +46,11 @@ Race::Race(const std::vector<Candidate>& candidates, Index held_out_rows)
   for (const Candidate& candidate : candidates) entrants_.push_back({candidate});
 }
 
-// The difference between two models' scores has a standard error of about 1/√rows. To replace
-// `auto`, a candidate must be better by that much, and not worse by more in either figure.
+// To replace `auto`, a candidate must be better by a standard error, and not worse by more than
+// that in either figure.
 double Race::handicap(const Entrant& entrant) const {
   if (&entrant == entrants_.data()) return 0;
-  const double error = 1 / std::sqrt(static_cast<double>(held_out_rows_));
+  const double error = standard_error();
   const TrialResult& own = entrant.best();
   const TrialResult& usual = entrants_[0].best();
   const bool is_worse = own.nlpd > usual.nlpd + error || std::log(own.rmse / usual.rmse) > error;
@@ -133,6 +133,7 @@ Json Race::ranking() const {
                     {"method", best.method},
                     {"options", own->candidate.options},
                     {"steps", best.steps},
+                    {"score", best.score()},
                     {"nlpd", best.nlpd},
                     {"rmse", best.rmse},
                     {"coverage95", best.coverage},

@@ -67,6 +67,11 @@ class Race {
     return !entrants_.empty() && !entrants_[0].trials.empty();
   }
   [[nodiscard]] double seconds() const;
+  [[nodiscard]] Index held_out_rows() const { return held_out_rows_; }
+  /// Returns roughly the standard error of the difference between two models' scores.
+  [[nodiscard]] double standard_error() const {
+    return 1 / std::sqrt(static_cast<double>(held_out_rows_));
+  }
   /// Lists the entrants that were trained, with the leader first and then by their scores.
   [[nodiscard]] Json ranking() const;
 

@@ -11,19 +11,34 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* race_subfolder = "trials";
-constexpr const char* record_file = "race.h5";
-
 Path temporary_folder() {
   std::string name = fs::temp_directory_path() / "shardgp-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) fail_to_write(name);
   return name;
 }
 
+void remove_runs_in(const Path& folder) {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.is_directory() && holds_run(entry.path())) fs::remove_all(entry.path(), ignored);
+  }
+}
+
 }  // namespace
 
+StateDict RaceFolder::record_in(const Path& out) {
+  const Path record = out / run_file::trials / run_file::race;
+  return is_there(record) ? read_archive(record).entries : StateDict();
+}
+
+void RaceFolder::forget(const Path& out) {
+  std::error_code ignored;
+  if (fs::remove(out / run_file::trials / run_file::race, ignored))
+    remove_runs_in(out / run_file::trials);
+}
+
 bool RaceFolder::is_unfinished(const Path& out) {
-  return is_there(out / race_subfolder / record_file) && !has_current_run(out);
+  return is_there(out / run_file::trials / run_file::race) && !has_current_run(out);
 }
 
 RaceFolder::RaceFolder(const TrainOptions& options, const Notify& warn) : out_(options.job.out) {
@@ -32,8 +47,8 @@ RaceFolder::RaceFolder(const TrainOptions& options, const Notify& warn) : out_(o
     return;
   }
   const JobOptions& job = options.job;
-  path_ = out_ / race_subfolder;
-  const bool has_record = is_there(path_ / record_file);
+  path_ = out_ / run_file::trials;
+  const bool has_record = is_there(path_ / run_file::race);
   if (!has_record && is_there(path_) && !is_there(path_ / FolderLock::file_name) &&
       !fs::is_empty(path_)) {
     fail(Fault::options,
@@ -55,7 +70,7 @@ RaceFolder::RaceFolder(const TrainOptions& options, const Notify& warn) : out_(o
          "start again with --overwrite",
          job.out);
   }
-  if (job.resume && has_record) record_ = read_archive(path_ / record_file).entries;
+  if (job.resume) record_ = record_in(out_);
   has_begun_ = !record_.empty();
   if (!has_begun_ && holds_run(out_ / run_file::pending)) RunFolder::give_up_overwrite(out_, warn);
 }
@@ -71,21 +86,16 @@ void RaceFolder::write_record(const StateDict& entries) {
     has_marked_ = !out_.empty() && holds_run(out_) && !is_there(out_ / run_file::superseded);
     if (has_marked_) File::for_writing(out_ / run_file::superseded);
   }
-  write_archive(path_ / record_file, "race", entries);
+  write_archive(path_ / run_file::race, "race", entries);
 }
 
 void RaceFolder::give_up() const {
   if (!record_.empty()) return;
   remove_trials();
-  remove_file(path_ / record_file);
+  remove_file(path_ / run_file::race);
   if (has_marked_) remove_file(out_ / run_file::superseded);
 }
 
-void RaceFolder::remove_trials() const {
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(path_, ignored)) {
-    if (entry.is_directory() && holds_run(entry.path())) fs::remove_all(entry.path(), ignored);
-  }
-}
+void RaceFolder::remove_trials() const { remove_runs_in(path_); }
 
 }  // namespace shardgp

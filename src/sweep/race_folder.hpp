@@ -13,6 +13,11 @@ class RaceFolder {
   /// Returns whether `out` holds a race whose winner has not started to train.
   static bool is_unfinished(const Path& out);
 
+  /// Returns the record of the race that chose the run in `out`, which is empty if none did.
+  static StateDict record_in(const Path& out);
+  /// Removes any race from `out`, whose run is being replaced by one of another kind.
+  static void forget(const Path& out);
+
   /// Refuses now whatever the winner's run would refuse later. If the options name no folder, the
   /// trials go into a temporary one.
   RaceFolder(const TrainOptions& options, const Notify& warn);

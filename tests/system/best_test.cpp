@@ -80,7 +80,7 @@ class Best : public Fitting {
 TEST_F(Best, TheWinnerIsAnOrdinaryRunOnAllRows) {
   const Result result = succeed(best("run"), 2);
   EXPECT_TRUE(
-      mentions(result.out, {"30 held-out rows", "us a row", "The winner is log", "student-t"}));
+      mentions(result.out, {"30 held-out rows", "ms per row", "The winner is log", "student-t"}));
   const Report found = summary("run");
   EXPECT_EQ(found["/rows"], 150);
   EXPECT_EQ(found.text("/ranking/0/options/transform"), "log");
@@ -94,10 +94,15 @@ TEST_F(Best, TheWinnerIsAnOrdinaryRunOnAllRows) {
   EXPECT_EQ(succeed(best("run --resume")).out.find("NLPD"), std::string::npos);
   EXPECT_TRUE(fails(best("run"), 64, {"--resume", "--overwrite"}));
   EXPECT_TRUE(fails(best("again --resume"), 64, {"not chosen by --method best"}));
+  succeed("train --out run --resume");
+  EXPECT_EQ(summary("run").text("/ranking/0/candidate"), "log");
+  train("--steps 2");
+  EXPECT_TRUE(fails(best("run --resume"), 64, {"not chosen by --method best"}));
 }
 
 TEST_F(Best, ItChangesNothingThatTheUserHasSet) {
-  succeed(best("run --likelihood gaussian --transform none --kernel matern32"));
+  succeed(best("run --likelihood gaussian --transform none --kernel matern32 --holdout 0.3"));
+  EXPECT_EQ(summary("run")["/rows"], 150);
   EXPECT_EQ(summary("run").text("/kernel"), "matern32");
   EXPECT_EQ(summary("run").text("/ranking/0/candidate"), "auto");
 }
@@ -132,8 +137,12 @@ TEST_F(Best, BadInputLeavesNothingBehind) {
   write_text("run/trials/notes.txt", "mine");
   EXPECT_TRUE(fails(best("run --overwrite"), 64, {"holds other files"}));
   EXPECT_TRUE(fails("cross-validate --data t.csv --method best", 64, {"only with train"}));
+  EXPECT_TRUE(fails(best("other --pep-alpha 0.3"), 64, {"--pep-alpha", "does not try"}));
+  write("t.csv", "x,w,y",
+        {uniforms(50, 1), (Array::LinSpaced(50, 0, 49) < 15).cast<double>(), normals(50, 2)});
+  EXPECT_TRUE(fails(best("few --weights w"), 65, {"needs 20 usable rows", "15"}));
   write_text("t.csv", "x,y\n1,2\n2,3\n3,5\n");
-  EXPECT_TRUE(fails(best("few"), 65, {"needs 20 rows"}));
+  EXPECT_TRUE(fails(best("few"), 65, {"needs 20 usable rows"}));
 }
 
 }  // namespace

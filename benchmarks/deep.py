@@ -86,7 +86,6 @@ def quality(data: Path, folder: Path) -> None:
 
 PREDICTIVE = "--objective predictive --kernel rbf"
 OBJECTIVE_CASES = [
-    "--method deep",
     f"--method deep {PREDICTIVE} --steps 8000",
     f"--method svgp {PREDICTIVE} --steps 1000 --inducing 1024",
 ]

@@ -26,7 +26,14 @@ def test_the_parameters_are_the_options(command):
     everything = Regressor(**dict.fromkeys(Regressor().get_params(), "1"))
     assert set(everything._given_options()) == options - ABOUT_FILES
     only_for_numbers = Regressor().get_params().keys() - Classifier().get_params().keys()
-    assert only_for_numbers == {"bound", "pep_alpha", "target_transform", "outputs", "latents"}
+    assert only_for_numbers == {
+        "bound",
+        "objective",
+        "pep_alpha",
+        "target_transform",
+        "outputs",
+        "latents",
+    }
 
 
 @pytest.mark.parametrize("method", ["sgpr", "svgp", "deep"])

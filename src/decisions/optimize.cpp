@@ -17,6 +17,9 @@ class DesignCriteria {
       : model_(model), goal_(request.goal), z_(special::normal_quantile(request.probability)) {
     std::ranges::copy_if(request.limits, std::back_inserter(limits_),
                          [](const Limit& limit) { return std::isfinite(limit.latent); });
+    spreads_[goal_.target] = Link(model.targets[goal_.target].fitted).spread();
+    for (const Limit& limit : limits_)
+      spreads_[limit.target] = Link(model.targets[limit.target].fitted).spread();
   }
 
   [[nodiscard]] Index constraints() const { return std::ssize(limits_); }
@@ -26,27 +29,25 @@ class DesignCriteria {
     const Predictor& predictor = model_.predictor(goal_.target);
     const Eigen::ArrayXd mean = predictor.predict(rows, {}, false).numbers.col(Predictions::mean);
     if (predictor.support() == Support::real) {
-      criteria.col(0) = goal_.sign * (mean - predictor.spec().target.mean) / spread(goal_.target);
+      criteria.col(0) =
+          goal_.sign * (mean - predictor.spec().target.mean) / spreads_.at(goal_.target);
     } else {
       criteria.col(0) = goal_.sign * mean.log();
     }
     for (Index c = 1; const Limit& limit : limits_) {
       const LatentMarginals at(model_.predictor(limit.target), rows);
       criteria.col(c++) = (limit.sign * (at.mean.array() - limit.latent) + z_ * at.sd.array()) /
-                          spread(limit.target);
+                          spreads_.at(limit.target);
     }
     return criteria;
   }
 
  private:
-  [[nodiscard]] double spread(std::size_t target) const {
-    return Link(model_.targets[target].fitted).spread();
-  }
-
   const LoadedModel& model_;
   Goal goal_;
   double z_;
-  std::vector<Limit> limits_;  // without those that always hold
+  std::vector<Limit> limits_;              // without those that always hold
+  std::map<std::size_t, double> spreads_;  // of the targets that the goal and the limits name
 };
 
 BestDesign design_at(const LoadedModel& model, const InputSpace& space, const Vector& point,

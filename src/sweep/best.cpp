@@ -171,14 +171,13 @@ class BestModelSearch {
 
   // Trains in the options' folder, and resumes if that has a run of this race. Each run has a team
   // of its own, since a team that has met its deadline stays stopped.
-  TrainingResult launch(TrainOptions run, std::optional<double> share_of_time,
-                        const Observer& observer) {
+  TrainingResult launch(TrainOptions run, double share_of_time, const Observer& observer) {
     bool resumes = false;
     team_.leader([&] { resumes = !run.job.out.empty() && has_current_run(run.job.out); });
     run.job.resume = team_.any(resumes);
     run.job.overwrite = !run.job.resume;  // `RaceFolder` has checked what will be replaced
-    if (share_of_time && options_.job.max_seconds)
-      run.job.max_seconds = *share_of_time * *options_.job.max_seconds - (team_.now() - began_);
+    if (options_.job.max_seconds)
+      run.job.max_seconds = share_of_time * *options_.job.max_seconds - (team_.now() - began_);
     Team own(team_.reducer(), team_.stop());
     return train_on_table(run, own, observer, make_source_ ? make_source_() : nullptr);
   }

@@ -84,6 +84,8 @@ std::string target_text(const Json& target) {
                  fmt::format("between {} and {}", nats("lower_bound"), nats("upper_bound")));
     text += "  " + value_text(target["advice"]) + '\n';
   }
+  if (target.contains("local_scale"))
+    text += "  The error bars widen and narrow with the errors of the nearest training rows.\n";
   if (target.contains("fit")) text += "  " + fit_text(target["fit"]) + '\n';
   if (target.contains("neighbours_advice"))
     text += "  " + value_text(target["neighbours_advice"]) + '\n';

@@ -71,14 +71,14 @@ double Gaussian::row_terms(const Vector& values, const Tile& tile, const Margina
 void Gaussian::log_predictive(const Vector& values, const Tile& tile, const Marginals& q,
                               View out) const {
   for (Index i = 0; i < tile.count(); ++i) {
-    out(i) = special::log_normal_pdf(tile.y(i) - q.mean(i), q.variance(i) + noise(values, tile, i));
+    out(i) = special::log_normal_pdf(tile.y(i) - q.mean(i), total_variance(values, tile, q, i));
   }
 }
 
 void Gaussian::predict(const Vector& values, const Tile& tile, const Marginals& q,
                        bool /*intervals*/, std::span<Predictive> out) const {
   for (Index i = 0; i < tile.count(); ++i) {
-    const double variance = q.variance(i) + noise(values, tile, i);
+    const double variance = total_variance(values, tile, q, i);
     const double half = z95 * std::sqrt(variance);
     out[i] = {q.mean(i), variance, q.mean(i) - half, q.mean(i) + half};
   }
@@ -92,7 +92,7 @@ void Gaussian::predict_slopes(const Vector& /*values*/, const Marginals& /*q*/, 
 
 double Gaussian::cdf(const Vector& values, const Tile& tile, const Marginals& q, Index i,
                      double y) const {
-  return special::normal_cdf((y - q.mean(i)) / std::sqrt(q.variance(i) + noise(values, tile, i)));
+  return special::normal_cdf((y - q.mean(i)) / std::sqrt(total_variance(values, tile, q, i)));
 }
 
 LikelihoodPtr make_gaussian(const Expression& call, const LikelihoodContext& context) {

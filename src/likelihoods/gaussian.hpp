@@ -45,6 +45,12 @@ class Gaussian final : public Regression {
   }
 
  private:
+  [[nodiscard]] double total_variance(const Vector& values, const Tile& tile, const Marginals& q,
+                                      Index i) const {
+    const double scale = (*q.noise_scale).size() > 0 ? q.noise_scale(i) : 1;
+    return q.variance(i) + scale * noise(values, tile, i);
+  }
+
   Slice variance_;
   bool known_;
   Approximation approximation_;

@@ -13,6 +13,7 @@ struct Marginals {
   Buffer mean;         ///< t × Q: the latent mean f, or g = ∂/∂f
   Buffer variance;     ///< t × Q: the latent variance v = s + d, or h = ∂/∂v
   Buffer unexplained;  ///< t: the variance d that Z leaves unexplained, or c = ∂/∂d at fixed v
+  Buffer noise_scale;  ///< t: a factor on the Gaussian noise of a prediction, or empty for 1
 
   void clear(Index rows, Index latents) {
     mean.zeros(rows, latents);

@@ -56,6 +56,8 @@ Json describe_entry(const SavedModel::Entry& entry) {
   if (state.neighbours > 0)
     json.update(
         {{"kernel", gp->spec().design.kernel}, {"prediction_neighbours", state.neighbours}});
+  if (const LocalScale& scale = state.local_scale; scale.is_used())
+    json["local_scale"] = {{"floor", scale.floor}, {"slope", scale.slope}, {"reach", scale.reach}};
   if (state.paths > 0) json["prediction_paths"] = state.paths;
   if (target.log) json["transform"] = "log";
   if (!target.labels.empty()) json["classes"] = target.labels;

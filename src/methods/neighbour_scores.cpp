@@ -1,11 +1,9 @@
 #include "methods/neighbour_scores.hpp"
 
-#include "core/exact_sums.hpp"
 #include "core/threads.hpp"
 #include "data/column_statistics.hpp"
 #include "likelihoods/special.hpp"
 #include "linalg/simd.hpp"
-#include "model/local_gp.hpp"
 
 namespace shardgp {
 namespace {
@@ -26,6 +24,15 @@ void add_scores(LocalGp& local, Index half, double unit, ExactSums& sums) {
   sums.add(2, -special::log_normal_pdf(error, variance));
 }
 
+RowScorer usual_scorer(const Gp& gp, Index neighbours) {
+  return [half = neighbours / 2, unit = gp.spec().target.variance](LocalGp& local, const ConstView&,
+                                                                   ExactSums& sums) {
+    add_scores(local, half, unit, sums);
+  };
+}
+
+SampleScores as_scores(const Vector& means) { return {means[0], means[1], means[2]}; }
+
 }  // namespace
 
 NeighbourSample::NeighbourSample(const Shard& shard, TargetColumns columns, KeptRows& kept,
@@ -38,8 +45,13 @@ NeighbourSample::NeighbourSample(const Shard& shard, TargetColumns columns, Kept
 }
 
 SampleScores NeighbourSample::left_out(const Gp& gp, const ModelState& at, Index neighbours) const {
+  return as_scores(left_out_means(gp, at, neighbours, 3, usual_scorer(gp, neighbours)));
+}
+
+Vector NeighbourSample::left_out_means(const Gp& gp, const ModelState& at, Index neighbours,
+                                       Index count, const RowScorer& scorer) const {
   const Vector metric = neighbour_metric(gp, gp.parameters().constrain(at.theta));
-  return score(gp, at, rows_, {neighbours, Candidates::others, metric});
+  return means(gp, at, rows_, {neighbours, Candidates::others, metric}, count, scorer);
 }
 
 // The keys are random, so the rows with keys below a limit are a random part of the table. A row's
@@ -55,14 +67,16 @@ SampleScores NeighbourSample::in_gaps(const Gp& gp, const ModelState& at, Index 
   regions_.find(queries, {1, Candidates::earlier, metric}, context_, edges);
   for (Index i = 0; i < queries.cols(); ++i)
     queries(metric.size(), i) = edges.of(i).bottomRows(1).sum();
-  return score(gp, at, queries, {neighbours, Candidates::beyond, metric});
+  return as_scores(means(gp, at, queries, {neighbours, Candidates::beyond, metric}, 3,
+                         usual_scorer(gp, neighbours)));
 }
 
-SampleScores NeighbourSample::score(const Gp& gp, const ModelState& at, const Matrix& queries,
-                                    const NeighbourRule& rule) const {
+Vector NeighbourSample::means(const Gp& gp, const ModelState& at, const Matrix& queries,
+                              const NeighbourRule& rule, Index count,
+                              const RowScorer& scorer) const {
   Team& team = context_.team;
   const Vector values = gp.parameters().constrain(at.theta);
-  std::vector sums(context_.threads, ExactSums(3));
+  std::vector sums(context_.threads, ExactSums(count));
   Neighbourhoods found;
   for (Index first = 0; team.any(first < queries.cols());) {
     if (team.stopping()) throw Stopped();
@@ -74,7 +88,7 @@ SampleScores NeighbourSample::score(const Gp& gp, const ModelState& at, const Ma
       LocalGp local(gp, values, at.jitter, some.rows());
       for (Index i = thread; i < some.cols(); i += context_.threads) {
         local.condition(found.of(i), some.col(i).data(), true);
-        add_scores(local, rule.count / 2, gp.spec().target.variance, sums[thread]);
+        scorer(local, found.of(i), sums[thread]);
       }
     };
     team.each([&] { on_threads(context_.threads, on_thread); });
@@ -82,8 +96,7 @@ SampleScores NeighbourSample::score(const Gp& gp, const ModelState& at, const Ma
   }
   for (const ExactSums& part : std::span(sums).subspan(1)) sums[0].merge(part);
   team.sum(sums[0].parts());
-  const Vector mean = sums[0].totals() / count();
-  return {mean[0], mean[1], mean[2]};
+  return sums[0].totals() / static_cast<double>(count_);
 }
 
 }  // namespace shardgp

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/exact_sums.hpp"
 #include "methods/method.hpp"
 #include "model/kept_rows.hpp"
+#include "model/local_gp.hpp"
 
 namespace shardgp {
 
@@ -11,6 +13,10 @@ struct SampleScores {
   double squared_error;   ///< as a share of the target's variance
   double nlpd_with_half;  ///< with only the nearer half of the neighbours
 };
+
+/// Adds one row's terms to the sums. The row is an observation, on whose neighbours the `LocalGp`
+/// is conditioned. Those are in order of distance.
+using RowScorer = std::function<void(LocalGp&, const ConstView& neighbours, ExactSums&)>;
 
 /// A sample of the training rows, on which a nearest-neighbour GP makes its choices. Each row has
 /// its neighbours in the whole table, and no result depends on the number of ranks. The constructor
@@ -30,10 +36,13 @@ class NeighbourSample {
   /// and are round under `metric`.
   [[nodiscard]] SampleScores in_gaps(const Gp& gp, const ModelState& at, Index neighbours,
                                      const Vector& metric) const;
+  /// Returns the means of `count` terms of each row's prediction from all other rows.
+  [[nodiscard]] Vector left_out_means(const Gp& gp, const ModelState& at, Index neighbours,
+                                      Index count, const RowScorer& scorer) const;
 
  private:
-  [[nodiscard]] SampleScores score(const Gp& gp, const ModelState& at, const Matrix& queries,
-                                   const NeighbourRule& rule) const;
+  [[nodiscard]] Vector means(const Gp& gp, const ModelState& at, const Matrix& queries,
+                             const NeighbourRule& rule, Index count, const RowScorer& scorer) const;
 
   Regions& regions_;
   Context context_;

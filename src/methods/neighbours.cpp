@@ -6,6 +6,7 @@
 #include "data/stored_rows.hpp"
 #include "data/target_rows.hpp"
 #include "methods/catalogue.hpp"
+#include "methods/neighbour_scale.hpp"
 #include "methods/neighbour_tuning.hpp"
 #include "objectives/vecchia.hpp"
 #include "predict/neighbour_predictor.hpp"
@@ -115,14 +116,18 @@ class NeighboursMethod final : public Method {
   [[nodiscard]] Findings measure(const TargetProblem& problem, Engine& /*engine*/,
                                  ModelState& state, bool may_polish) const override {
     const ModelOptions& options = problem.options;
-    if (may_polish && options.start.is_kernel_open && options.start.restarts.value_or(2) > 1 &&
-        std::ranges::count(options.optimizer.fix, "kernel") == 0)
-      tune_range(problem, state);
+    const bool tunes = options.start.restarts.value_or(2) > 1 &&
+                       std::ranges::count(options.optimizer.fix, "kernel") == 0;
+    if (may_polish && tunes && options.start.is_kernel_open) tune_range(problem, state);
     const Design& design = problem.gp.spec().design;
     const double value = vecchia_on_all_rows(problem.gp, state, problem.context, *problem.kept,
                                              training_neighbours(problem.gp.spec()));
     if (design.neighbours == 0 && std::isfinite(value))
       state.neighbours = choose_prediction_neighbours(problem, state);
+    const bool has_own_noise = problem.columns.noise != TargetColumns::absent ||
+                               std::ranges::count(options.optimizer.fix, "likelihood") > 0;
+    if (tunes && !has_own_noise && std::isfinite(value))
+      state.local_scale = choose_local_scale(problem, state);
     return {{"objective", value + problem.log_jacobian}};
   }
 

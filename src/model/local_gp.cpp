@@ -54,6 +54,27 @@ void LocalGp::condition(const ConstView& neighbours, const double* row, bool is_
   matrix_.eliminate(count, least_variance_);
 }
 
+// With C = L Lᵀ, U = L⁻ᵀ and α = C⁻¹r, row i has the error αᵢ/pᵢ and the variance 1/pᵢ, where pᵢ is
+// the squared norm of row i of U.
+NearbyErrors LocalGp::nearby_errors(const ConstView& neighbours) {
+  const Index count = std::min(neighbours.cols(), NearbyErrors::most_rows);
+  rows(count) = neighbours.topLeftCorner(width_, count);
+  build(count);
+  matrix_.eliminate(count, least_variance_);
+  const View factor = matrix_.with_padding();
+  View u = inverse_.zeros(count, count);
+  for (Index j = 0; j < count; ++j) {
+    u(j, j) = 1;
+    for (Index k = 0; k < j; ++k) u.col(j).head(k + 1) -= factor(j, k) * u.col(k).head(k + 1);
+    u.col(j).head(j + 1) *= factor(j, j);
+  }
+  const Eigen::ArrayXd alpha = u * factor.row(count).head(count).transpose();
+  const Eigen::ArrayXd precision = u.rowwise().squaredNorm();
+  // A row that was lost to rounding has no precision. Its error counts as usual.
+  return {(precision > 0).select(alpha.square() / precision, 1),
+          std::exp((precision > 0).select(precision.inverse(), least_variance_).log().mean())};
+}
+
 void LocalGp::backward(const Vector& u, const Vector& v, const Vector& g, Vector& gradient) {
   const Index count = u.size();
   for (Index first = 0; first < count; first += strip) {

@@ -22,6 +22,8 @@ class LocalGp {
   void build(Index observed);
   /// Builds the matrix for some neighbours and one more row, and eliminates the neighbours.
   void condition(const ConstView& neighbours, const double* row, bool is_observed);
+  /// Predicts each of the first few `neighbours` from the others. It replaces the matrix.
+  NearbyErrors nearby_errors(const ConstView& neighbours);
 
   Elimination& matrix() { return matrix_; }
   /// Returns the variance below which a row of the matrix is lost to rounding.
@@ -57,7 +59,7 @@ class LocalGp {
   Index d_;
   Elimination matrix_;
   double least_variance_ = 0;
-  Buffer rows_, x_, means_, diagonal_;
+  Buffer rows_, x_, means_, diagonal_, inverse_;
   Buffer z_, k_, dk_, dz_;  // for one strip of columns, from the diagonal down
   KernelScratch scratch_;
   KernelScratch diagonal_scratch_;

@@ -32,6 +32,7 @@ StateDict ModelState::save() const {
   entries.set("nugget", nugget);
   if (neighbours > 0) entries.set("neighbours", neighbours);
   if (paths > 0) entries.set("paths", paths);
+  if (local_scale.is_used()) entries.nest("local_scale", save_fields(local_scale));
   for (std::size_t k = 0; k < q.size(); ++k)
     entries.nest(fmt::format("q/{}", k), save_fields(q[k]));
   return entries;
@@ -44,6 +45,8 @@ ModelState ModelState::load(const StateDict& entries) {
                    entries.get<Vector>("nugget")};
   if (entries.has("neighbours")) state.neighbours = entries.get<Index>("neighbours");
   if (entries.has("paths")) state.paths = entries.get<Index>("paths");
+  if (entries.has("local_scale/slope"))
+    state.local_scale = load_fields<LocalScale>(entries.part("local_scale"));
   for (const StateDict& latent : entries.numbered("q"))
     state.q.push_back(load_fields<WhitenedGaussian>(latent));
   return state;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/state_dict.hpp"
+#include "model/local_scale.hpp"
 
 namespace shardgp {
 
@@ -37,6 +38,7 @@ struct ModelState {
   /// Deep GP with the ELBO only: how many paths through the layers a prediction mixes, or 0 for the
   /// most.
   Index paths = 0;
+  LocalScale local_scale = {};  ///< nearest-neighbour GP only
 
   [[nodiscard]] std::uint64_t checksum() const;
   [[nodiscard]] StateDict save() const;

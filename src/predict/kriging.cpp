@@ -52,11 +52,12 @@ Index common_first(Members& members, RowRange queries) {
 // Collects consecutive queries into groups, and predicts each group when it is full.
 class Grouper {
  public:
-  Grouper(const KrigingModel& model, const Matrix& queries, Matrix& out)
+  Grouper(const KrigingModel& model, const Matrix& queries, std::vector<Kriged>& out)
       : model_(model), queries_(queries), out_(out), local_(model.local_gp()) {}
 
   void add(Index query) {
     model_.tree->nearest(queries_.col(query).data(), model_.rule, found_);
+    out_[query].rescaling = model_.rescaling(found_, local_);
     own_.clear();
     for (const Neighbour& row : found_)
       own_.push_back({row.key, row.position, set_of({std::ssize(group_), 1})});
@@ -84,7 +85,7 @@ class Grouper {
       rows.col(j) = model_.tree->rows().row(std::exchange(members_[j].position, j));
     rows.rightCols(all.count) = queries_(Eigen::indexing::all, group_);
     local_.build(count);
-    for (Index q = 0; q < all.count; ++q) out_(group_[q], 0) = local_.prior_mean(count + q);
+    for (Index q = 0; q < all.count; ++q) out_[group_[q]].mean = local_.prior_mean(count + q);
     solve(local_.matrix(), members_, common, all, 0);
     members_.clear();
     group_.clear();
@@ -100,9 +101,9 @@ class Grouper {
     matrix.eliminate(common, local_.least_variance());
     if (common == count) {
       for (Index q = 0; q < queries.count; ++q) {
-        auto moments = out_.row(group_[queries.first + q]);
-        moments[0] -= matrix(count + queries.count, count + q);
-        moments[1] = std::max(matrix(count + q, count + q), local_.least_variance());
+        Kriged& own = out_[group_[queries.first + q]];
+        own.mean -= matrix(count + queries.count, count + q);
+        own.variance = std::max(matrix(count + q, count + q), local_.least_variance());
       }
       return;
     }
@@ -136,7 +137,7 @@ class Grouper {
 
   const KrigingModel& model_;
   const Matrix& queries_;
-  Matrix& out_;
+  std::vector<Kriged>& out_;
   LocalGp local_;
   std::vector<Index> group_;
   Members members_;  // the neighbours of the group, sorted by key
@@ -154,20 +155,38 @@ Vector nearby_order(const Matrix& queries, const Vector& metric) {
   return KdTree(std::move(points), metric, 2).rows().col(d);
 }
 
+Matrix rows_of(const KdTree& tree, std::span<const Neighbour> found) {
+  Matrix rows(tree.rows().cols(), std::ssize(found));
+  for (Index j = 0; j < rows.cols(); ++j) rows.col(j) = tree.rows().row(found[j].position);
+  return rows;
+}
+
 }  // namespace
 
 void KrigingModel::condition(const double* query, LocalGp& local,
                              std::vector<Neighbour>& found) const {
   tree->nearest(query, rule, found);
   std::sort(found.begin(), found.end());
-  Matrix rows(tree->rows().cols(), std::ssize(found));
-  for (Index j = 0; j < rows.cols(); ++j) rows.col(j) = tree->rows().row(found[j].position);
-  local.condition(rows, query, false);
+  local.condition(rows_of(*tree, found), query, false);
 }
 
-Matrix krige(const KrigingModel& model, const Matrix& queries, int threads) {
+Rescaling KrigingModel::rescaling(std::vector<Neighbour>& found, LocalGp& local) const {
+  if (!scale.is_used() || found.empty()) return {};
+  const auto last = found.begin() + std::min(std::ssize(found), NearbyErrors::most_rows);
+  std::partial_sort(found.begin(), last, found.end());
+  const NearbyErrors errors = local.nearby_errors(rows_of(*tree, {found.begin(), last}));
+  return scale.for_errors(errors.mean_square(scale.reach), errors.typical_variance);
+}
+
+double KrigingModel::stretch(std::vector<Neighbour>& found, LocalGp& local) const {
+  const Index k = std::ssize(found);
+  const double variance = std::max(local.matrix()(k, k), local.least_variance()) + local.noise(k);
+  return std::sqrt(rescaling(found, local).ratio_at(variance));
+}
+
+std::vector<Kriged> krige(const KrigingModel& model, const Matrix& queries, int threads) {
   const Vector order = nearby_order(queries, model.rule.metric);
-  Matrix out(queries.cols(), 2);
+  std::vector<Kriged> out(queries.cols());
   // No group crosses the end of a run, so the groups do not depend on the number of threads.
   constexpr Index run = 2 * most_in_group;
   on_threads(threads, [&](int thread) {

@@ -31,15 +31,21 @@ class NeighbourDraws final : public TileDraws {
     std::vector<Neighbour> found;
     Vector query = Vector::Zero(model_.tree->rows().cols());
     Vector b;
+    Vector means(tile.count());
+    Vector stretches(tile.count());
     for (Index i = 0; i < tile.count(); ++i) {
       query.head(model_.tree->dims()) = (*tile.x).col(i);
       model_.condition(query.data(), local, found);
       const Index k = std::ssize(found);
       local.matrix().solve_for_row(k, k, b);
       f.col(i) = (residuals(found, local) * b).array() + local.prior_mean(k);
+      means[i] = local.prior_mean(k) - local.matrix()(k + 1, k);
+      stretches[i] = model_.stretch(found, local);
     }
-    for (Index j = 0; j < count(); ++j)
-      visit(j, f.row(j).transpose() + prior_draw(features_[j], *tile.x, tile.number));
+    for (Index j = 0; j < count(); ++j) {
+      const Vector draw = f.row(j).transpose() + prior_draw(features_[j], *tile.x, tile.number);
+      visit(j, means + stretches.cwiseProduct(draw - means));
+    }
   }
 
   // Returns y − mean − g − ε for each draw and neighbour. `local` is conditioned on the neighbours.
@@ -109,6 +115,7 @@ Matrix error_covariance(const KrigingModel& model, const Matrix& queries) {
   std::vector<Eigen::Triplet<double, Index>> terms;
   std::unordered_map<double, Index> places;
   Vector variances(t);
+  Vector stretches(t);
   LocalGp local = model.local_gp();
   std::vector<Neighbour> found;
   Vector b;
@@ -128,6 +135,7 @@ Matrix error_covariance(const KrigingModel& model, const Matrix& queries) {
       if (is_new) add_point(n, local.noise(n) / local.weight(n) + model.jitter);
       terms.emplace_back(i, place->second, -b[n]);
     }
+    stretches[i] = model.stretch(found, local);
   }
   const ConstView x(inputs.data(), prior.d, std::ssize(noise));
   Eigen::SparseMatrix<double, Eigen::ColMajor, Index> errors(t, x.cols());
@@ -149,7 +157,7 @@ Matrix error_covariance(const KrigingModel& model, const Matrix& queries) {
   }
   result = ((result + result.transpose()) / 2).eval();
   result.diagonal() = variances;
-  return result;
+  return result.cwiseProduct(stretches * stretches.transpose());
 }
 
 }  // namespace shardgp

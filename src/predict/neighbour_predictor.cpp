@@ -9,7 +9,11 @@ NeighbourPredictor::NeighbourPredictor(FittedGp fitted, Candidates candidates)
     : fitted_(std::move(fitted)),
       values_(gp().parameters().constrain(fitted_.state.theta)),
       rule_{fitted_.state.neighbours, candidates, neighbour_metric(gp(), values_)},
-      model_{gp(), values_, fitted_.state.jitter, rule_,
+      model_{gp(),
+             values_,
+             fitted_.state.jitter,
+             rule_,
+             fitted_.state.local_scale,
              is_spread() ? nullptr : fitted_.rows->regions.tree()} {}
 
 void NeighbourPredictor::fetch_for(const Chunk& rows, const Context& context) const {
@@ -23,13 +27,21 @@ void NeighbourPredictor::fetch_for(const Chunk& rows, const Context& context) co
 void NeighbourPredictor::for_each_mixture(const Chunk& rows, TargetColumns columns, int threads,
                                           const Visit& visit) const {
   const Matrix queries = fitted_.rows->coder.encode(rows, {});
-  const Matrix moments = krige(model_, queries, threads);
+  const std::vector<Kriged> kriged = krige(model_, queries, threads);
   for_each_tile(spec(), rows, columns, threads, [&](Index first, const Tile& tile) {
     const Index t = tile.count();
     Marginals q;
     q.clear(t, 1);
-    *q.mean = moments.col(0).segment(first, t) + *tile.offset;
-    *q.variance = moments.col(1).segment(first, t);
+    q.noise_scale.shape(t);
+    Vector by_variance(t);
+    for (Index i = 0; i < t; ++i) {
+      const auto& [mean, variance, rescaling] = kriged[first + i];
+      const double total = variance + gp().gaussian()->noise(values_, tile, i);
+      q.mean(i) = mean + tile.offset(i);
+      q.noise_scale(i) = rescaling.ratio_at(total);
+      q.variance(i) = q.noise_scale(i) * variance;
+      by_variance[i] = rescaling.slope_at(total);
+    }
 
     Matrix of_mean;
     Matrix of_variance;
@@ -41,6 +53,7 @@ void NeighbourPredictor::for_each_mixture(const Chunk& rows, TargetColumns colum
         model_.condition(queries.col(first + i).data(), local, found);
         local.input_gradients(shardgp::columns(view(of_mean), i, 1),
                               shardgp::columns(view(of_variance), i, 1));
+        of_variance.col(i) *= by_variance[i];
       }
     };
     const auto backward = [&](const std::vector<Marginals>& slopes) -> Matrix {

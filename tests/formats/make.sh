@@ -17,6 +17,8 @@ awk 'BEGIN { print "x,site,day,y,count,class,w,far"
 head -n 6 table.csv >new.csv
 awk 'BEGIN { print "level"
   for (i = 0; i < 120; i++) print (i > 50 && i < 58 ? "NA" : sin(i / 2) + sin(i * i) / 9) }' >series.csv
+awk 'BEGIN { print "x,wild"
+  for (i = 0; i < 200; i++) printf "%.2f,%.5f\n", i / 50, sin(i * i) * exp(-i / 40) }' >wild.csv
 
 # keep NAME: the model and the checkpoint of ./run.
 keep() {
@@ -26,8 +28,9 @@ keep() {
 }
 while read -r name options; do
   [[ $options == *--features* ]] || options+=" --features x,site,day"
+  [[ $options == *--data* ]] || options+=" --data table.csv"
   # shellcheck disable=SC2086
-  "$shardgp" train --data table.csv --inducing 4 --steps 6 --out run $options
+  "$shardgp" train --inducing 4 --steps 6 --out run $options
   "$shardgp" predict --model run --data new.csv --out "$name.expected.csv"
   keep "$name"
 done <<'TEXT'
@@ -43,6 +46,7 @@ deep --method deep --layers 3 --width 2 --target y
 predictive --method deep --objective predictive --width 2 --target y
 columns --likelihood poisson --target count --offset y --weights w --impute --missing 0.2
 neighbours --method neighbours --target y,count --features x,w,site --sphere x,w
+scaled --method neighbours --target wild --features x --data wild.csv
 transformed --method sgpr --target y --features x,far --input-transform asinh
 mixed --outputs correlated --target y,count --missing count=2
 basis --outputs correlated --target c1:c17 --latents 2

@@ -17,7 +17,8 @@ const Names fixtures = {"svgp",  "sgpr",   "fitc",    "dtc",  "pep",
                         "exact", "counts", "classes", "deep", "series"};
 const std::string first_format = SHARDGP_SOURCE "/tests/formats/1/";
 
-void check_fixture(const std::string& folder, const std::string& name) {
+void check_fixture(const std::string& folder, const std::string& name,
+                   const std::string& table = "table") {
   namespace fs = std::filesystem;
   const std::string stem = folder + name;
   SCOPED_TRACE(stem);
@@ -33,19 +34,20 @@ void check_fixture(const std::string& folder, const std::string& name) {
   fs::create_directory("run");
   fs::copy(stem + ".checkpoint.h5", "run/checkpoint.h5");
   succeed(fmt::format("{} --data '{}{}.csv' --out run --resume --steps 8",
-                      is_series ? "series fit" : "train", folder, is_series ? "series" : "table"));
+                      is_series ? "series fit" : "train", folder, is_series ? "series" : table));
   EXPECT_EQ(summary("run")["/resumed_from_step"], 6);
   EXPECT_EQ(summary("run")["/steps"], 8);
 }
 
 TEST_F(Formats, EveryModelPredictsAsItDidAndEveryCheckpointResumes) {
   for (int version = 1; version <= format_version; ++version) {
-    for (const std::string& name : fixtures)
-      check_fixture(fmt::format("{}/tests/formats/{}/", SHARDGP_SOURCE, version), name);
+    const std::string folder = fmt::format("{}/tests/formats/{}/", SHARDGP_SOURCE, version);
+    for (const std::string& name : fixtures) check_fixture(folder, name);
     if (version < 2) continue;
     for (const char* name :
          {"columns", "transformed", "neighbours", "mixed", "basis", "predictive"})
-      check_fixture(fmt::format("{}/tests/formats/{}/", SHARDGP_SOURCE, version), name);
+      check_fixture(folder, name);
+    check_fixture(folder, "scaled", "wild");
   }
 }
 

@@ -50,6 +50,31 @@ TEST_F(Neighbours, HoldTheDetailThatASparseFitBlursAndThatFitSaysSo) {
   EXPECT_FALSE(mentions(train("--inducing 10 --steps 20").out, {"--method neighbours"}));
 }
 
+// The noise grows a hundredfold along x. The true density has an NLPD of −1.58, and the best one
+// with constant noise −0.38. A variance from about 16 errors loses up to 0.1.
+TEST_F(Neighbours, ErrorBarsFollowTheErrorsNearbyOnlyIfThoseVary) {
+  const auto sd_at = [](const Array& x) -> Array { return 0.005 * (std::log(100) * x).exp(); };
+  for (const std::uint64_t seed : {0, 10}) {
+    const Array x = uniforms(1500, seed);
+    const Array noise = normals(1500, seed + 1);
+    write(seed == 0 ? "t.csv" : "test.csv", "x,sd,y,even",
+          {x, sd_at(x), (6 * x).sin() + sd_at(x) * noise, (6 * x).sin() + 0.1 * noise});
+  }
+  const std::string options = "--method neighbours --features x --steps 20 --target ";
+  train(options + "y");
+  EXPECT_LT(score("nlpd", "test.csv"), -1.58 + 0.1 + 4 * std::sqrt(2.3 / 1500));
+  EXPECT_NEAR(score("coverage95", "test.csv"), 0.95, 4 * std::sqrt(0.95 * 0.05 / 1500));
+  EXPECT_GT(summary("run")["/targets/y/local_scale/slope"], 0.5);
+
+  succeed("train --data t.csv --out three " + options + "y", 3);
+  succeed("predict --model three --data test.csv --out p.csv", 3);
+  EXPECT_TRUE(is_close(read_table({"p.csv"}), predictions("run", "test.csv"), 1e-9));
+  for (const char* plain : {"even", "even --likelihood 'gaussian(noise-sd=sd)'"}) {
+    train(options + plain);
+    EXPECT_FALSE(mentions(read_text("run/summary.json"), {"local_scale"})) << plain;
+  }
+}
+
 TEST_F(Neighbours, ChooseTheSmoothnessOfEachTargetUnlessAKernelIsGiven) {
   const Array x = Array::LinSpaced(600, 0, 10);
   Array walk = normals(600, 1);

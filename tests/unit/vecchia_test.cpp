@@ -106,7 +106,8 @@ TEST(Vecchia, GradientPassesTheNumericalCheck) {
 
 TEST(Vecchia, SharingWorkBetweenNearbyRowsChangesOnlyTheRounding) {
   Toy toy(exact_design("matern32", 400), 400);
-  const NeighbourTwin twin(toy, 10, 40);
+  NeighbourTwin twin(toy, 10, 40);
+  twin.fitted.state.local_scale = {0.2, 0.7, 4};
   const NeighbourPredictor predictor(twin.fitted);
   const Matrix points = 0.5 * normal_matrix(1500, 2, 9);
   const Matrix together = predictor.predict(OneChunk(points).chunk, {}).numbers;
@@ -118,10 +119,11 @@ TEST(Vecchia, SharingWorkBetweenNearbyRowsChangesOnlyTheRounding) {
 
 // Random features give a draw heavier tails than a normal one, so the limits are five standard
 // errors that are estimated from the draws themselves.
-TEST(Vecchia, DrawsHaveThePredictedMeanAndCovariance) {
+void expect_draws_like_predictions(const LocalScale& scale) {
   constexpr Index draws = 1500;
   Toy toy(exact_design("matern32", 60), 60);
-  const NeighbourTwin twin(toy, 6, 6);
+  NeighbourTwin twin(toy, 6, 6);
+  twin.fitted.state.local_scale = scale;
   const NeighbourPredictor predictor(twin.fitted);
   const Matrix points{{0, 0}, {0.1, 0}, {0.4, 0.3}, {3, 3}, {3.2, 3}};
   const Chunk at = OneChunk(points).chunk;
@@ -130,6 +132,8 @@ TEST(Vecchia, DrawsHaveThePredictedMeanAndCovariance) {
   const Matrix errors =
       f.colwise() - predictor.predict(at, {}).numbers.col(Predictions::latent_mean);
   const Matrix expected = predictor.covariance(at);
+  EXPECT_TRUE(is_close(expected.diagonal(),
+                       predictor.predict(at, {}).numbers.col(Predictions::latent_variance), 1e-10));
   const auto expect_mean = [&](const Eigen::ArrayXd& values, double mean) {
     EXPECT_NEAR(values.mean(), mean,
                 5 * std::sqrt((values - values.mean()).square().mean() / draws));
@@ -142,6 +146,54 @@ TEST(Vecchia, DrawsHaveThePredictedMeanAndCovariance) {
   EXPECT_GT(expected(3, 4), expected(3, 3) / 2) << "the test must include correlated rows";
   EXPECT_TRUE(is_close(predictor.draw({7, 2}, 1)->latent(OneChunk(points.row(2)).chunk),
                        f.block(2, 7, 1, 2), 1e-10));
+}
+
+TEST(Vecchia, DrawsHaveThePredictedMeanAndCovariance) {
+  expect_draws_like_predictions({});
+  expect_draws_like_predictions({1.5, 2, 4});
+}
+
+TEST(Vecchia, NearbyErrorsAreThoseOfLeavingEachRowOut) {
+  constexpr Index count = NearbyErrors::most_rows;
+  Toy toy(exact_design("matern32", 50), 50);
+  const NeighbourTwin twin(toy, 6, 6);
+  const Vector values = twin.fitted.gp->parameters().constrain(twin.fitted.state.theta);
+  LocalGp local(*twin.fitted.gp, values, 0, twin.rows.rows());
+  const NearbyErrors found = local.nearby_errors(twin.rows);
+  ASSERT_EQ(found.squares.size(), count);
+  double logs = 0;
+  for (Index i = 0; i < count; ++i) {
+    Matrix others = twin.rows.leftCols(count - 1);
+    if (i < count - 1) others.col(i) = twin.rows.col(count - 1);
+    local.condition(others, twin.rows.col(i).data(), true);
+    const double variance = local.matrix()(count - 1, count - 1);
+    EXPECT_NEAR(found.squares[i], std::pow(local.matrix()(count, count - 1), 2) / variance, 1e-9);
+    logs += std::log(variance);
+  }
+  EXPECT_NEAR(found.typical_variance, std::exp(logs / count), 1e-9);
+}
+
+TEST(Vecchia, TheLocalScaleKeepsTheMeanAndSparesTheVarianceOfAGap) {
+  using enum Predictions::Column;
+  Toy toy(exact_design("matern32", 400), 400);
+  NeighbourTwin twin(toy, 10, 40);
+  const NeighbourPredictor plain(twin.fitted);
+  twin.fitted.state.local_scale = {0.01, 1e-12, 4};
+  const NeighbourPredictor scaled(twin.fitted);
+  const Matrix points{{0.05, 0.1}, {-2, 3.5}};
+  const Matrix before = plain.predict(OneChunk(points).chunk, {}).numbers;
+  const Matrix after = scaled.predict(OneChunk(points).chunk, {}).numbers;
+  EXPECT_EQ(after.col(mean), before.col(mean));
+  EXPECT_NEAR(after(0, variance) / before(0, variance), 0.01, 1e-9);
+  EXPECT_GT(after(1, variance) / before(1, variance), 0.02);
+
+  for (Index i = 0; i < points.rows(); ++i) {
+    const auto variance_at = [&](const Vector& x) {
+      return scaled.predict(OneChunk(x.transpose()).chunk, {}).numbers(0, variance);
+    };
+    EXPECT_TRUE(is_gradient_of(scaled.gradients(OneChunk(points).chunk).variance.row(i).transpose(),
+                               variance_at, points.row(i).transpose()));
+  }
 }
 
 }  // namespace

@@ -84,8 +84,9 @@ const Method& choose_method(const ModelOptions& options, Index rows, const Saved
   return method;
 }
 
-void complete_design(Design& design, const Names& features) {
-  if (design.method != "auto") find_method(design.method).complete(design, std::ssize(features));
+void complete_design(Design& design, const Names& features, Index rows) {
+  if (design.method != "auto")
+    find_method(design.method).complete(design, std::ssize(features), rows);
   const Vector ones = Vector::Ones(std::ssize(features));
   Specification spec{{features, ones, ones, ones, ones, ones}, {}, design};
   spec.target.labels = {"", ""};

@@ -26,6 +26,6 @@ const Method& choose_method(const ModelOptions& options, Index rows, const Saved
 
 /// Replaces the design's `auto` sizes with numbers, and refuses a kernel that does not fit the
 /// features.
-void complete_design(Design& design, const Names& features);
+void complete_design(Design& design, const Names& features, Index rows);
 
 }  // namespace shardgp

@@ -1,5 +1,6 @@
 #include "methods/deep.hpp"
 #include "data/column_statistics.hpp"
+#include "methods/choice.hpp"
 #include "methods/svgp.hpp"
 #include "model/hidden.hpp"
 #include "predict/posterior.hpp"
@@ -65,12 +66,13 @@ class DeepMethod final : public SvgpMethod {
     if (earlier.width > 0) given.try_emplace("width", std::to_string(earlier.width));
   }
 
-  void complete(Design& design, Index features) const override {
+  void complete(Design& design, Index features, Index rows) const override {
     constexpr Index widest_default = 30;
     if (design.layers == 0) design.layers = 2;
     if (design.width == 0) design.width = std::min(features, widest_default);
     if (design.samples == 0) design.samples = 2;
-    design.shares_covariance = true;
+    // With few rows the inner layers stay uncertain, and each function needs its own covariance.
+    design.shares_covariance = rows > auto_exact_rows || design.objective == "predictive";
   }
 
   [[nodiscard]] Findings measure(const TargetProblem& problem, Engine& engine, ModelState& state,

@@ -19,8 +19,11 @@ double model_bytes(const MatrixCount& count, const ModelOptions& options, const 
   const double layers = real(std::max<Index>(design.layers, 1));
   const double inner_latents = (layers - 1) * real(design.width);
   const double latents = real(count_latents(design, size.classes));
-  const double matrices = latents * count.per_latent + (layers - 1) * count.per_inner_layer +
-                          2 * inner_latents + layers * count.per_layer;
+  // A function that shares a covariance still has two matrices of its own.
+  const double inner = design.shares_covariance
+                           ? (layers - 1) * count.per_inner_covariance + 2 * inner_latents
+                           : inner_latents * count.per_inner_covariance;
+  const double matrices = latents * count.per_latent + inner + layers * count.per_layer;
 
   // The vectors as long as θ are the gradients, and either Adam's moments or the correction pairs
   // of L-BFGS, which each step copies.

@@ -20,9 +20,8 @@ struct ProblemSize {
 
 /// How many m × m matrices a method holds at its peak.
 struct MatrixCount {
-  double per_latent = 0;  ///< for each latent function in each target's last layer
-  double per_inner_layer =
-      0;  ///< for the covariance that the latent functions of each other layer share
+  double per_latent = 0;            ///< for each latent function in each target's last layer
+  double per_inner_covariance = 0;  ///< for each covariance of q in the other layers
   double per_layer = 0;
   double once = 0;  ///< work space that the targets use in turn
 };

@@ -109,7 +109,7 @@ class Method {
   /// method.
   virtual void pass_on_options(const Design& /*earlier*/, OptionMap& /*given*/) const {}
   /// Replaces the sizes in the design that were left as `auto` with numbers.
-  virtual void complete(Design& /*design*/, Index /*features*/) const {}
+  virtual void complete(Design& /*design*/, Index /*features*/, Index /*rows*/) const {}
 
   // Before training.
 

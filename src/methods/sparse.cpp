@@ -107,8 +107,6 @@ FittedGp SparseMethod::start(const StartRequest& request) const {
                                 ? distinct_candidates(*sample.x, known, request.context.seed)
                                 : Matrix();
   const Index m = spec.design.inducing = std::min(wanted, known.rows() + candidates.cols());
-  if (inherits_inducing(request) && request.earlier->fitted.gp->is_deep())
-    spec.design.shares_covariance = request.earlier->fitted.gp->spec().design.shares_covariance;
   const auto gp = make_gp(spec, &sample);
 
   // The search runs on rank 0 in short steps, so that a stop request can interrupt it.

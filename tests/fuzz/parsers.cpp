@@ -85,7 +85,7 @@ void parse_config(std::string_view bytes) {
 
 void parse_kernel(std::string_view bytes) {
   Design design = read_train_options({{"kernel", std::string(bytes)}}).model.design;
-  complete_design(design, {"a", "b"});
+  complete_design(design, {"a", "b"}, 100);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "archives/archive.hpp"
 #include "support/numbers.hpp"
 #include "support/program.hpp"
 
@@ -50,6 +51,18 @@ TEST_F(Deep, AKilledRunResumesBitIdenticalOrOnOtherRanks) {
   EXPECT_TRUE(same_bytes("run/model.h5", "whole/model.h5"));
   succeed(train + "--out moved --resume", 2);
   EXPECT_TRUE(is_close(predictions("moved", "test.csv"), predictions("whole", "test.csv"), 1e-6));
+}
+
+TEST_F(Deep, OnlyLargeTablesShareAnInnerCovarianceAndAWarmStartKeepsItsKind) {
+  const auto shares = [](const std::string& run, const std::string& options) {
+    succeed("train --method deep --inducing 4 --steps 2 --out " + run + options);
+    return read_archive(run + "/model.h5").entries.get<Index>("targets/0/design/shares_covariance");
+  };
+  succeed("generate jump --rows 2000 --out few.csv");
+  succeed("generate jump --rows 2001 --out many.csv");
+  EXPECT_EQ(shares("small", " --data few.csv"), 0);
+  EXPECT_EQ(shares("large", " --data many.csv"), 1);
+  EXPECT_EQ(shares("warm", " --data many.csv --init-from small"), 0);
 }
 
 TEST_F(Deep, TwoLayersFollowAJumpFarBetterThanOne) {

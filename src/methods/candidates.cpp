@@ -25,7 +25,7 @@ class CandidateList {
     const bool has_neighbours = is_gaussian && rows_ >= fewest_rows_for_neighbours;
     const OptionMap log = {{"transform", "log"}};
     add("auto", "auto", {});
-    if (has_neighbours) add("neighbours", "neighbours", {});
+    if (has_neighbours) add_neighbours();
     if (is_gaussian && !is_small) add("deep-predictive", "deep", {{"objective", "predictive"}});
     if (rows_ >= fewest_rows_for_depth) add("deep", "deep", {});
     add("rbf", "auto", {{"kernel", "rbf"}});
@@ -41,6 +41,16 @@ class CandidateList {
   }
 
  private:
+  // The method's own choice of a kernel also weighs gaps, which held-out rows may not have. A
+  // smooth kernel needs more neighbours, since the nearest rows do not screen off those behind
+  // them.
+  void add_neighbours() {
+    add("neighbours", "neighbours", {});
+    add("neighbours-rough", "neighbours", {{"kernel", "matern12"}}, "neighbours");
+    add("neighbours-smooth", "neighbours", {{"kernel", "matern52"}, {"neighbours", "100"}},
+        "neighbours");
+  }
+
   // Correlated targets are scored by their latent GPs, which compare only on the same scale.
   [[nodiscard]] bool is_open(const std::string& option) const {
     const auto is_set = [&](const std::string& name, const char* unless) {

@@ -14,7 +14,7 @@ constexpr double least_gain = 0.02;  // in score, for which a doubling of the st
 constexpr double hoped_doublings = 3;
 constexpr double first_gap = 0.3;
 // The trials may take this many seconds, or twice as long as the winner will.
-constexpr double least_allowance = 150;
+constexpr double least_allowance = 120;
 
 }  // namespace
 
@@ -70,15 +70,23 @@ bool Race::is_worth_starting(const Candidate& candidate) const {
          });
 }
 
+double Race::gap(const Entrant& entrant) const {
+  return entrant.trials.back().score() - leader().best().score();
+}
+
+bool Race::is_about_to_lead(const Entrant& entrant) const {
+  return entrant.trials.size() > 1 && gap(entrant) < entrant.gain();
+}
+
 bool Race::goes_on(const Entrant& entrant) const {
   if (!entrant.refusal.empty()) return false;
   if (entrant.trials.empty()) return is_worth_starting(entrant.candidate);
   if (entrant.trials.back().is_final || entrant.trials.size() == most_trials ||
       entrant.gain() < least_gain)
     return false;
-  const double gap = entrant.trials.back().score() - leader().best().score();
-  if (entrant.trials.size() == 1) return entrant.candidate.starts_slowly || gap < first_gap;
-  return gap < hoped_doublings * entrant.gain();
+  if (entrant.trials.size() == 1)
+    return entrant.candidate.starts_slowly || gap(entrant) < first_gap;
+  return gap(entrant) < hoped_doublings * entrant.gain();
 }
 
 // Candidates with fewer trials come first, and among those the ones with better scores. A doubling
@@ -95,7 +103,8 @@ Race::Entrant* Race::next() {
   Entrant* chosen = nullptr;
   bool has_rival = false;
   for (Entrant& own : entrants_) {
-    const bool fits = &own == &first || own.trials.empty() || seconds() + own.seconds() < allowance;
+    const bool fits = &own == &first || own.trials.empty() || is_about_to_lead(own) ||
+                      seconds() + own.seconds() < allowance;
     if (is_cut_short || !fits || !goes_on(own)) continue;
     has_rival |= &own != &first;
     if (chosen == nullptr || turn(own) < turn(*chosen)) chosen = &own;

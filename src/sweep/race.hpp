@@ -83,6 +83,9 @@ class Race {
  private:
   [[nodiscard]] double handicap(const Entrant& entrant) const;
   [[nodiscard]] bool is_worth_starting(const Candidate& candidate) const;
+  [[nodiscard]] double gap(const Entrant& entrant) const;
+  /// Returns whether one more gain like its last would put the entrant in the lead.
+  [[nodiscard]] bool is_about_to_lead(const Entrant& entrant) const;
   [[nodiscard]] bool goes_on(const Entrant& entrant) const;
 
   std::vector<Entrant> entrants_;

@@ -78,12 +78,19 @@ TEST(Races, ASpikeOnOneValueDoesNotOutweighLargeErrors) {
   EXPECT_GT(sound.score(), (TrialResult{.nlpd = -1.5, .rmse = 2.3}.score()));
 }
 
+TEST(Races, ACostlyChallengerGoesOnIfItIsAboutToLead) {
+  std::map<std::string, int> counts;
+  const Race race =
+      run_race({{{"auto", {}, 0}, {0.0}}, {{"deep", {}, 100, true}, {3, 1, -0.5}, 1, 40}}, counts);
+  EXPECT_EQ(race.leader().candidate.name, "deep");
+}
+
 TEST(Races, ACostlyChallengerStopsAtTheAllowance) {
   std::map<std::string, int> counts;
   const Race race = run_race(
       {{{"auto", {}, 0}, {0.0}}, {{"deep", {}, 100, true}, {3, 2, 1, 0.5, 0.2}, 1, 40}}, counts);
   EXPECT_EQ(counts["deep"], 2);
-  EXPECT_LT(race.seconds(), 150);
+  EXPECT_LT(race.seconds(), 120);
 }
 
 }  // namespace

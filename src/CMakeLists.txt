@@ -19,11 +19,12 @@ endfunction()
 
 # Everything but MPI and the command line.
 add_library(shardgp_library STATIC)
-shardgp_sources(shardgp_library
-  core linalg kernels likelihoods spatial model optim objectives predict engine metrics gpu
-  files archives sources csv binary writers tables sound
-  options data job trainers methods search train plot analysis report validation sweep tools series
-  update decisions api)
+shardgp_sources(shardgp_library core linalg kernels likelihoods spatial model optim)
+shardgp_sources(shardgp_library objectives predict engine metrics gpu)
+shardgp_sources(shardgp_library files archives sources csv binary writers tables sound)
+shardgp_sources(shardgp_library options data job trainers methods search train)
+shardgp_sources(shardgp_library plot analysis report validation sweep tools)
+shardgp_sources(shardgp_library series update decisions api)
 target_include_directories(shardgp_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_include_directories(shardgp_library SYSTEM PRIVATE
   ${HIGHWAY_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR}

@@ -1,7 +1,8 @@
 include(GoogleTest)
 
 add_executable(shardgp_tests)
-shardgp_sources(shardgp_tests support unit system)
+shardgp_sources(shardgp_tests unit)
+shardgp_sources(shardgp_tests system support)
 add_executable(shardgp_simulation programs/simulation.cpp)
 target_link_libraries(shardgp_simulation PRIVATE MPI::MPI_CXX)
 add_library(shardgp_host_backend MODULE programs/host_backend.cpp)

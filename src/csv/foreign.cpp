@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-struct Format {
+struct ForeignFormat {
   std::string_view signature;
   const char* name;
   const char* remedy;
@@ -20,7 +20,7 @@ constexpr const char* save_as = "save the sheet as CSV (UTF-8)";
 constexpr const char* from_pandas = "export it as CSV, for example with pandas's to_csv";
 constexpr const char* from_numpy = "unpack it with unzip, and name its .npy files";
 
-constexpr auto formats = std::to_array<Format>({
+constexpr auto formats = std::to_array<ForeignFormat>({
     {"\xD0\xCF\x11\xE0"sv, "an Excel workbook", save_as},
     {"BZh9"sv, "compressed", "unpack it with bunzip2"},
     {"\xFD"
@@ -66,7 +66,7 @@ void refuse_foreign_format(const Path& path, std::string_view start) {
   const auto refuse = [&](const char* name, const char* remedy) {
     fail(Fault::data, "{} is {}; {}", path.string(), name, remedy);
   };
-  for (const Format& format : formats) {
+  for (const ForeignFormat& format : formats) {
     if (start.starts_with(format.signature)) refuse(format.name, format.remedy);
   }
   if (start.starts_with("PK\3\4")) {

@@ -5,7 +5,7 @@
 namespace shardgp {
 namespace {
 
-constexpr auto table = std::to_array<LikelihoodKind>({
+constexpr auto likelihood_kinds = std::to_array<LikelihoodKind>({
     {"gaussian", "variance, noise-sd, noise-variance", Support::real, make_gaussian},
     {"heteroscedastic", "variance", Support::real, make_heteroscedastic},
     {"student-t", "df, scale", Support::real, make_student_t},
@@ -21,12 +21,12 @@ constexpr auto table = std::to_array<LikelihoodKind>({
 
 const LikelihoodKind& likelihood_kind(const Expression& call) {
   if (call.kind() != Expression::Kind::call) call.refuse("likelihoods cannot be combined");
-  return call.look_up(table);
+  return call.look_up(likelihood_kinds);
 }
 
 Names likelihood_names() {
   Names names;
-  for (const LikelihoodKind& kind : table) names.emplace_back(kind.name);
+  for (const LikelihoodKind& kind : likelihood_kinds) names.emplace_back(kind.name);
   return names;
 }
 

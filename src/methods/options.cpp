@@ -63,8 +63,7 @@ OptionTable model_options() {
           "auto",
           {"kernel", "EXPR", "auto", model, value,
            "The covariance function, such as 'rbf(lengthscale=[1,3])' or 'rbf * periodic(period=1) "
-           "+ "
-           "linear'. With auto it is matern52, but --method neighbours chooses the smoothness.",
+           "+ linear'. With auto it is matern52, but --method neighbours chooses the smoothness.",
            kernel_names()}),
       {"likelihood", "EXPR", "gaussian", model, value,
        "The distribution of an observation, such as 'student-t(df=4)', bernoulli or poisson.",

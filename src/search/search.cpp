@@ -57,9 +57,9 @@ bool depends_on_input_units(const Gp& gp) {
          kernel.find("polynomial") != std::string::npos;
 }
 
-class Search {
+class StartSearch {
  public:
-  explicit Search(const StartRequest& request)
+  explicit StartSearch(const StartRequest& request)
       : request_(request),
         optimizer_(request.optimizer),
         spec_(request.spec),
@@ -311,6 +311,6 @@ class Search {
 
 }  // namespace
 
-FoundStart search_for_start(const StartRequest& request) { return Search(request).run(); }
+FoundStart search_for_start(const StartRequest& request) { return StartSearch(request).run(); }
 
 }  // namespace shardgp

@@ -9,9 +9,9 @@ namespace shardgp {
 namespace {
 
 // Divides space among the ranks, by halving it again and again.
-class Division {
+class Borders {
  public:
-  Division(const Matrix& sample, const Vector& metric, int ranks)
+  Borders(const Matrix& sample, const Vector& metric, int ranks)
       : dims_(metric.size()), cuts_(ranks) {
     divide(sample, metric, 0, ranks);
   }
@@ -45,12 +45,12 @@ class Division {
 
 // Returns the rows of this rank's region, as count × width. They are counted first, so that they
 // never have to be copied. Collective.
-Matrix deal_out(const LargeTable& own, const Division& division, Team& team) {
+Matrix deal_out(const LargeTable& own, const Borders& borders, Team& team) {
   Vector counts = Vector::Zero(team.size());
   if (team.size() == 1) counts[0] = static_cast<double>(own.rows);
   work_in_parts({0, team.size() > 1 ? own.rows : 0}, own.piece_rows(), team, [&](RowRange part) {
     const Matrix piece = own.read(part);
-    for (const auto row : piece.colwise()) counts[division.rank_of(row.data())] += 1;
+    for (const auto row : piece.colwise()) counts[borders.rank_of(row.data())] += 1;
     return true;
   });
   team.sum(elements(counts));
@@ -66,7 +66,7 @@ Matrix deal_out(const LargeTable& own, const Division& division, Team& team) {
     team.each([&] {
       if (first >= own.rows) return;
       const Matrix piece = own.read({first, std::min(size, own.rows - first)});
-      for (const auto row : piece.colwise()) parts[division.rank_of(row.data())] += bytes_of(row);
+      for (const auto row : piece.colwise()) parts[borders.rank_of(row.data())] += bytes_of(row);
     });
     for (const std::string& part : team.exchange(std::move(parts))) {
       const Matrix rows = matrix_from_bytes(part, own.width);
@@ -145,7 +145,7 @@ class DistinctRows {
 Regions::Regions(const LargeTable& own, const Matrix& sample, Vector metric, Team& team)
     : total_rows_(team.total(own.rows)) {
   team.share(elements(metric));  // so that all ranks make the same cuts
-  Matrix region = deal_out(own, Division(sample, metric, team.size()), team);
+  Matrix region = deal_out(own, Borders(sample, metric, team.size()), team);
   team.each([&] { tree_ = std::make_shared<KdTree>(std::move(region), metric); });
   boxes_ =
       matrix_from_bytes(team.concatenate(std::string(bytes_of(tree_->box()))), 2 * metric.size());

@@ -3,7 +3,6 @@
 #include "analysis/extrapolation.hpp"
 #include "analysis/grid.hpp"
 #include "analysis/kept_columns.hpp"
-#include "data/omissions.hpp"
 #include "job/run_files.hpp"
 #include "methods/verdict.hpp"
 #include "metrics/scores.hpp"
@@ -61,11 +60,7 @@ Index write_groups(const LoadedModel& model, TableFiles files, const OutputFile&
                   rows_per_chunk(table.selection().width() + std::ssize(columns)), team, *writer,
                   produce, prepare);
   table.count_dropped(team, warn);
-  Names constant;
-  for (const Target& target : targets_of(model))
-    constant.push_back(constant_target_warning(target));
-  std::erase(constant, "");
-  warn_of_some(constant, warn);
+  warn_of_constant_targets(model, warn);
   if (const std::string finding = extrapolation.conclude(table.table(), team); !finding.empty())
     warn(finding);
   return table.table().rows();

@@ -4,6 +4,7 @@
 
 #include "analysis/input_tables.hpp"
 #include "analysis/tasks.hpp"
+#include "methods/verdict.hpp"
 #include "options/job_options.hpp"
 #include "predict/rounds.hpp"
 
@@ -244,6 +245,7 @@ SensitivityOptions read_sensitivity_options(const OptionReader& given) {
 
 InputSpace sensitivity_space(const LoadedModel& model, const SensitivityOptions& options,
                              Team& team, const Notify& warn) {
+  warn_of_constant_targets(model, warn);
   InputSpace space(model);
   read_bounds(options.bounds, space, team, warn);
   read_distributions(options.inputs, space, team, warn);

@@ -56,8 +56,9 @@ ModelTable::ModelTable(const TableFiles& files, const SavedModel& model, WantedT
   const std::string& offset = model.spec().target.offset_column;
   if (!offset.empty() && !selection().has_offset) {
     warn(fmt::format(
-        "{} has no column {}, so every row gets the offset 0, which is an exposure of 1",
-        table_.title(), shown(offset)));
+        "{} has no column {}, so every row gets the offset 0{}", table_.title(), shown(offset),
+        model.targets[0].fitted.gp->support() == Support::real ? ""
+                                                               : ", which is an exposure of 1"));
   }
   table_.count_rows(team);
   if (!table_.has_header()) table_.set_marks(marks_by_place(table_, selection(), model, files));

@@ -1,4 +1,5 @@
 #include "methods/verdict.hpp"
+#include "data/omissions.hpp"
 
 #include "methods/catalogue.hpp"
 
@@ -58,18 +59,24 @@ std::string remedy_for_poor_fit(const SavedModel& model, std::size_t target) {
           ? fmt::format("more inducing points, such as --inducing {}", std::min(4 * m, model.rows))
           : "a kernel that suits the data, such as 'matern52 + periodic' for a cycle";
   return fmt::format(
-      "Try a wider search, with --restarts 40, or {}. If the target changes over short distances, "
+      "{}Try a wider search, with --restarts 40, or {}. If the target changes over short "
+      "distances, "
       "start from a short lengthscale, as in --kernel 'matern52(lengthscale=L)'. If the rows form "
       "distant clusters, train a model on each.",
+      model.usage.mean_weight > 1
+          ? "A weight above 1 counts as copies of a row that agree exactly, which can make the "
+            "noise seem to be 0; divide the weights by the largest. "
+          : "",
       finer);
 }
 
 std::string convergence_warning(const SavedModel::Entry& entry) {
   if (entry.finding("converged") != 0) return "";
-  return fmt::format(
-      "Training had not converged after {}. Train again without --steps, or go on with --resume "
-      "--steps {}.",
-      count_of(entry.steps, "step"), std::max<Index>(4 * entry.steps, 500));
+  const bool has_fixed_steps = entry.fitted.state.neighbours > 0;
+  return fmt::format("Training had not converged after {}. {} on with --resume --steps {}.",
+                     count_of(entry.steps, "step"),
+                     has_fixed_steps ? "Go" : "Train again without --steps, or go",
+                     std::max<Index>(4 * entry.steps, 500));
 }
 
 std::string constant_target_warning(const Target& target) {
@@ -78,6 +85,14 @@ std::string constant_target_warning(const Target& target) {
       "{} had only one value in training, so the model cannot know how much it varies, and its "
       "error bars mean nothing",
       shown(target.name));
+}
+
+void warn_of_constant_targets(const SavedModel& model, const Notify& warn) {
+  Names constant;
+  for (const Target& target : targets_of(model))
+    constant.push_back(constant_target_warning(target));
+  std::erase(constant, "");
+  warn_of_some(constant, warn);
 }
 
 std::vector<Concern> concerns_about(const SavedModel& model, std::size_t target) {

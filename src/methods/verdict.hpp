@@ -24,6 +24,8 @@ std::string remedy_for_poor_fit(const SavedModel& model, std::size_t target);
 std::string convergence_warning(const SavedModel::Entry& entry);
 /// Returns a warning if the target never varied in training, and otherwise "".
 std::string constant_target_warning(const Target& target);
+/// Gives that warning for the first few targets that it applies to.
+void warn_of_constant_targets(const SavedModel& model, const Notify& warn);
 
 /// Returns a sentence on whether more inducing points would help, or "" if that is not known.
 std::string advice_on_inducing_points(const SavedModel& model, std::size_t target);

@@ -57,7 +57,9 @@ const Option& find_option(const OptionTable& table, const std::string& key,
   const auto found = std::ranges::find(table, key, &Option::name);
   if (found != table.end()) return *found;
   Names known;
-  for (const Option& option : table) known.push_back(option.name);
+  for (const Option& option : table) {
+    if (std::ranges::count(known, option.name) == 0) known.push_back(option.name);
+  }
   fail(Fault::options, "{}: unknown key {}{}; the keys are {}", place, shown(key),
        did_you_mean(key, known), join(known));
 }

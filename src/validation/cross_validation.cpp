@@ -118,13 +118,13 @@ class Validator {
 
   void leave_out_each_row() {
     const Design& design = options_.model.design;
-    if (Expression::parse("--likelihood", design.likelihood).name() != "gaussian" ||
-        design.layers > 1)
-      refuse_closed_form();
-    if (options_.model.correlates) refuse_closed_form(" and independent targets");
+    if (Expression::parse("--likelihood", design.likelihood).name() != "gaussian")
+      refuse_closed_form("Gaussian noise");
+    if (design.layers > 1) refuse_closed_form("a single layer");
+    if (options_.model.correlates) refuse_closed_form("independent targets");
     auto [saved, data] = train_and_keep_data(options_, context_.team, observer_);
     if (std::ranges::min(data.targets, {}, &Target::rows).rows < saved.rows)
-      refuse_closed_form(" and no empty cells");
+      refuse_closed_form("a table without empty cells");
     if (saved.rows < 2) fail(Fault::data, "cross-validation needs at least two rows");
     for (std::size_t t = 0; t < saved.targets.size(); ++t)
       optimise_q(saved.targets[t].fitted, data, t);
@@ -146,17 +146,13 @@ class Validator {
     conclude(model, "");
   }
 
-  [[noreturn]] static void refuse_closed_form(const char* also = "") {
-    fail(Fault::options,
-         "--folds loo has a closed form only for a single GP with Gaussian noise and the ELBO{}; "
-         "give a number "
-         "of folds, such as --folds 10",
-         also);
+  [[noreturn]] static void refuse_closed_form(const char* need) {
+    fail(Fault::options, "--folds loo needs {}; give a number of folds, such as --folds 10", need);
   }
 
   // The closed form needs the optimal q, which minibatch training may not have reached. Collective.
   void optimise_q(FittedGp& fitted, const TrainingData& data, std::size_t target) const {
-    if (!fitted.gp->is_conjugate()) refuse_closed_form();
+    if (!fitted.gp->is_conjugate()) refuse_closed_form("a single layer and the ELBO");
     const MethodTraits& traits = find_method(fitted.gp->spec().design.method).traits;
     if (!traits.takes_batches || !traits.has_inducing_points) return;
     AllRows rows(*data.shard);

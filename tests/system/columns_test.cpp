@@ -128,9 +128,9 @@ TEST_F(ColumnRoles, ImputingKeepsRowsAndLearnsWhatMissingMeans) {
   const Matrix found = predictions("run", "t.csv", {"mean"});
   // The fit is closer to the truth than the observations are.
   EXPECT_LT((found - Vector::NullaryExpr(140, truth)).norm() / std::sqrt(140), 1.0 / 20);
-  // L-BFGS magnifies rounding, so the ranks are compared after few steps.
-  succeed(train + "3 --out one");
-  succeed(train + "3 --out three", 3);
+  // L-BFGS magnifies rounding, so the ranks are compared after few steps from the plain start.
+  succeed(train + "3 --restarts 1 --out one");
+  succeed(train + "3 --restarts 1 --out three", 3);
   EXPECT_TRUE(is_close(predictions("three", "t.csv"), predictions("one", "t.csv"), 1e-7));
   for (const char* command :
        {"evaluate --data t.csv --report r.html", "sensitivity --points 256 --draws 2"})

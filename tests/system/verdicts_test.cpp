@@ -95,9 +95,10 @@ TEST_F(Verdicts, NameStructureThatTooFewInducingPointsMiss) {
 
 TEST_F(Verdicts, SayWhenTheNoiseOfASimulatorIsTheErrorOfItsInducingPoints) {
   succeed("generate friedman --rows 400 --noise 0 --out t.csv");
-  EXPECT_TRUE(mentions(train("--inducing 60 --steps 150").out, {"Warning", "--inducing 240"}));
+  // With more points, rounding can end training before the noise variance has come down.
+  EXPECT_TRUE(mentions(train("--inducing 20 --steps 150").out, {"Warning", "--inducing 80"}));
   const double coarse = score("rmse");
-  train("--inducing 240 --steps 20");
+  train("--inducing 80 --steps 20");
   EXPECT_LT(score("rmse"), coarse / 2);
 }
 
@@ -128,8 +129,9 @@ TEST_F(Verdicts, SayThatTheErrorBarsOfOneValueMeanNothing) {
   for (const char* table : {"x,y\n1,5\n", "x,y\n1,5\n2,5\n3,5\n"}) {
     write_text("t.csv", table);
     EXPECT_TRUE(mentions(train("").out, {"error bars mean nothing"}));
-    EXPECT_TRUE(mentions(succeed("predict --model run --data t.csv --out p.csv").err,
-                         {"error bars mean nothing"}));
+    for (const char* command : {"predict --data t.csv --out p.csv", "sensitivity --draws 2"})
+      EXPECT_TRUE(mentions(succeed(command + std::string(" --model run")).err,
+                           {"error bars mean nothing"}));
   }
 }
 

@@ -13,8 +13,7 @@ std::vector<GridAxis> parse_grid(const Names& items, const SavedModel& model);
 std::unique_ptr<Source> grid_source(std::vector<GridAxis> axes);
 
 /// Returns the two inputs that make a map, with the horizontal one first, or none. They are those
-/// of
-/// `--sphere`, or have names such as lon and lat, or are the only two numbers among the inputs.
+/// of `--sphere`, or have names such as lon and lat, or are the only two numbers among the inputs.
 std::vector<const Input*> map_inputs(const std::vector<Input>& inputs);
 
 }  // namespace shardgp

@@ -57,6 +57,12 @@ class RandomSequence {
   std::uint64_t bits() { return random_.bits(a_, next_++)[0]; }
   double uniform() { return random_.uniform(a_, next_++); }
   Matrix normals(Index rows, Index cols = 1);
+  /// Puts a vector into a random order. Unlike `std::shuffle`, it is the same in every library.
+  template <class Dense>
+  void shuffle(Dense&& values) {
+    for (Index i = values.size() - 1; i > 0; --i)
+      std::swap(values[i], values[static_cast<Index>(bits() % (i + 1))]);
+  }
 
  private:
   KeyedRandom random_;

@@ -70,8 +70,7 @@ Numerals choose_numerals(const Path& path, std::span<const HeadRow> data, char d
   if (const auto found = detect_numerals(cells, delimiter, doubtful)) return *found;
   fail(Fault::data,
        "{}: the separator in {} could be a decimal mark or could group thousands; add --decimal "
-       "point or "
-       "--decimal comma",
+       "point or --decimal comma",
        path.string(), shown(doubtful));
 }
 

@@ -193,8 +193,7 @@ void CsvSource::split_row(Index row, std::string_view text) {
   const std::string remedy = how_to_skip(row);
   fail(Fault::data,
        "{}: the row {} has {} cell{}, but the table has {} column{}; mend it, or see how the file "
-       "is "
-       "read with 'shardgp inspect'{}",
+       "is read with 'shardgp inspect'{}",
        place(), shown(text), cells_.size(), cells_.size() == 1 ? "" : "s", width,
        width == 1 ? "" : "s",
        remedy.empty()

@@ -164,8 +164,7 @@ void find_levels(Table& table, ColumnSelection& selection, const Names& declared
     if (std::ssize(labels) > most_levels) {
       fail(Fault::data,
            "{}, column {} ({}): {} is level number {}, and the limit for a category is {}; leave "
-           "the "
-           "column out with --ignore",
+           "the column out with --ignore",
            table.locate(labels[most_levels].first_row), column + 1, shown(table.names()[column]),
            shown(labels[most_levels].text), most_levels + 1, most_levels);
     }

@@ -10,8 +10,7 @@ Matrix latin_hypercube(Index axes, Index count, RandomSequence& sequence) {
   const double half = 0.5 / static_cast<double>(count);
   for (Index k = 0; k < axes; ++k) {
     points.row(k).setLinSpaced(half, 1 - half);
-    for (Index i = count - 1; i > 0; --i)
-      std::swap(points(k, i), points(k, static_cast<Index>(sequence.bits() % (i + 1))));
+    sequence.shuffle(points.row(k));
   }
   return points;
 }

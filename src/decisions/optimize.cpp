@@ -74,8 +74,7 @@ BestDesign design_at(const LoadedModel& model, const InputSpace& space, const Ve
   fail(Fault::data,
        "no design within the bounds was found that meets {} with a probability of {}. At the "
        "closest, {} is {:.6g} with an sd of {:.3g}, so {} holds with a probability of {:.2g}. "
-       "Loosen "
-       "the limit, widen the bounds, lower --probability, or add runs with suggest",
+       "Loosen the limit, widen the bounds, lower --probability, or add runs with suggest",
        request.limits.size() > 1 ? "all the limits" : "the limit", request.probability,
        shown(estimate.target), estimate.mean, estimate.sd, shown(limit.text), *worst);
 }

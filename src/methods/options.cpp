@@ -56,8 +56,7 @@ OptionTable model_options() {
           {"method", "NAME", "auto", model, value,
            "One of " + join(method_choices()) +
                ". With auto, the cheapest suitable one of exact, sgpr and svgp is chosen. With "
-               "best, "
-               "several models are tried on held-out rows, and the winner is trained on all.",
+               "best, several models are tried on held-out rows, and the winner is trained on all.",
            method_choices()}),
       left_open_by(
           "auto",

@@ -31,8 +31,7 @@ Matrix path_noise(Index latents, Index paths) {
   Matrix half(latents, pairs);
   for (Index row = 0; row < latents; ++row) {
     RandomSequence sequence({0, Stream::layers}, row);
-    for (Index j = pairs - 1; j > 0; --j)
-      std::swap(sizes[j], sizes[static_cast<Index>(sequence.bits() % (j + 1))]);
+    sequence.shuffle(sizes);
     for (double& size : sizes) size *= sequence.uniform() < 0.5 ? -1 : 1;
     half.row(row) = sizes;
   }

@@ -10,8 +10,7 @@ OptionTable reading_options();
 Option allow_unseen_option();
 
 /// Returns the files of the option `name`, and how to read them. A command may leave
-/// `--target-data` and
-/// `--drop-missing` out of its table.
+/// `--target-data` and `--drop-missing` out of its table.
 TableFiles read_table_files(const OptionReader& given, const std::string& name = "data");
 
 }  // namespace shardgp

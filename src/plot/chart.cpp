@@ -205,10 +205,6 @@ Chart& Chart::intervals(Values x, Values low, Values high, Style style) {
   return add({Shape::segments, x, std::move(low), std::move(x), std::move(high), std::move(style)});
 }
 
-Chart& Chart::spans(Values y, Values low, Values high, Style style) {
-  return add({Shape::segments, std::move(low), y, std::move(high), std::move(y), std::move(style)});
-}
-
 Chart& Chart::bars(const Values& x, Values height, double width, Style style) {
   return add({Shape::boxes, shifted(x, -width / 2), std::move(height), shifted(x, width / 2),
               Values(x.size()), std::move(style)});

@@ -16,7 +16,6 @@ Values values(const Range& range) {
 /// is valid: large ones wrap around, and negative ones are grey.
 constexpr int blue = 0;
 constexpr int orange = 1;
-constexpr int green = 2;
 constexpr int grey = -1;
 
 struct Style {
@@ -41,8 +40,6 @@ class Chart {
   Chart& band(Values x, Values low, Values high, Style style = {});
   /// Draws a vertical line at each x.
   Chart& intervals(Values x, Values low, Values high, Style style = {});
-  /// Draws a horizontal line at each y.
-  Chart& spans(Values y, Values low, Values high, Style style = {});
   /// Draws vertical bars that start at 0. `width` is in the units of x.
   Chart& bars(const Values& x, Values height, double width, Style style = {});
   /// Draws horizontal bars that start at 0. `width` is in the units of y.

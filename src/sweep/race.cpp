@@ -13,8 +13,8 @@ constexpr double least_gain = 0.02;  // in score, for which a doubling of the st
 // in the lead. After its first trial, it goes on if it is within `first_gap`.
 constexpr double hoped_doublings = 3;
 constexpr double first_gap = 0.3;
-// The trials may take this many seconds, or twice as long as the winner will.
-constexpr double least_allowance = 120;
+// The trials and the winner may take this many seconds, or the trials twice as long as the winner.
+constexpr double least_allowance = 160;
 
 }  // namespace
 
@@ -95,7 +95,7 @@ Race::Entrant* Race::next() {
   if (!has_result()) return entrants_.data();
   const Entrant& first = leader();
   const double allowance =
-      std::max(least_allowance,
+      std::max(least_allowance - first.seconds(),
                (first.gain() >= least_gain && first.trials.size() > 1 ? 5 : 2) * first.seconds());
   const auto turn = [](const Entrant& own) {
     return std::pair(own.trials.size(), own.trials.empty() ? 0 : own.best().score());

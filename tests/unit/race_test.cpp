@@ -90,7 +90,7 @@ TEST(Races, ACostlyChallengerStopsAtTheAllowance) {
   const Race race = run_race(
       {{{"auto", {}, 0}, {0.0}}, {{"deep", {}, 100, true}, {3, 2, 1, 0.5, 0.2}, 1, 40}}, counts);
   EXPECT_EQ(counts["deep"], 2);
-  EXPECT_LT(race.seconds(), 120);
+  EXPECT_LT(race.seconds(), 160);
 }
 
 }  // namespace

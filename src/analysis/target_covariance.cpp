@@ -7,7 +7,8 @@ namespace shardgp {
 namespace {
 
 // Returns a target's mean noise variance over the rows, in the units of `latent_mean`.
-double mean_noise(const FittedGp& fitted, const Chunk& rows, TargetColumns columns) {
+double mean_noise(const FittedGp& fitted, const Predictor& predictor, const Chunk& rows,
+                  TargetColumns columns) {
   const Gp& gp = *fitted.gp;
   if (gp.gaussian() == nullptr) {
     fail(Fault::options,
@@ -19,7 +20,8 @@ double mean_noise(const FittedGp& fitted, const Chunk& rows, TargetColumns colum
   const Vector values = gp.parameters().constrain(fitted.state.theta);
   const Vector noise = Vector::NullaryExpr(
       rows.count(), [&](Index i) { return gp.gaussian()->noise(values, tile, i); });
-  return std::pow(gp.spec().target.scale, 2) * noise.mean();
+  return std::pow(gp.spec().target.scale, 2) *
+         noise.cwiseProduct(predictor.noise_scales(rows)).mean();
 }
 
 }  // namespace
@@ -48,7 +50,8 @@ Matrix target_covariance(const LoadedModel& model, std::span<const std::size_t> 
     predictor.require_numbers("a covariance");
     result(p, p) =
         predictor.predict(rows, columns, false).numbers.col(Predictions::latent_variance).mean();
-    if (with_noise) result(p, p) += mean_noise(model.targets[targets[p]].fitted, rows, columns);
+    if (with_noise)
+      result(p, p) += mean_noise(model.targets[targets[p]].fitted, predictor, rows, columns);
   }
   return result;
 }

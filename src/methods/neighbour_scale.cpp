@@ -29,8 +29,8 @@ LocalScale choose_local_scale(const TargetProblem& problem, const ModelState& st
   const Index count = std::ssize(scales);
   const auto add_gains = [&](LocalGp& local, const ConstView& neighbours, ExactSums& sums) {
     const Index k = neighbours.cols();
-    if (k == 0) return;
-    const double variance = std::max(local.matrix()(k, k), local.least_variance());
+    if (k < NearbyErrors::rows) return;
+    const double variance = local.unweighted(k, local.matrix()(k, k));
     const double square = special::square(local.matrix()(k + 1, k)) / variance;
     const NearbyErrors nearby = local.nearby_errors(neighbours);
     double mean_square = 0;

@@ -57,7 +57,7 @@ void LocalGp::condition(const ConstView& neighbours, const double* row, bool is_
 // With C = L Lᵀ, U = L⁻ᵀ and α = C⁻¹r, row i has the error αᵢ/pᵢ and the variance 1/pᵢ, where pᵢ is
 // the squared norm of row i of U.
 NearbyErrors LocalGp::nearby_errors(const ConstView& neighbours) {
-  const Index count = std::min(neighbours.cols(), NearbyErrors::most_rows);
+  constexpr Index count = NearbyErrors::rows;
   rows(count) = neighbours.topLeftCorner(width_, count);
   build(count);
   matrix_.eliminate(count, least_variance_);
@@ -70,9 +70,17 @@ NearbyErrors LocalGp::nearby_errors(const ConstView& neighbours) {
   }
   const Eigen::ArrayXd alpha = u * factor.row(count).head(count).transpose();
   const Eigen::ArrayXd precision = u.rowwise().squaredNorm();
-  // A row that was lost to rounding has no precision. Its error counts as usual.
-  return {(precision > 0).select(alpha.square() / precision, 1),
-          std::exp((precision > 0).select(precision.inverse(), least_variance_).log().mean())};
+  NearbyErrors errors{Vector(count)};
+  double logs = 0;
+  for (Index i = 0; i < count; ++i) {
+    // A row that was lost to rounding has no precision. Its error counts as usual.
+    const bool is_lost = !(precision[i] > 0);
+    const double variance = unweighted(i, is_lost ? 0 : 1 / precision[i]);
+    errors.squares[i] = is_lost ? 1 : std::pow(alpha[i] / precision[i], 2) / variance;
+    logs += std::log(variance);
+  }
+  errors.typical_variance = std::exp(logs / static_cast<double>(count));
+  return errors;
 }
 
 void LocalGp::backward(const Vector& u, const Vector& v, const Vector& g, Vector& gradient) {

@@ -22,7 +22,8 @@ class LocalGp {
   void build(Index observed);
   /// Builds the matrix for some neighbours and one more row, and eliminates the neighbours.
   void condition(const ConstView& neighbours, const double* row, bool is_observed);
-  /// Predicts each of the first few `neighbours` from the others. It replaces the matrix.
+  /// Predicts each of the first `NearbyErrors::rows` neighbours from the others. It replaces the
+  /// matrix.
   NearbyErrors nearby_errors(const ConstView& neighbours);
 
   Elimination& matrix() { return matrix_; }
@@ -35,6 +36,11 @@ class LocalGp {
     return learned_noise_ + (has_extras() ? rows_(d_ + 2, row) : 0);
   }
   [[nodiscard]] double weight(Index row) const { return has_extras() ? rows_(d_ + 3, row) : 1; }
+  /// A weight divides a row's noise in the matrix, but does not change its real error. This turns
+  /// the `variance` of a row's prediction into that of one observation.
+  [[nodiscard]] double unweighted(Index row, double variance) const {
+    return std::max(variance - noise(row) / weight(row), least_variance_) + noise(row);
+  }
 
   /// Adds to `gradient` the gradient of 2 uᵀCv + gᵀm with respect to the parameters' values. C is
   /// the covariance of the rows, which must all be observations, and m is their prior mean.

@@ -7,7 +7,7 @@ namespace shardgp {
 /// How well a nearest-neighbour GP predicts the training rows that are nearest to a query, if each
 /// of them is predicted from the others.
 struct NearbyErrors {
-  static constexpr Index most_rows = 32;
+  static constexpr Index rows = 32;  ///< A prediction from fewer neighbours is not rescaled.
 
   Vector squares;               ///< each squared error over its variance, with the nearest first
   double typical_variance = 0;  ///< the geometric mean of those variances

@@ -171,8 +171,8 @@ void KrigingModel::condition(const double* query, LocalGp& local,
 }
 
 Rescaling KrigingModel::rescaling(std::vector<Neighbour>& found, LocalGp& local) const {
-  if (!scale.is_used() || found.empty()) return {};
-  const auto last = found.begin() + std::min(std::ssize(found), NearbyErrors::most_rows);
+  if (!scale.is_used() || std::ssize(found) < NearbyErrors::rows) return {};
+  const auto last = found.begin() + NearbyErrors::rows;
   std::partial_sort(found.begin(), last, found.end());
   const NearbyErrors errors = local.nearby_errors(rows_of(*tree, {found.begin(), last}));
   return scale.for_errors(errors.mean_square(scale.reach), errors.typical_variance);

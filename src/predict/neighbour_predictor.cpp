@@ -70,6 +70,15 @@ Matrix NeighbourPredictor::covariance(const Chunk& rows) const {
   return scale * scale * error_covariance(model_, fitted_.rows->coder.encode(rows, {}));
 }
 
+Vector NeighbourPredictor::noise_scales(const Chunk& rows) const {
+  if (!model_.scale.is_used()) return Predictor::noise_scales(rows);
+  const std::vector<Kriged> kriged = krige(model_, fitted_.rows->coder.encode(rows, {}), 1);
+  const double noise = gp().typical_noise(values_);
+  return Vector::NullaryExpr(rows.count(), [&](Index i) {
+    return kriged[i].rescaling.ratio_at(kriged[i].variance + noise);
+  });
+}
+
 std::unique_ptr<FunctionDraws> NeighbourPredictor::draw(RowRange numbers, std::uint64_t seed,
                                                         std::uint64_t substream) const {
   return neighbour_draws(model_, numbers, KeyedRandom(seed, Stream::draws, substream));

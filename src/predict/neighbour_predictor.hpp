@@ -19,6 +19,7 @@ class NeighbourPredictor final : public MixturePredictor {
 
   /// It is the covariance of the rows' prediction errors, and so that of the draws.
   [[nodiscard]] Matrix covariance(const Chunk& rows) const override;
+  [[nodiscard]] Vector noise_scales(const Chunk& rows) const override;
   [[nodiscard]] std::unique_ptr<FunctionDraws> draw(RowRange numbers, std::uint64_t seed,
                                                     std::uint64_t substream = 0) const override;
 

@@ -87,6 +87,10 @@ class Predictor : public MarginalPredictor {
   /// Returns the latent function's posterior covariance between all pairs of rows. Its diagonal is
   /// `latent_variance`.
   [[nodiscard]] virtual Matrix covariance(const Chunk& rows) const = 0;
+  /// Returns the factor by which each row's Gaussian noise variance differs from the likelihood's.
+  [[nodiscard]] virtual Vector noise_scales(const Chunk& rows) const {
+    return Vector::Ones(rows.count());
+  }
 
   /// Samples the functions with these `numbers`. The predictor must outlive them. Give each target
   /// its own `substream`, so that the targets' draws are independent.

@@ -28,9 +28,10 @@ double chi_squared(const FittedGp& fitted, const Predictor& predictor, const Chu
       predictor.predict(rows, columns, false).numbers.col(Predictions::latent_mean);
   Vector errors = (*tile.y).array() - (means.array() - target.centre) / target.scale;
   Matrix covariance = predictor.covariance(rows) / (target.scale * target.scale);
+  const Vector scales = predictor.noise_scales(rows);
   for (Index i = 0; i < rows.count(); ++i)
     covariance(i, i) +=
-        gp.gaussian()->noise(values, tile, i) / tile.weight(i) + fitted.state.jitter;
+        scales[i] * gp.gaussian()->noise(values, tile, i) / tile.weight(i) + fitted.state.jitter;
   const Vector variances = covariance.diagonal();
   // Rounding can make the covariance of noise-free rows indefinite. They then count one by one.
   if (!blas::cholesky(view(covariance))) return errors.cwiseAbs2().cwiseQuotient(variances).sum();

@@ -57,8 +57,9 @@ TEST_F(Neighbours, ErrorBarsFollowTheErrorsNearbyOnlyIfThoseVary) {
   for (const std::uint64_t seed : {0, 10}) {
     const Array x = uniforms(1500, seed);
     const Array noise = normals(1500, seed + 1);
-    write(seed == 0 ? "t.csv" : "test.csv", "x,sd,y,even",
-          {x, sd_at(x), (6 * x).sin() + sd_at(x) * noise, (6 * x).sin() + 0.1 * noise});
+    write(seed == 0 ? "t.csv" : "test.csv", "x,w,sd,y,even",
+          {x, Array::Constant(1500, 0.1), sd_at(x), (6 * x).sin() + sd_at(x) * noise,
+           (6 * x).sin() + 0.1 * noise});
   }
   const std::string options = "--method neighbours --features x --steps 20 --target ";
   train(options + "y");
@@ -66,9 +67,24 @@ TEST_F(Neighbours, ErrorBarsFollowTheErrorsNearbyOnlyIfThoseVary) {
   EXPECT_NEAR(score("coverage95", "test.csv"), 0.95, 4 * std::sqrt(0.95 * 0.05 / 1500));
   EXPECT_GT(summary("run")["/targets/y/local_scale/slope"], 0.5);
 
+  EXPECT_NEAR(score("z_sd", "test.csv --neighbours 32"), 1, 0.15);
+
+  // New rows are tested against the local error bars. These are at the calm end, or the noisy one.
+  const auto update_warns = [&](double from, double shift) {
+    const Array x = from + 0.1 * uniforms(60, 20);
+    write("new.csv", "x,y", {x, (6 * x).sin() + sd_at(x) * normals(60, 21) + shift});
+    succeed("update --model run --data new.csv --out more --overwrite");
+    return summary("more").text("/needs_training") == "true";
+  };
+  EXPECT_TRUE(update_warns(0, 0.3));
+  EXPECT_FALSE(update_warns(0.9, 0));
+
   succeed("train --data t.csv --out three " + options + "y", 3);
   succeed("predict --model three --data test.csv --out p.csv", 3);
   EXPECT_TRUE(is_close(read_table({"p.csv"}), predictions("run", "test.csv"), 1e-9));
+  // Small weights claim less data, and not smaller errors.
+  train(options + "y --weights w");
+  EXPECT_NEAR(score("z_sd", "test.csv"), 1, 0.15);
   for (const char* plain : {"even", "even --likelihood 'gaussian(noise-sd=sd)'"}) {
     train(options + plain);
     EXPECT_FALSE(mentions(read_text("run/summary.json"), {"local_scale"})) << plain;

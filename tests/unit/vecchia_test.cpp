@@ -122,7 +122,7 @@ TEST(Vecchia, SharingWorkBetweenNearbyRowsChangesOnlyTheRounding) {
 void expect_draws_like_predictions(const LocalScale& scale) {
   constexpr Index draws = 1500;
   Toy toy(exact_design("matern32", 60), 60);
-  NeighbourTwin twin(toy, 6, 6);
+  NeighbourTwin twin(toy, 6, scale.is_used() ? NearbyErrors::rows : 6);
   twin.fitted.state.local_scale = scale;
   const NeighbourPredictor predictor(twin.fitted);
   const Matrix points{{0, 0}, {0.1, 0}, {0.4, 0.3}, {3, 3}, {3.2, 3}};
@@ -154,7 +154,7 @@ TEST(Vecchia, DrawsHaveThePredictedMeanAndCovariance) {
 }
 
 TEST(Vecchia, NearbyErrorsAreThoseOfLeavingEachRowOut) {
-  constexpr Index count = NearbyErrors::most_rows;
+  constexpr Index count = NearbyErrors::rows;
   Toy toy(exact_design("matern32", 50), 50);
   const NeighbourTwin twin(toy, 6, 6);
   const Vector values = twin.fitted.gp->parameters().constrain(twin.fitted.state.theta);
@@ -186,6 +186,8 @@ TEST(Vecchia, TheLocalScaleKeepsTheMeanAndSparesTheVarianceOfAGap) {
   EXPECT_EQ(after.col(mean), before.col(mean));
   EXPECT_NEAR(after(0, variance) / before(0, variance), 0.01, 1e-9);
   EXPECT_GT(after(1, variance) / before(1, variance), 0.02);
+  EXPECT_TRUE(is_close(scaled.noise_scales(OneChunk(points).chunk),
+                       after.col(variance).cwiseQuotient(before.col(variance)), 1e-9));
 
   for (Index i = 0; i < points.rows(); ++i) {
     const auto variance_at = [&](const Vector& x) {

@@ -87,7 +87,8 @@ def quality(data: Path, folder: Path) -> None:
 PREDICTIVE = "--objective predictive --kernel rbf"
 OBJECTIVE_CASES = [
     f"--method deep {PREDICTIVE} --steps 8000",
-    f"--method svgp {PREDICTIVE} --steps 1000 --inducing 1024",
+    f"--method svgp {PREDICTIVE} --inducing 1024 --steps 3000 --batch-size 2048"
+    " --precision mixed",
 ]
 
 

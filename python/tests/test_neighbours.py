@@ -59,3 +59,14 @@ def test_xarray_opens_a_grid(data, command):
         assert grid.day[1] == np.datetime64("2024-01-02T12:00")
         points = grid.to_dataframe().reset_index()
     assert_allclose(points["mean"], model.predict(points[table.columns]))
+
+
+def test_the_covariance_of_targets_has_the_local_noise():
+    random = np.random.default_rng(0)
+    X = random.uniform(size=(500, 1))
+    Y = np.sin(6 * X) + (0.01 + X**2) * random.normal(size=(500, 2))
+    model = Regressor(method="neighbours", steps=10).fit(X, Y)
+    _, std = model.predict([[0.05], [0.95]], return_std=True)
+    assert (std[1] > 5 * std[0]).all()
+    covariance = model.predict_target_covariance([[0.05], [0.95]])
+    assert_allclose(np.diagonal(covariance, axis1=1, axis2=2), std**2)

@@ -60,9 +60,8 @@ std::string remedy_for_poor_fit(const SavedModel& model, std::size_t target) {
           : "a kernel that suits the data, such as 'matern52 + periodic' for a cycle";
   return fmt::format(
       "{}Try a wider search, with --restarts 40, or {}. If the target changes over short "
-      "distances, "
-      "start from a short lengthscale, as in --kernel 'matern52(lengthscale=L)'. If the rows form "
-      "distant clusters, train a model on each.",
+      "distances, start from a short lengthscale, as in --kernel 'matern52(lengthscale=L)'. If the "
+      "rows form distant clusters, train a model on each.",
       model.usage.mean_weight > 1
           ? "A weight above 1 counts as copies of a row that agree exactly, which can make the "
             "noise seem to be 0; divide the weights by the largest. "

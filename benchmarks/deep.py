@@ -87,8 +87,7 @@ def quality(data: Path, folder: Path) -> None:
 PREDICTIVE = "--objective predictive --kernel rbf"
 OBJECTIVE_CASES = [
     f"--method deep {PREDICTIVE} --steps 8000",
-    f"--method svgp {PREDICTIVE} --inducing 1024 --steps 3000 --batch-size 2048"
-    " --precision mixed",
+    f"--method svgp {PREDICTIVE} --inducing 1024 --steps 3000 --batch-size 2048 --precision mixed",
 ]
 
 
@@ -114,7 +113,9 @@ def speed(data: Path, folder: Path) -> None:
     def faster(case: dict[str, object]) -> Peer:
         return min(peers, key=lambda peer: peer.ask(case, 3)["seconds"])
 
-    source = data / "kin8nm_train.csv"
+    # On up to 2,000 rows, each inner latent function has its own covariance, as in GPyTorch.
+    whole, source = data / "kin8nm_train.csv", folder / "few.csv"
+    source.write_text("".join(whole.read_text().splitlines(keepends=True)[:2001]))
     peers = [Peer("GPyTorch", variant) for variant in torch_variants()]
     rows: list[Words] = []
     for layers in (2, 3):
@@ -123,18 +124,20 @@ def speed(data: Path, folder: Path) -> None:
         chosen = [faster(c) for c in cases]
         rounds = [
             [
-                step(source, layers, "--steps", 45).step_seconds(),
+                *(step(file, layers, "--steps", 45).step_seconds() for file in (whole, source)),
                 *(peer.ask(c, 5)["seconds"] for peer, c in zip(chosen, cases, strict=True)),
             ]
             for _ in range(5)
         ]
-        ours, *theirs = (list(times) for times in zip(*rounds, strict=True))
+        shared, ours, *theirs = (list(times) for times in zip(*rounds, strict=True))
         ratio = min(map(median, theirs)) / median(ours)
-        rows.append([layers, *(spread(times, 1e3) for times in (ours, *theirs)), f"{ratio:.1f}×"])
+        cells = (spread(times, 1e3) for times in (ours, *theirs))
+        rows.append([layers, *cells, f"{ratio:.1f}×", spread(shared, 1e3)])
     version = peers[0].ask(cases[0])["version"]
     for peer in peers:
         peer.close()
     header = ["layers", "ShardGP, ms", f"GPyTorch {version}", "with shared Z", "faster ÷ ShardGP"]
+    header.append("ShardGP with a shared covariance")
     text = f"On {machine()}.\n\n{table(header, rows)}\n"
 
     sizes: list[Words] = []

@@ -8,6 +8,12 @@ namespace shardgp {
 OptionMap read_config(const Path& path, const OptionTable& table) {
   OptionMap given;
   for (const auto& [key, value, place] : read_ini(path)) {
+    if (key == earlier_run_key && std::ranges::count(table, key, &Option::name) == 0) {
+      fail(Fault::options,
+           "{}: unknown key {}. If `update` made this file, it holds no options for training; use "
+           "the config.ini of the run that was trained",
+           place, shown(key));
+    }
     const Option::Form form = find_option(table, key, place).form;
     const auto [at, is_new] = given.emplace(key, value);
     if (is_new) continue;

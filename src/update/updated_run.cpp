@@ -66,7 +66,7 @@ UpdatedModel run_update(const LoadedModel& model, const OptionMap& given, const 
     // Without the earlier model, the file would pass for the options of a run on the new rows.
     const std::string earlier =
         model.source.empty() ? "(in memory)" : std::filesystem::absolute(model.source).string();
-    folder->begin(config_text(given, table) + ini_line("model", earlier), 0);
+    folder->begin(config_text(given, table) + ini_line(earlier_run_key, earlier), 0);
     folder->write_model_alone(updated.model.save());
     folder->write_summary(summary_text(updated, team.now() - began, context));
   });

@@ -97,9 +97,9 @@ Ascent::Position Pilot::evaluate(const Vector& theta) {
 void Pilot::begin(const Vector& point) {
   Vector values = gp_->parameters().starting_values();
   values.head(size_) = point;
-  constexpr double small_gain = 0.05;  // nats
+  constexpr double settled_gain = 0.05;  // nats
   ascent_.emplace([this](const Vector& theta) { return evaluate(theta); },
-                  gp_->parameters().unconstrain(values).head(size_), small_gain);
+                  gp_->parameters().unconstrain(values).head(size_), settled_gain);
 }
 
 Vector Pilot::point() const {

@@ -71,7 +71,9 @@ bool is_hdf5(const Path& path) {
 }
 
 Handle open(const Path& path) {
-  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access_properties()));
+  // This comes first, since the macro H5F_ACC_RDONLY would start HDF5 without our settings.
+  const Handle access = access_properties();
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
 }
 
 Handle create(const Path& path) {

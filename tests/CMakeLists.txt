@@ -20,7 +20,8 @@ target_compile_definitions(shardgp_tests PRIVATE
   SHARDGP_PROGRAM="$<TARGET_FILE:shardgp>"
   SHARDGP_SIMULATION="$<TARGET_FILE:shardgp_simulation>"
   SHARDGP_HOST_BACKEND="$<TARGET_FILE:shardgp_host_backend>"
-  SHARDGP_MPIRUN="${MPIEXEC_EXECUTABLE}")
+  SHARDGP_MPIRUN="${MPIEXEC_EXECUTABLE}"
+  $<$<BOOL:${SHARDGP_SANITIZE}>:SHARDGP_SANITIZED>)
 # The tests' own code does little work, and compiles in half the time this way.
 target_compile_options(shardgp_tests PRIVATE -O1)
 target_precompile_headers(shardgp_tests PRIVATE <Eigen/Core> <fmt/format.h> <gtest/gtest.h> <filesystem>)

@@ -61,8 +61,10 @@ SampleScores NeighbourSample::in_gaps(const Gp& gp, const ModelState& at, Index 
   const double largest = std::clamp(static_cast<double>(regions_.total_rows()) / 30, 1.0, 3000.0);
   const KeyedRandom random(context_.seed, Stream::ordering, 4);
   Matrix queries = rows_;
-  for (double& key : queries.row(metric.size()))
+  for (Index i = 0; i < queries.cols(); ++i) {
+    double& key = queries(metric.size(), i);
     key = RowCoder::key_limit * std::pow(largest, -random.uniform(static_cast<Index>(key)));
+  }
   Neighbourhoods edges;
   regions_.find(queries, {1, Candidates::earlier, metric}, context_, edges);
   for (Index i = 0; i < queries.cols(); ++i)

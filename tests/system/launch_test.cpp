@@ -112,7 +112,7 @@ TEST_F(Launches, RanksInOneControlGroupShareItsLimit) {
 }
 
 TEST_F(Launches, UnderALimitOnAddressSpaceItRunsOrIsRefused) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef SHARDGP_SANITIZED
   GTEST_SKIP() << "the sanitizer itself needs terabytes of address space";
 #endif
   std::map<int, int> endings;

@@ -19,9 +19,9 @@ double model_bytes(const MatrixCount& count, const ModelOptions& options, const 
   const double layers = real(std::max<Index>(design.layers, 1));
   const double inner_latents = (layers - 1) * real(design.width);
   const double latents = real(count_latents(design, size.classes));
-  // A function that shares a covariance still has two matrices of its own.
+  // A function that shares a covariance has its own copy while a checkpoint is read.
   const double inner = design.shares_covariance
-                           ? (layers - 1) * count.per_inner_covariance + 2 * inner_latents
+                           ? (layers - 1) * count.per_inner_covariance + inner_latents
                            : inner_latents * count.per_inner_covariance;
   const double matrices = latents * count.per_latent + inner + layers * count.per_layer;
 

@@ -82,7 +82,7 @@ void TrainingSetup::adopt(const StateDict& checkpoint) {
   }
   is_resuming_ = checkpoint.has("rows");
   if (checkpoint.has("data/batches/first"))
-    plan_ = load_fields<BatchPlan>(checkpoint.part("data/batches"));
+    saved_plan_ = load_fields<BatchPlan>(checkpoint.part("data/batches"));
   const std::string init_from = options_.model.start.init_from;
   if (is_resuming_) {
     earlier_ = std::make_unique<SavedModel>(load_model(checkpoint));
@@ -318,7 +318,7 @@ BatchNeeds TrainingSetup::batch_needs(Index rows, Index inducing) const {
 }
 
 BatchPlan TrainingSetup::batch_plan(const BatchNeeds& needs) const {
-  if (plan_) return *plan_;
+  if (saved_plan_) return *saved_plan_;
   if (!method().traits.takes_batches) return {needs.rows};
   return (is_resuming_ ? plan_of_format_1 : plan_batches)(options_.model.optimizer, needs);
 }
@@ -329,7 +329,6 @@ BatchPlan TrainingSetup::settle_batches(const SavedModel& model) {
   const OptimizerOptions& optimizer = options_.model.optimizer;
   const BatchNeeds needs = batch_needs(model.rows, model.spec().design.inducing);
   const BatchPlan plan = batch_plan(needs);
-  plan_ = plan;
   const bool has_size = method().traits.takes_batches && !plan.grows;
   if (optimizer.scales_batch) {
     options_.given["batch-size"] = has_size ? std::to_string(plan.first) : "auto";

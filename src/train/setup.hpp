@@ -77,6 +77,7 @@ class TrainingSetup {
 
   bool is_resuming_ = false;
   Fingerprints fingerprints_;
+  std::optional<BatchPlan> saved_plan_;  // the checkpoint's, if it has one
   std::unique_ptr<SavedModel> earlier_;  // the model in the checkpoint, or that of --init-from
   std::optional<Index> rows_;
   Index most_rows_ = 0;  // the training rows, before any are dropped
@@ -90,7 +91,6 @@ class TrainingSetup {
   std::shared_ptr<const Basis> basis_;
   std::vector<GpData> gps_;
   std::unique_ptr<ValidationData> validation_;
-  std::optional<BatchPlan> plan_;
 };
 
 }  // namespace shardgp

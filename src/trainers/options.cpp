@@ -21,8 +21,7 @@ OptionTable optimizer_options() {
            "Rows per step, over all ranks together. With auto it starts at 1024 rows, or 4 per "
            "inducing point if that is larger, and later doubles twice. For neighbours it is 128. "
            "With scaled, a new run on many cores takes 2 rows per inducing point and core, or 16 "
-           "per "
-           "GPU."}),
+           "per GPU."}),
       {"optimizer", "natural|adam", "natural", model, value,
        "Whether q(u) is updated by natural gradients or by Adam."},
       {"learning-rate", "R", "auto", model, value,

@@ -113,7 +113,7 @@ TEST_F(Updates, OnlyOverwriteReplacesARunAndItsCheckpointGoesWithIt) {
   succeed(update + "longer --overwrite", 2);
   succeed(update + "fresh");
   EXPECT_TRUE(is_close(numbers("longer"), numbers("fresh"), 1e-12));
-  EXPECT_TRUE(fails("cross-validate --config fresh/config.ini", 64, {"`update` made"}));
+  EXPECT_TRUE(fails("cross-validate --config fresh/config.ini", 64, {"'model'", "`update` made"}));
   EXPECT_TRUE(fails("train --resume --out longer", 66, {"--init-from"}));
 }
 
